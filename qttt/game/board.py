@@ -1,0 +1,131 @@
+"""The rules, for any rows x columns x win length.
+
+A position is an array of marks, one for each cell, row by row. Cells count from 0 in the code
+and from 1 wherever a user sees them.
+
+    x . o      0 1 2
+    . x .      3 4 5      marks = [X, EMPTY, O, EMPTY, X, EMPTY, EMPTY, EMPTY, O]
+    . . o      6 7 8
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from qttt.arrays import Bools, Ints
+from qttt.errors import InputError, quoted
+
+EMPTY, O, X = 0, 1, 2  # noqa: E741 - in the byte order of their letters
+LETTERS = "-ox"
+SIDES = {"x": X, "o": O}
+MAX_TABLE_CELLS = 16
+MAX_SIDE = 15
+
+
+@dataclass(frozen=True)
+class Board:
+    """A size and a win length. X moves first; `win` marks in a line win."""
+
+    rows: int = 3
+    cols: int = 3
+    win: int = 3
+
+    def __post_init__(self) -> None:
+        longest = max(self.rows, self.cols)
+        if min(self.rows, self.cols) < 1 or longest < 2:
+            raise InputError(f"a {self.size} board is too small: a game needs at least 2 cells")
+        if not 2 <= self.win <= longest:
+            raise InputError(f"the win length on a {self.size} board must be from 2 to {longest}")
+
+    @classmethod
+    def parse(cls, size: str | None = None, win: int | None = None) -> "Board":
+        """The board that `--board` and `--win` describe; `win` defaults to the shorter side."""
+        text = "3x3" if size is None else size
+        found = re.fullmatch(r"\s*(\d{1,18})\s*[xX\u00d7]\s*(\d{1,18})\s*", text)
+        if not found:
+            raise InputError(f"a board is written ROWSxCOLUMNS, such as 3x4, not {quoted(text)}")
+        rows, cols = map(int, found.groups())
+        return cls(rows, cols, max(2, min(rows, cols)) if win is None else win)
+
+    def __str__(self) -> str:
+        return f"{self.size} with {self.win} in a row"
+
+    @property
+    def size(self) -> str:
+        return f"{self.rows}x{self.cols}"
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.cols
+
+    def require_table_size(self) -> None:
+        if self.cells > MAX_TABLE_CELLS:
+            raise InputError(
+                f"a {self.size} board has {self.cells:,} cells, and tables and the solver stop at "
+                f"{MAX_TABLE_CELLS}; bigger boards are played by networks (qttt train, qttt match)"
+            )
+
+    def require_playable_size(self) -> None:
+        if self.cells > MAX_TABLE_CELLS and max(self.rows, self.cols) > MAX_SIDE:
+            raise InputError(f"a {self.size} board is past the limit of {MAX_SIDE}x{MAX_SIDE}")
+
+    @cached_property
+    def lines(self) -> Ints:
+        """(lines, win): the cells of every row, column and diagonal stretch that wins."""
+        last = self.win - 1
+        return np.array(
+            [
+                [(row + i * down) * self.cols + col + i * right for i in range(self.win)]
+                for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+                for row in range(self.rows - last * down)
+                for col in range(self.cols)
+                if 0 <= col + last * right < self.cols
+            ]
+        )
+
+    @cached_property
+    def symmetries(self) -> Ints:
+        """(symmetries, cells): `marks[symmetries[i]]` is a rotation or reflection of `marks`.
+
+        The identity comes first. A square board has eight, an oblong four.
+        """
+        grid = np.arange(self.cells).reshape(self.rows, self.cols)
+        images = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
+        if self.rows == self.cols:
+            images += [image.T for image in images]
+        return np.array(list(dict.fromkeys(tuple(image.flat) for image in images)))
+
+    def has_line(self, held: Bools) -> Bools:
+        """(positions,): whether the cells that one side holds, (positions, cells), win."""
+        return np.asarray(np.ascontiguousarray(held.T)[self.lines].all(axis=1).any(axis=0))
+
+    def winning_moves(self, marks: Ints, side: int) -> Bools:
+        """(positions, cells): the empty cells where a mark of `side` would complete a line."""
+        held = np.ascontiguousarray(side == marks.T)
+        line, position = np.nonzero(held[self.lines].sum(axis=1, dtype=np.int8) == self.win - 1)
+        in_such_a_line = np.zeros(marks.shape, dtype=bool)
+        in_such_a_line[position[:, None], self.lines[line]] = True
+        return np.asarray(in_such_a_line & (marks == EMPTY))
+
+    def in_play(self, marks: Ints) -> Bools:
+        """(positions,): whether a game can reach the position and still go on."""
+        xs, os = marks == X, marks == O
+        lead = xs.sum(axis=1) - os.sum(axis=1)
+        over = self.has_line(xs) | self.has_line(os) | (xs | os).all(axis=1)
+        return np.asarray(((lead == 0) | (lead == 1)) & ~over)
+
+
+def other(side: int) -> int:
+    return X + O - side
+
+
+def side_after(moves: int) -> int:
+    """The side to move once this many moves have been made."""
+    return O if moves % 2 else X
+
+
+def sides_to_move(marks: Ints) -> Ints:
+    """(positions,): X or O for each position."""
+    return np.where(np.count_nonzero(marks, axis=-1) % 2, O, X).astype(np.int8)
