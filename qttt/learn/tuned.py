@@ -1,0 +1,46 @@
+"""The tuned rule: negamax Q-learning by self-play, with one table for both sides.
+
+    alpha = gamma = min(i / N, 0.9)            i: the episode, from 0; N: all episodes
+    Q[s][a] = (1 - alpha) * Q[s][a] + alpha * (reward + gamma * -max Q[s'])
+
+Values are from the mover's side. s' is the opponent's position, and the opponent's gain is the
+mover's loss: hence the minus, the only sign flip there is.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qttt.arrays import Floats
+from qttt.game.rewards import DISCOUNT, PENALTY, win_reward
+from qttt.learn.episodes import Memory, Visits, batches, midpoint, self_play
+from qttt.progress import track
+
+
+def update(
+    q: Floats, visits: Floats, reward: Floats, next_best: Floats, alpha: float, gamma: float
+) -> Floats:
+    """The rule, applied `visits` times to each move while its target stands still."""
+    step: Floats = 1 - (1 - alpha) ** visits  # alpha for one visit, 0 for none
+    return (1 - step) * q + step * (reward + gamma * -next_best)
+
+
+def learn(memory: Memory, batch: list[Visits], alpha: float, gamma: float) -> None:
+    """Learn from the last move to the first, so that a result travels up its whole game."""
+    for depth in reversed(range(len(batch))):
+        layer, q, tried = memory.graph.layers[depth], memory.q[depth], memory.tried[depth]
+        rows = batch[depth].rows
+        visits = layer.share(batch[depth].counts, rows)  # (rows, moves), like all that follow
+        reward = np.where(layer.wins[rows], win_reward(memory.graph.board), PENALTY)
+        next_best = memory.best[depth + 1][layer.child[rows]]
+        q[rows] = values = update(q[rows], visits, reward, next_best, alpha, gamma)
+        tried[rows] = known = tried[rows] | (visits > 0)
+        memory.best[depth][rows] = np.where(known, values, -np.inf).max(axis=1)  # of moves tried
+
+
+def train(memory: Memory, episodes: int, epsilon: float, rng: np.random.Generator) -> Iterator[int]:
+    """Train `memory` in place, and yield the number of episodes played after each batch."""
+    for batch in track(batches(episodes), "Learning"):
+        alpha = gamma = min(midpoint(batch) / episodes, DISCOUNT)
+        learn(memory, self_play(memory, len(batch), epsilon, rng), alpha, gamma)
+        yield batch.stop
