@@ -1,0 +1,1 @@
+"""Judging players: the exact solver, the audit, look-ups, matches and learning curves."""
