@@ -1,0 +1,1 @@
+"""Files: one module for each format, one forgiving reader, and safe writing."""

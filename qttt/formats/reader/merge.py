@@ -1,0 +1,85 @@
+"""One table from any number of files: duplicates checked, oddities counted in warnings."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from qttt.arrays import Ints
+from qttt.errors import FileError, QtttWarning
+from qttt.formats.reader.kinds import kind_of, readable
+from qttt.formats.reader.rows import Chunk, read_chunks
+from qttt.formats.reader.sheets import workbook_sheets
+from qttt.formats.reader.text import text_sheet
+from qttt.game.board import Board
+from qttt.game.keys import decode
+from qttt.game.state import to_states
+from qttt.progress import track
+from qttt.table import Info, QTable
+
+POINT_LOST = 1e5  # no method's values come near this, and every six-decimal draw passes it
+
+
+def read_table(paths: Sequence[Path], board: Board, info: Info) -> QTable:
+    board.require_table_size()
+    chunks = [chunk for path in paths for chunk in _chunks(path, board)]
+    names = " and ".join(map(str, paths))
+    all_keys = np.concatenate([chunk.keys for chunk in chunks])
+    keys, rows = np.unique(all_keys, return_inverse=True)
+    values = np.full((len(keys), board.cells), np.nan)
+    rows_of = np.split(rows, np.cumsum([len(chunk.keys) for chunk in chunks])[:-1])
+    for chunk, at in track(list(zip(chunks, rows_of, strict=True)), "Sorting rows"):
+        values[at] = chunk.values
+    if len(keys) < len(all_keys):
+        for chunk, at in zip(chunks, rows_of, strict=True):
+            same = (values[at] == chunk.values) | (np.isnan(values[at]) & np.isnan(chunk.values))
+            if not same.all():
+                raise _disagreement(chunks, chunk, int(same.all(axis=1).argmin()), board)
+    valued = ~np.isnan(values).all(axis=1)
+    if not valued.any():
+        raise FileError(f"{names}: no row has values for a position in play on {board}")
+    if not valued.all():  # a row without any value says no more than a missing one
+        keys, values = keys[valued], values[valued]
+    _warn(chunks, names)
+    return QTable(board, keys, values, info)
+
+
+def _chunks(path: Path, board: Board) -> Iterator[Chunk]:
+    with readable(path):
+        workbook = kind_of(path) == "workbook"
+        sheets = workbook_sheets(path, board) if workbook else [text_sheet(path, board)]
+        empty = True
+        for sheet in sheets:
+            empty = False
+            yield from read_chunks(sheet, board)
+        if empty:
+            raise FileError(f"{path}: the workbook is empty")
+
+
+def _disagreement(chunks: list[Chunk], chunk: Chunk, row: int, board: Board) -> FileError:
+    """The row differs from the last row with its state, which is the one that was kept."""
+    key: Ints = chunk.keys[row : row + 1]
+    last = next(other for other in reversed(chunks) if key in other.keys)
+    where = "line" if last.sheet is chunk.sheet else f"{chunk.sheet.name}, line"
+    return last.sheet.error(
+        int(last.lines[last.keys == key][-1]),
+        f"{to_states(decode(key, board.cells))[0]} is a duplicate, "
+        f"and its values disagree with {where} {chunk.lines[row]}",
+    )
+
+
+def _warn(chunks: list[Chunk], names: str) -> None:
+    messages = []
+    if count := sum(chunk.skipped for chunk in chunks):
+        messages.append(f"{names}: skipped {count:,} row(s) of finished or unreachable positions")
+    if count := sum(chunk.unvalued for chunk in chunks):
+        messages.append(f"{names}: {count:,} legal move(s) have no value; choosing among the rest")
+    if large := [chunk for chunk in chunks if (np.abs(chunk.values) >= POINT_LOST).any()]:
+        messages.append(
+            f"{large[0].sheet.name}: the values look a million times too large, as when a "
+            "spreadsheet takes the decimal point for a thousands separator; "
+            "--dialect excel-semicolon is safe there"
+        )
+    for message in messages:
+        warnings.warn(message, QtttWarning, stacklevel=2)
