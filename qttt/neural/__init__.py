@@ -1,0 +1,5 @@
+"""Self-play networks. This is the only package that imports torch, and it never uses the solver."""
+
+from qttt.errors import require_extra
+
+require_extra("torch", "neural", "a network")

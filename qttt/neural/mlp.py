@@ -1,0 +1,47 @@
+"""`--net mlp`, the simple recipe: predict a game's final score from any of its positions."""
+
+from functools import partial
+
+import numpy as np
+from torch import nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from qttt.arrays import Floats, Ints
+from qttt.game.board import X
+from qttt.game.rollout import Games
+from qttt.neural.recipe import Recipe, dense, score_candidates
+
+WIDTH = 160
+BATCH = 256
+LEARNING_RATE = 7e-3
+# Both are indexed by a mark: EMPTY, O, X.
+INPUT = np.array([0, -1, 1], dtype=np.int8)
+FINAL_SCORE = np.array([0.5, 0.0, 1.0])
+
+
+class Mlp(Recipe):
+    name = "mlp"
+    symmetric = False
+    games_per_round = 250
+    default_games = 400 * 250
+
+    def build(self) -> nn.Module:
+        return dense(self.board.cells, WIDTH, WIDTH, 1)
+
+    def predict(self, marks: Ints) -> Floats:
+        def value_after(after: Ints, movers: Ints) -> Floats:
+            # 2 * score - 1, where score = sigmoid(output). X wants it high and O wants it low.
+            for_x = np.tanh(self.evaluate(INPUT[after])[:, 0] / 2)
+            return np.where(movers == X, for_x, -for_x)
+
+        return score_candidates(marks, value_after)
+
+    def random_share(self, expected: Floats) -> float:
+        return 0.2
+
+    def learn(self, games: Games, progress: float) -> None:
+        marks, game = games.positions()
+        scores = FINAL_SCORE[games.winner[game], None]
+        for batch in np.array_split(self.rng.permutation(len(marks)), len(marks) // BATCH + 1):
+            loss = partial(binary_cross_entropy_with_logits, target=self.tensor(scores[batch]))
+            self.step(loss, INPUT[marks[batch]], LEARNING_RATE * (1 - 0.9 * progress))
