@@ -1,0 +1,24 @@
+"""The `qttt` command. Each command parses its options, calls the library and prints."""
+
+import gc
+import signal
+import sys
+from typing import NoReturn
+
+INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    # Start-up and the reader make many objects and little garbage, so collect less often.
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    try:
+        from qttt.cli.app import run
+
+        status = run(sys.argv[1:])
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        status = INTERRUPTED
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()  # or the interpreter's exit would walk every object of pandas once more
+    sys.exit(status)

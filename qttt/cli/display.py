@@ -1,0 +1,57 @@
+"""Progress and messages on stderr. A quick run shows no progress at all."""
+
+import sys
+from time import monotonic
+
+import click
+
+QUIET_START = 1.0  # seconds before the first progress shows
+BAR_WIDTH = 24
+
+
+class Display:
+    """On a terminal one bar, redrawn in place. Elsewhere a line now and then."""
+
+    def __init__(self) -> None:
+        self.quiet = False
+        self._terminal = sys.stderr.isatty()
+        self._drawn = 0  # the length of the bar on the screen
+        self.restart()
+
+    def restart(self) -> None:
+        self.clear()
+        self._started = monotonic()
+        self._next = self._started + QUIET_START
+
+    def show(self, stage: str, share: float) -> None:
+        now = monotonic()
+        if self.quiet or now < self._next:
+            return
+        if self._terminal:
+            bar = f"[{'#' * round(share * BAR_WIDTH):.<{BAR_WIDTH}}] {share:4.0%} {stage}"[:79]
+            click.echo("\r" + bar.ljust(self._drawn), err=True, nl=False)
+            self._drawn, self._next = len(bar), now + 0.1
+        else:
+            click.echo(f"{stage}: {share:.0%}", err=True)
+            self._next = now + min(30.0, 2 + (now - self._started) / 20)
+
+    def clear(self) -> None:
+        if self._drawn:
+            click.echo("\r" + " " * self._drawn + "\r", err=True, nl=False)
+            self._drawn = 0
+
+    def say(self, message: str) -> None:
+        """One line on stderr, whatever a file name in it holds."""
+        self.clear()
+        click.echo("".join(c if c.isprintable() else repr(c)[1:-1] for c in message), err=True)
+
+
+def current_display() -> Display:
+    display: Display = click.get_current_context().obj
+    return display
+
+
+def echo(text: str = "", *, newline: bool = True) -> None:
+    """Print a result on stdout, clear of any progress bar."""
+    current_display().restart()
+    click.echo(text, nl=newline)

@@ -1,0 +1,57 @@
+"""Options that several commands share."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from qttt.errors import quoted
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Count(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A whole number as people write big ones: 1000000, 1,000,000, 1_000_000, 1e6 or 10^6."""
+
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        text = re.sub(r"^10(\^|\*\*)", "1e", str(value).strip().lower())
+        if re.fullmatch(r"[-+]?(\d+|\d{1,3}([,_]\d{3})+|\d+(\.\d+)?e\+?\d{1,9})", text):
+            # Anything past 1e30 is past every limit, and could take for ever to spell out.
+            number = max(Decimal(-1), min(Decimal(re.sub("[,_]", "", text)), Decimal("1e30")))
+            if number == int(number):
+                return int(number)
+        self.fail(f"{quoted(str(value))} is not a whole number", param, ctx)
+
+
+PATH = click.Path(path_type=Path, readable=False)  # the library explains what is wrong with one
+
+source_option = click.option(
+    "--from",
+    "source",
+    type=PATH,
+    metavar="SOURCE",
+    help="A folder of tables, a table file or a network.  [default: the current folder]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+seed_option = click.option(
+    "--seed", type=Count(), metavar="S", help="The same seed gives the same run.  [default: 0]"
+)
+curve_option = click.option(
+    "--curve", type=PATH, metavar="FILE", help="Record a learning curve: .csv, .png or .svg."
+)
+
+
+def board_options(purpose: str) -> Callable[[F], F]:
+    board = click.option("--board", metavar="RxC", help=f"{purpose}  [default: 3x3]")
+    win = click.option(
+        "--win", type=Count(), metavar="K", help="Marks in a row that win.  [default: shorter side]"
+    )
+    return lambda command: board(win(command))
+
+
+source_board_options = board_options("The board of tables that have no info file.")
