@@ -1,6 +1,7 @@
 """The `qttt` command. Each command parses its options, calls the library and prints."""
 
 import gc
+import os
 import signal
 import sys
 from typing import NoReturn
@@ -12,6 +13,9 @@ def main() -> NoReturn:
     # Start-up and the reader make many objects and little garbage, so collect less often.
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
     try:
         from qttt.cli.app import run
 

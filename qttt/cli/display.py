@@ -28,7 +28,7 @@ class Display:
         if self.quiet or now < self._next:
             return
         if self._terminal:
-            bar = f"[{'#' * round(share * BAR_WIDTH):.<{BAR_WIDTH}}] {share:4.0%} {stage}"[:79]
+            bar = f"[{'#' * round(share * BAR_WIDTH):.<{BAR_WIDTH}}] {share:4.0%} {stage}"[:77]
             click.echo("\r" + bar.ljust(self._drawn), err=True, nl=False)
             self._drawn, self._next = len(bar), now + 0.1
         else:
@@ -37,7 +37,7 @@ class Display:
 
     def clear(self) -> None:
         if self._drawn:
-            click.echo("\r" + " " * self._drawn + "\r", err=True, nl=False)
+            click.echo("\r" + " " * (self._drawn + len("^C")) + "\r", err=True, nl=False)
             self._drawn = 0
 
     def say(self, message: str) -> None:

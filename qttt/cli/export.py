@@ -62,8 +62,8 @@ def export(
     to_folder = kind == "csv" and (out.is_dir() or out.suffix.lower() != ".csv")
     paths = table_paths(out) if to_folder else [out]
     files = files_of(source)
-    from_network = player.info.get("method") == "network" and files == [source]
-    refuse_overwriting(paths, files if from_network else [*files, files[0].with_name(INFO_NAME)])
+    # A folder of tables gets an info file of its own; no other export may take that one's place.
+    refuse_overwriting(paths, files if to_folder else [*files, files[0].with_name(INFO_NAME)])
     check_writable(paths)
     table = player.tabulate()
     if to_folder:

@@ -28,7 +28,13 @@ EXCEL_HINT = "For Excel, add --dialect excel (or excel-semicolon where decimals 
     help="Games to learn from, 1 to 10^15.  [default: 1,000,000 on 3x3; more on bigger boards]",
 )
 @seed_option
-@click.option("--out", type=PATH, default=".", metavar="DIR", help="[default: the current folder]")
+@click.option(
+    "--out",
+    type=PATH,
+    default=".",
+    metavar="DIR",
+    help="Where to write.  [default: the current folder]",
+)
 @click.option(
     "--dialect",
     type=click.Choice(list(DIALECTS)),

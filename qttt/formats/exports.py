@@ -46,4 +46,4 @@ def write_export(kind: str, table: QTable, path: Path, title: str) -> None:
     """`title` names the source, for the formats that people look at."""
     write = import_module(f"qttt.formats.{MODULES[kind]}").write
     with replacing([path]) as (draft,):
-        write(table, draft, title)
+        write(table, draft, title.encode(errors="replace").decode())  # a file name may not be UTF-8

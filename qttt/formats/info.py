@@ -40,7 +40,10 @@ def read_info(path: Path) -> tuple[Board, Info]:
 
 def board_from(header: dict[str, object], path: Path, newest: int = FORMAT_VERSION) -> Board:
     """The board in the header that info files, workbooks and networks all carry."""
-    version, size, win = (header.get(key) for key in ("format_version", "board", "win"))
+    version, size, win = (
+        int(value) if isinstance(value, float) and value.is_integer() else value  # re-saved as 3.0
+        for value in map(header.get, ("format_version", "board", "win"))
+    )
     if isinstance(version, int) and version > newest:
         raise FileError(f"{path} has format version {version}, and needs a newer qttt")
     if not (isinstance(version, int) and isinstance(size, str) and isinstance(win, int)):

@@ -35,4 +35,4 @@ def write(table: QTable, draft: Path, title: str) -> None:
         script=read_template("page.js"),
         data=json.dumps(data, separators=(",", ":")),  # our own words and numbers, no user's text
     )
-    draft.write_bytes(text.encode(errors="replace"))
+    draft.write_bytes(text.encode())

@@ -68,8 +68,8 @@ def _write_rows(table: QTable, rows: Ints, draft: Path, dialect: Dialect, name: 
                 file, sep=dialect.separator, header=False, index=False, lineterminator="\n"
             )
     for count, problem in (
-        (unvalued, "legal moves have no value, and are written as 0 like any move never tried"),
-        (outbid, f"positions have no value above {dialect.occupied}, so skip their occupied cells"),
+        (unvalued, "legal move(s) have no value, and are written as 0 like a move never tried"),
+        (outbid, f"position(s) have no value above {dialect.occupied}: skip occupied cells"),
     ):
         if count:
             warnings.warn(f"{name}: {count:,} {problem}", QtttWarning, stacklevel=3)

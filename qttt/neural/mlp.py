@@ -13,7 +13,7 @@ from qttt.neural.recipe import Recipe, dense, score_candidates
 
 WIDTH = 160
 BATCH = 256
-LEARNING_RATE = 7e-3
+LEARNING_RATE = 8e-3
 # Both are indexed by a mark: EMPTY, O, X.
 INPUT = np.array([0, -1, 1], dtype=np.int8)
 FINAL_SCORE = np.array([0.5, 0.0, 1.0])
@@ -42,6 +42,8 @@ class Mlp(Recipe):
     def learn(self, games: Games, progress: float) -> None:
         marks, game = games.positions()
         scores = FINAL_SCORE[games.winner[game], None]
+        # The rate rises over the first 5% of the run: a full-speed start spoils some seeds.
+        rate = LEARNING_RATE * min(0.02 + 20 * progress, 1 - 0.9 * progress)
         for batch in np.array_split(self.rng.permutation(len(marks)), len(marks) // BATCH + 1):
             loss = partial(binary_cross_entropy_with_logits, target=self.tensor(scores[batch]))
-            self.step(loss, INPUT[marks[batch]], LEARNING_RATE * (1 - 0.9 * progress))
+            self.step(loss, INPUT[marks[batch]], rate)

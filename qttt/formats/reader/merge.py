@@ -18,7 +18,7 @@ from qttt.game.state import to_states
 from qttt.progress import track
 from qttt.table import Info, QTable
 
-POINT_LOST = 1e5  # no method's values come near this, and every six-decimal draw passes it
+POINT_LOST = 1_000  # no method's values come near this
 
 
 def read_table(paths: Sequence[Path], board: Board, info: Info) -> QTable:
@@ -75,10 +75,12 @@ def _warn(chunks: list[Chunk], names: str) -> None:
         messages.append(f"{names}: skipped {count:,} row(s) of finished or unreachable positions")
     if count := sum(chunk.unvalued for chunk in chunks):
         messages.append(f"{names}: {count:,} legal move(s) have no value; choosing among the rest")
-    if large := [chunk for chunk in chunks if (np.abs(chunk.values) >= POINT_LOST).any()]:
+    sizes = [np.fmax.reduce(np.abs(chunk.values), axis=None, initial=0) for chunk in chunks]
+    if max(sizes) >= POINT_LOST:
+        factor = "million" if max(sizes) >= 100_000 else "thousand"
         messages.append(
-            f"{large[0].sheet.name}: the values look a million times too large, as when a "
-            "spreadsheet takes the decimal point for a thousands separator; "
+            f"{chunks[np.argmax(sizes)].sheet.name}: values look a {factor} times too large, as "
+            "when a spreadsheet takes the decimal point for a thousands separator; "
             "--dialect excel-semicolon is safe there"
         )
     for message in messages:

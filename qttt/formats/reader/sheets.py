@@ -25,10 +25,7 @@ def workbook_board(path: Path) -> Board | None:
     with _opened(path) as book:
         properties: Any = book.custom_doc_props  # type: ignore[attr-defined]
         header = {entry.name: entry.value for entry in properties}
-    if "format_version" not in header:
-        return None
-    # Spreadsheets save whole numbers back as 3.0.
-    return board_from({k: int(v) if isinstance(v, float) else v for k, v in header.items()}, path)
+    return board_from(header, path) if "format_version" in header else None
 
 
 def workbook_sheets(path: Path, board: Board) -> Iterator[Sheet]:
