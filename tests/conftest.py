@@ -1,0 +1,74 @@
+import io
+import shutil
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import qttt
+from qttt.cli.app import run
+from tests.helpers import DATA
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and session.config.getoption("--no-skips"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    def refused(self, *words, status=2):
+        """Whether the command failed with one line on stderr that has all these words."""
+        assert (self.status, self.out) == (status, ""), self
+        assert self.err.startswith("Error: ") and self.err.count("\n") == 1, self.err
+        return all(word in self.err for word in words) or pytest.fail(self.err)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs a command line in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("qttt.cli.display.QUIET_START", 1e9)  # however slow the machine
+
+    def invoke(*args, stdin=b""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return Result(run([str(arg) for arg in args]), *capsys.readouterr())
+
+    return invoke
+
+
+@pytest.fixture
+def tables(tmp_path):
+    """The test's folder, with the default tables in it."""
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def table():
+    return qttt.generate()
+
+
+@pytest.fixture(scope="session")
+def table_3x4():
+    return qttt.generate(board="3x4")

@@ -1,0 +1,61 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "data"
+COMMAND = [sys.executable, "-m", "qttt"]
+HEADER = "State,A1,A2,A3,A4,A5,A6,A7,A8,A9"
+
+
+def program(name):
+    """The path of a system program, or a skip that says which is missing."""
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def output_of(command, cwd, text=None):
+    done = subprocess.run(command, cwd=cwd, input=text, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def same(a, b):
+    return a.to_frame().equals(b.to_frame())
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def rewrite_row(path, state, fields):
+    """Plant a fault: give the row of `state` these fields, or delete it for None."""
+    lines = path.read_text().splitlines()
+    at = next(i for i, line in enumerate(lines) if line.startswith(state + ","))
+    lines[at : at + 1] = [] if fields is None else [f"{state},{fields}"]
+    path.write_text("\n".join(lines) + "\n")
+
+
+def libreoffice(folder, files, to, *, locale="en-US", options=()):
+    """Convert `files` with a fresh profile that always recalculates; returns the output folder."""
+    program("localc")
+    profile = folder / f"profile-{locale}"
+    (profile / "user").mkdir(parents=True, exist_ok=True)
+    settings = [
+        ("Office.Calc/Formula/Load", "OOXMLRecalcMode", 0),
+        ("Setup/L10N", "ooSetupSystemLocale", locale),
+    ]
+    items = "".join(
+        f'<item oor:path="/org.openoffice.{path}"><prop oor:name="{name}" oor:op="fuse">'
+        f"<value>{value}</value></prop></item>"
+        for path, name, value in settings
+    )
+    (profile / "user" / "registrymodifications.xcu").write_text(
+        f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
+    )
+    out = folder / f"converted-{locale}"
+    command = [program("soffice"), f"-env:UserInstallation={profile.as_uri()}", "--headless"]
+    output_of([*command, *options, "--convert-to", to, "--outdir", out, *files], folder)
+    return out
