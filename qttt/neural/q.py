@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from qttt.arrays import Bools, Floats, Ints
-from qttt.game.board import EMPTY, Board, O, X, sides_to_move
+from qttt.game.board import EMPTY, MAX_TABLE_CELLS, Board, O, X, sides_to_move
 from qttt.game.rewards import DISCOUNT
 from qttt.game.rollout import Games
 from qttt.neural.line_net import LineNet
@@ -23,6 +23,9 @@ from qttt.neural.replay import Replay
 BATCH = 256
 LEARNING_RATE = 4e-3  # for the first half of the run; then it falls to almost 0
 FAVOURITES, OTHERS = 3, 3  # on a big board, how many of a position's moves get a target
+# On a board too big for a table, the weight of the mean reply beside the best one. Without it a
+# well-trained network sees that every sound move draws, and stops setting traps.
+SLIPS = 0.25
 
 
 class Q(Recipe):
@@ -70,7 +73,9 @@ class Q(Recipe):
         fills = legal & (legal.sum(axis=1, keepdims=True) == 1)
         targets = np.select([wins, fills], [1.0, 0.0], np.nan)
         rows, cells = np.nonzero(self._looked_at(marks) & ~wins & ~fills)
-        next_best = np.fmax.reduce(self.predict(after_moves(marks, rows, cells)), axis=1)
+        replies = self.predict(after_moves(marks, rows, cells))
+        slips = SLIPS if self.board.cells > MAX_TABLE_CELLS else 0
+        next_best = (1 - slips) * np.nanmax(replies, axis=1) + slips * np.nanmean(replies, axis=1)
         targets[rows, cells] = DISCOUNT * -next_best
         return targets
 

@@ -45,6 +45,18 @@ def test_the_q_target_is_the_negamax_rule():
     assert (np.isnan(targets) == (marks != 0)).all()
 
 
+@pytest.mark.parametrize("side, best_weight", [(4, 1), (5, 0.75)])
+def test_q_counts_on_slips_only_where_no_table_fits(side, best_weight):
+    recipe = fresh("q", Board(side, side, 4))
+    marks = np.zeros((1, side * side), dtype=np.int8)
+    targets = recipe.targets(marks)[0]
+    cells = np.flatnonzero(~np.isnan(targets))
+    replies = recipe.predict(2 * np.eye(side * side, dtype=np.int8)[cells])
+    blend = best_weight * np.nanmax(replies, 1) + (1 - best_weight) * np.nanmean(replies, 1)
+    assert len(cells) == 6
+    np.testing.assert_allclose(targets[cells], -0.9 * blend, atol=1e-6)
+
+
 def test_conv_has_1068289_parameters_on_6x6():
     assert sum(p.numel() for p in fresh("conv", Board(6, 6, 5)).model.parameters()) == 1_068_289
 
