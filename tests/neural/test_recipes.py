@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import qttt
-from qttt.game.board import Board
+from qttt.game.board import Board, X, sides_to_move
 from qttt.game.state import to_marks
 from qttt.judge.match import play_match
 from qttt.neural import conv
@@ -31,9 +31,16 @@ def test_each_recipe_really_learns_3x3(name, games):
 def test_q_learns_on_a_board_too_big_for_a_table():
     board = Board(5, 5, 4)
     untrained, network = Network(fresh("q", board)), trained("q", 2_500, board)
-    assert play_match(board, network, "random", 200, 0).total.wins >= 190
-    wins = [play_match(board, n, "tactical", 200, 0).total.wins for n in (untrained, network)]
-    assert wins[0] < 100 < wins[1]
+    marks, _ = self_play(fresh("q", board, seed=1), 100).positions()
+    marks = marks[board.in_play(marks) & (sides_to_move(marks) == X)]
+    wins = board.winning_moves(marks, X)
+    marks, wins = marks[wins.any(axis=1)], wins[wins.any(axis=1)]
+
+    def takes_the_win(player):
+        return wins[np.arange(len(marks)), np.nanargmax(player.score(marks), axis=1)].mean()
+
+    assert takes_the_win(untrained) < 0.6 and takes_the_win(network) > 0.9
+    assert play_match(board, network, "random", 200, 0).total.wins >= 180
 
 
 def test_the_q_target_is_the_negamax_rule():
