@@ -63,7 +63,7 @@ def run(args: list[str]) -> int:
     except (InputError, WriteError) as error:
         status, message = 2 if isinstance(error, InputError) else 1, str(error)
     except MemoryError:
-        status, message = 1, "out of memory; docs/boards.md says what each board needs"
+        status, message = 1, "out of memory; docs/speed.md says what the big boards need"
     except OSError as error:  # files report their own errors, so this one is the output's
         cause = "the pipe was closed" if isinstance(error, BrokenPipeError) else error.strerror
         status, message = 1, f"cannot write the output: {cause}"
