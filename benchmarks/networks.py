@@ -1,6 +1,6 @@
 """The self-play networks, each trained on one thread through the real command.
 
-    python benchmarks/networks.py 3x3     # mlp and q on five seeds: 3 minutes
+    python benchmarks/networks.py 3x3     # mlp and q on five seeds: 5 minutes
     python benchmarks/networks.py 6x6     # conv and q for 10 minutes each
     python benchmarks/networks.py 8x8     # q for 20 minutes
 
