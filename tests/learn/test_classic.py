@@ -42,8 +42,9 @@ def test_one_visit_is_the_textbook_update():
 
 @pytest.mark.parametrize("symmetry", [True, False])
 def test_visits_with_different_targets_are_averaged(symmetry):
-    # If any one visit of a batch won, a move would end at one reply's value, far from the mean.
-    assert largest_error(qttt.generate(10**15, method="classic", symmetry=symmetry)) < 0.5
+    # If any one visit of a batch won, a move would end at one reply's value, tens from the mean.
+    # Sampling noise in the rarest moves is about 1, whichever random stream numpy has.
+    assert largest_error(qttt.generate(10**15, method="classic", symmetry=symmetry)) < 3
 
 
 def test_the_curves_target_is_what_the_rule_estimates():
