@@ -17,7 +17,7 @@ import numpy as np
 from measure import print_machine, qttt, run
 
 from qttt import open_source
-from qttt.game.board import O, X, sides_to_move
+from qttt.game.board import other, sides_to_move
 from qttt.game.rollout import play_games
 from qttt.judge.opponents import BUILT_IN
 from qttt.player import best_moves
@@ -68,9 +68,8 @@ def tactics(path: Path) -> None:
     anywhere = BUILT_IN["random"](board, rng)
     marks, _ = play_games(board, anywhere, anywhere, np.zeros(SAMPLES, dtype=int), rng).positions()
     marks = rng.permutation(marks[board.in_play(marks)])
-    x_moves = (sides_to_move(marks) == X)[:, None]
-    for_x, for_o = board.winning_moves(marks, X), board.winning_moves(marks, O)
-    wins, threats = np.where(x_moves, for_x, for_o), np.where(x_moves, for_o, for_x)
+    sides = sides_to_move(marks)
+    wins, threats = board.winning_moves(marks, sides), board.winning_moves(marks, other(sides))
     for name, applies, right in (
         ("takes a win", wins.any(axis=1), wins),
         ("blocks a single threat", ~wins.any(axis=1) & (threats.sum(axis=1) == 1), threats),

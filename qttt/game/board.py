@@ -101,8 +101,11 @@ class Board:
         """(positions,): whether the cells that one side holds, (positions, cells), win."""
         return np.asarray(np.ascontiguousarray(held.T)[self.lines].all(axis=1).any(axis=0))
 
-    def winning_moves(self, marks: Ints, side: int) -> Bools:
-        """(positions, cells): the empty cells where a mark of `side` would complete a line."""
+    def winning_moves(self, marks: Ints, side: int | Ints) -> Bools:
+        """(positions, cells): the empty cells where a mark of `side` would complete a line.
+
+        `side` is one side for all the positions, or one for each.
+        """
         held = np.ascontiguousarray(side == marks.T)
         line, position = np.nonzero(held[self.lines].sum(axis=1, dtype=np.int8) == self.win - 1)
         in_such_a_line = np.zeros(marks.shape, dtype=bool)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from qttt.arrays import Bools, Floats, Ints
-from qttt.game.board import EMPTY, MAX_TABLE_CELLS, Board, O, X, sides_to_move
+from qttt.game.board import EMPTY, MAX_TABLE_CELLS, Board, sides_to_move
 from qttt.game.rewards import DISCOUNT
 from qttt.game.rollout import Games
 from qttt.neural.line_net import LineNet
@@ -68,8 +68,7 @@ class Q(Recipe):
     def targets(self, marks: Ints) -> Floats:
         """(positions, cells): the rule's value for the moves looked at, NaN for the rest."""
         legal = marks == EMPTY
-        x_moves = (sides_to_move(marks) == X)[:, None]
-        wins = np.where(x_moves, *(self.board.winning_moves(marks, side) for side in (X, O)))
+        wins = self.board.winning_moves(marks, sides_to_move(marks))
         fills = legal & (legal.sum(axis=1, keepdims=True) == 1)
         targets = np.select([wins, fills], [1.0, 0.0], np.nan)
         rows, cells = np.nonzero(self._looked_at(marks) & ~wins & ~fills)
