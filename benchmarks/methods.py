@@ -3,6 +3,7 @@
 python benchmarks/methods.py
 """
 
+from functools import cache
 from statistics import mean, median
 from time import perf_counter
 from typing import Any
@@ -17,12 +18,13 @@ LADDER = [round(step * 10**power) for power in range(3, 7) for step in (1, 1.5, 
 
 def episodes_needed(**settings: Any) -> str:
     """The schedules depend on N, so each N is a run of its own."""
-    perfect = {
-        n: [qttt.verify(qttt.generate(n, seed=seed, **settings)).perfect for seed in SEEDS]
-        for n in LADDER
-    }
+
+    @cache
+    def perfect(n: int) -> int:
+        return sum(qttt.verify(qttt.generate(n, seed=seed, **settings)).perfect for seed in SEEDS)
+
     half, every = (
-        next((f"{n:,}" for n in LADDER if sum(perfect[n]) >= needed), f"over {LADDER[-1]:,}")
+        next((f"{n:,}" for n in LADDER if perfect(n) >= needed), f"over {LADDER[-1]:,}")
         for needed in (len(SEEDS) / 2, len(SEEDS))
     )
     return f"half of the seeds: {half}; all: {every}"
