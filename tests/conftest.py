@@ -1,5 +1,6 @@
 import io
 import shutil
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -22,6 +23,11 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def pytest_configure():
+    # A shell starts background jobs with Ctrl-C ignored, which the tested commands would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_sessionfinish(session):
