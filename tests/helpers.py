@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"
 COMMAND = [sys.executable, "-m", "qttt"]
 HEADER = "State,A1,A2,A3,A4,A5,A6,A7,A8,A9"
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
 
 def program(name):

@@ -1,0 +1,129 @@
+"""What version 1.0.0 saved still opens, and what it offered is still there."""
+
+import hashlib
+import inspect
+import json
+import lzma
+import shutil
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+import qttt
+from qttt.cli.app import qttt as group
+from tests.helpers import needs_torch
+from tests.reference import Reference
+from tests.released.make import NETWORKS, parameters
+
+V1 = Path(__file__).parent / "v1"
+ANSWERS, SURFACE = (json.loads((V1 / f"{n}.json").read_text()) for n in ("answers", "surface"))
+SIDE = {"unbeatable", "losing_line", "win", "draw", "loss", "lost_by_force"}
+TALLY = {"games", "wins", "draws", "losses", "distinct", "intervals"}
+
+
+def unpacked(name, folder):
+    (folder / name).write_bytes(lzma.decompress((V1 / f"{name}.xz").read_bytes()))
+    return folder / name
+
+
+def assert_same_answers(path):
+    player = qttt.open_source(path)
+    for state, given in ANSWERS[path.name].items():
+        answer = qttt.move(player, state)
+        values = {str(cell): value for cell, value in answer.values.items()}
+        assert values == pytest.approx(given["values"], abs=2e-5)
+        if path.suffix == ".xlsx":
+            assert [answer.move, answer.best, answer.outcome, answer.moves_left] == [
+                given[key] for key in ("move", "best", "outcome", "moves_left")
+            ]
+
+
+def assert_fixed_point(table, reference):
+    frame = table.to_frame()
+    assert list(frame.index) == reference.states()
+    for state, row in frame.iterrows():
+        assert row.dropna().tolist() == [round(v, 6) for v in reference.values(state).values()]
+
+
+@pytest.mark.parametrize("dialect", ["plain", "spaced", "numeric", "excel", "excel-semicolon"])
+def test_released_tables_open_whole_and_are_written_the_same(tmp_path, dialect):
+    table = qttt.load(V1 / dialect)
+    assert_fixed_point(table, Reference(2, 3, 3))
+    assert (table.info["method"], table.info["episodes"]) == ("tuned", 1_000_000)
+    for path in qttt.save(table, tmp_path, dialect=dialect)[:2]:
+        assert path.read_bytes() == (V1 / dialect / path.name).read_bytes()
+
+
+def test_the_released_workbook_opens_whole():
+    assert_fixed_point(qttt.load(V1 / "workbook.xlsx"), Reference(2, 4, 3))
+    assert_same_answers(V1 / "workbook.xlsx")
+
+
+@needs_torch
+@pytest.mark.parametrize("name", NETWORKS)
+def test_released_networks_give_the_same_values(tmp_path, name):
+    assert_same_answers(unpacked(f"{name}.pt", tmp_path))
+
+
+@needs_torch
+def test_a_released_network_resumes(cli, tmp_path):
+    shutil.copy(unpacked("q-lines.pt", tmp_path), "n.pt")
+    assert "from 60 games" in cli("train", "--out", "n.pt", "--resume", "--games", "20").out
+    before, after = (qttt.move(qttt.open_source(n), "-" * 25) for n in ("q-lines.pt", "n.pt"))
+    assert before.values != after.values
+
+
+def test_the_default_run_gives_the_released_bytes(tmp_path):
+    paths = qttt.save(qttt.generate(1_000_000), tmp_path)
+    assert [hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in paths[:2]] == [
+        "d01303ef6bb99d9e",
+        "27bf09fb77a7447b",
+    ]
+
+
+def test_released_names_and_fields_are_still_there():
+    assert set(SURFACE["names"]) <= set(qttt.__all__)
+    for name, released in SURFACE["fields"].items():
+        assert [field.name for field in fields(getattr(qttt, name))][: len(released)] == released
+    assert parameters(qttt.QTable.to_frame)[1] == ["side", "POSITIONAL_OR_KEYWORD", "None"]
+
+
+@pytest.mark.parametrize("name", SURFACE["calls"])
+def test_released_calls_may_only_gain_optional_arguments(name):
+    released, now = SURFACE["calls"][name], parameters(getattr(qttt, name))
+    positional = [each for each in released if each[1] != inspect.Parameter.KEYWORD_ONLY.name]
+    assert now[: len(positional)] == positional
+    assert all(each in now for each in released)
+    assert all(each in released or each[2] is not None for each in now)
+
+
+@pytest.mark.parametrize("command", SURFACE["flags"])
+def test_released_flags_and_their_choices_are_still_there(command):
+    now = {flag: param for param in group.commands[command].params for flag in param.opts}
+    for flag, choices in SURFACE["flags"][command].items():
+        assert set(choices) <= set(getattr(now[flag].type, "choices", []))
+
+
+def test_released_json_keys_are_still_there(cli):
+    def printed(*args):
+        return json.loads(cli(*args, "--json").out)
+
+    cli("generate", "--episodes", "300")
+    info = json.loads(Path("q-table-info.json").read_text())
+    assert set(json.loads((V1 / "plain" / "q-table-info.json").read_text())) <= set(info)
+    report = printed("verify")
+    assert set(SURFACE["fields"]["Report"]) <= set(report)
+    assert set(report["x"]) >= SIDE and set(report["o"]) >= SIDE
+    fault = {"state", "move", "outcome", "optimal", "optimal_outcome"}
+    assert fault <= set(report["wrong_examples"][0])
+    answer = {"state", "turn", "move", "best", "values", "outcome", "moves_left"}
+    assert answer <= set(printed("move", "x--------"))
+    match = printed("match", ".", "random")
+    assert {"players", "board", "win", "games", "distinct", "opening_moves"} <= set(match)
+    assert all(set(match[key]) >= TALLY for key in ("x", "o", "total"))
+
+
+@pytest.mark.parametrize("kind", ["csv", "moves", "json", "sqlite", "c", "xlsx", "html"])
+def test_released_exports_are_still_there(cli, kind):
+    assert cli("export", kind, "--from", V1 / "plain", "--out", "t").status == 0
