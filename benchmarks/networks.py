@@ -15,12 +15,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from measure import print_machine, qttt, run
+from qttt.player import best_moves
 
 from qttt import open_source
 from qttt.game.board import other, sides_to_move
 from qttt.game.rollout import play_games
 from qttt.judge.opponents import BUILT_IN
-from qttt.player import best_moves
 
 SAMPLES = 2_000
 

@@ -8,36 +8,59 @@ True
 3
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from qttt.errors import InputError, QtttError, QtttWarning, WriteError
+from qttt.version import __version__ as __version__
 
-__version__ = "1.0.0"
 __all__ = [
     "Answer",
     "InputError",
+    "Match",
+    "Player",
     "QTable",
     "QtttError",
     "QtttWarning",
     "Report",
     "WriteError",
+    "export",
     "generate",
     "load",
+    "match",
     "move",
+    "moves",
     "open_source",
     "save",
+    "train",
     "verify",
 ]
 
 if TYPE_CHECKING:
-    from qttt.api import Answer, QTable, Report, generate, load, move, open_source, save, verify
+    from qttt.api import (
+        export,
+        generate,
+        load,
+        match,
+        move,
+        moves,
+        open_source,
+        save,
+        train,
+        verify,
+    )
+    from qttt.judge.answers import Answer
+    from qttt.judge.match import Match
+    from qttt.judge.report import Report
+    from qttt.table.player import Player
+    from qttt.table.qtable import QTable
 else:
 
     def __getattr__(name: str) -> object:
         # numpy loads on first use, so that the command is ready for Ctrl-C before it does.
         if name in __all__:
-            return getattr(import_module("qttt.api"), name)
+            from qttt import api
+
+            return getattr(api, name)
         raise AttributeError(f"module 'qttt' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -1,28 +1,28 @@
-"""The calls behind `import qttt`."""
+"""The calls behind `import qttt`. Each does what the command of its name does.
 
+Wherever a call takes a table, it takes a path to one as well.
+"""
+
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+from qttt.checks import StrPath, path_of
 from qttt.formats.dialects import dialect_named
 from qttt.formats.tables import write_tables
 from qttt.game.board import Board
-from qttt.generation import Settings, make_table
-from qttt.judge.answers import Answer, move
-from qttt.judge.audit import Audit, Report
-from qttt.player import Player
-from qttt.sources import StrPath, open_source
-from qttt.table import QTable
-
-__all__ = [
-    "Answer",
-    "QTable",
-    "Report",
-    "generate",
-    "load",
-    "move",
-    "open_source",
-    "save",
-    "verify",
-]
+from qttt.judge.answers import Answer
+from qttt.judge.match import Match
+from qttt.judge.report import Report
+from qttt.runs import export as exporting
+from qttt.runs import generate as generating
+from qttt.runs import match as matching
+from qttt.runs import train as training
+from qttt.runs import verify as verifying
+from qttt.runs.lookup import Lookup, Turn
+from qttt.runs.sources import Source, open_sources, with_search
+from qttt.table.player import Player, tabulate
+from qttt.table.qtable import QTable
 
 
 def generate(
@@ -36,22 +36,108 @@ def generate(
     gamma: float | None = None,
     board: str = "3x3",
     win: int | None = None,
+    curve: StrPath | None = None,
 ) -> QTable:
     """Learn a table in memory. The arguments are those of `qttt generate`; None is the default."""
+    settings: dict[str, Any] = {"episodes": episodes, "seed": seed, "symmetry": symmetry}
+    settings |= {"epsilon": epsilon, "alpha": alpha, "gamma": gamma}
     shape = Board.parse(board, win)
-    return make_table(Settings(shape, method, episodes, seed, symmetry, epsilon, alpha, gamma))[0]
+    return generating.generate(shape, method, settings, curve=_optional("curve", curve)).table
 
 
-def save(table: Player, folder: StrPath = ".", *, dialect: str = "plain") -> list[Path]:
+def save(table: Source, folder: StrPath = ".", *, dialect: str = "plain") -> list[Path]:
     """Write the two CSVs and the info file into `folder`, and return their paths."""
-    return write_tables(table.tabulate(), Path(folder), dialect_named(dialect))
+    folder, spelling = path_of("folder", folder), dialect_named(dialect)
+    return write_tables(load(table), folder, spelling)
 
 
-def load(*sources: StrPath, board: str | None = None, win: int | None = None) -> QTable:
+def load(*sources: Source, board: str | None = None, win: int | None = None) -> QTable:
     """Read a whole table from a folder (by default the current one), table files or a network."""
-    return open_source(*sources, board=board, win=win).tabulate()
+    return tabulate(open_sources(sources, board, win))
 
 
-def verify(table: Player) -> Report:
+def open_source(
+    *sources: Source, board: str | None = None, win: int | None = None, search: int | None = None
+) -> Player:
+    """Open the sources that `load` takes, for look-ups and matches.
+
+    It reads only what look-ups need, so it suits 4x4 tables and big networks. With `search`, a
+    network looks at up to that many positions for each move.
+    """
+    return with_search(open_sources(sources, board, win), search)
+
+
+def verify(table: Source, *, board: str | None = None, win: int | None = None) -> Report:
     """Judge every position against the exact solver."""
-    return Audit(table.tabulate()).report()
+    return verifying.verify([table], board=board, win=win).report
+
+
+def move(
+    table: Source, state: str, *, turn: str | None = None, search: int | None = None
+) -> Answer:
+    """The move to play in `state`, such as "x---o----".
+
+    `turn` names the side to move, and is needed only for games that O opened. A finished game,
+    an impossible position and a malformed state each raise InputError.
+    """
+    return Lookup(open_source(table, search=search)).answer(state, turn)
+
+
+def moves(
+    source: Source, states: Iterable[str], *, turn: Turn = None, search: int | None = None
+) -> list[int]:
+    """The cell that `move` plays in each state. `turn` is one side for all, or one for each."""
+    return Lookup(open_source(source, search=search)).moves(states, turn)
+
+
+def export(
+    source: Source,
+    format: str,
+    path: StrPath,
+    *,
+    dialect: str | None = None,
+    board: str | None = None,
+    win: int | None = None,
+) -> list[Path]:
+    """Write `source` in a format of `qttt export`, and return the paths of the files."""
+    out, player = path_of("path", path), open_sources([source], board, win)
+    return exporting.export(source, player, format, out, dialect, "path")[0]
+
+
+def match(
+    a: Source,
+    b: Source,
+    *,
+    games: int = 1_000,
+    seed: int | None = None,
+    search: matching.Searching = None,
+    board: str | None = None,
+    win: int | None = None,
+) -> Match:
+    """Play `a` against `b`, half the games from each side. Either may name a built-in player."""
+    return matching.match((a, b), games, seed, search, board=board, win=win)
+
+
+def train(
+    out: StrPath,
+    *,
+    games: int | None = None,
+    minutes: float | None = None,
+    net: str | None = None,
+    board: str | None = None,
+    win: int | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    curve: StrPath | None = None,
+    device: str | None = None,
+) -> Player:
+    """Train a network by self-play, save it in `out`, and return it. Ctrl-C saves it too."""
+    options = (games, minutes, net, board, win, seed, resume, _optional("curve", curve), device)
+    trained = training.train(training.Request(path_of("out", out), *options))
+    if not trained.finished:
+        raise KeyboardInterrupt
+    return trained.network
+
+
+def _optional(name: str, path: StrPath | None) -> Path | None:
+    return None if path is None else path_of(name, path)

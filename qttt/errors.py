@@ -1,6 +1,10 @@
 """What qttt raises and warns. Every message is one line, fit to show to a user."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 
 
 class QtttError(Exception):
@@ -23,6 +27,10 @@ class QtttWarning(UserWarning):
     """The work went on, but something about the input deserves a look."""
 
 
+def warn(message: str) -> None:
+    warnings.warn(message, QtttWarning, stacklevel=3)
+
+
 def require_extra(module: str, extra: str, purpose: str) -> None:
     """Say what to install unless `module`, which the optional `extra` brings, is there."""
     if find_spec(module) is None:
@@ -31,12 +39,9 @@ def require_extra(module: str, extra: str, purpose: str) -> None:
         )
 
 
-def require_range(name: str, value: float, low: float, high: float) -> None:
-    """Refuse a value outside low..high. NaN is outside every range."""
-    if not low <= value <= high:
-        raise InputError(f"{name} must be from {low:,} to {high:,}")
-
-
-def quoted(text: str) -> str:
-    """A user's text as it may stand in a message: short, on one line, control codes escaped."""
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror or error}") from error

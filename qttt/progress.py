@@ -1,12 +1,18 @@
-"""Long loops report how far they are through `track`. Nothing shows unless someone listens."""
+"""Long loops `track` how far they are, and runs `tell` what they assumed, to whoever listens."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 T = TypeVar("T")
-Listener = Callable[[str, float], None]  # called with a stage's name and the share of it done
+
+
+class Listener(Protocol):
+    def show(self, stage: str, share: float) -> None: ...
+
+    def tell(self, text: str) -> None: ...
+
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
@@ -23,7 +29,12 @@ def listening(listener: Listener | None) -> Iterator[None]:
 
 def report(stage: str, share: float) -> None:
     if listener := _listener.get():
-        listener(stage, share)
+        listener.show(stage, share)
+
+
+def tell(text: str) -> None:
+    if listener := _listener.get():
+        listener.tell(text)
 
 
 def track(items: Sequence[T], stage: str) -> Iterator[T]:

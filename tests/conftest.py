@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 import signal
 import sys
@@ -26,13 +27,14 @@ def pytest_addoption(parser):
 
 
 def pytest_configure():
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run two at a time
     # A shell starts background jobs with Ctrl-C ignored, which the tested commands would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_sessionfinish(session):
-    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
-    if skipped and session.config.getoption("--no-skips"):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.get("skipped") and session.config.getoption("--no-skips"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
@@ -73,6 +75,11 @@ def tables(tmp_path):
 @pytest.fixture(scope="session")
 def table():
     return qttt.generate()
+
+
+@pytest.fixture(scope="session")
+def poor():
+    return qttt.generate(300)
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"
 COMMAND = [sys.executable, "-m", "qttt"]
 HEADER = "State,A1,A2,A3,A4,A5,A6,A7,A8,A9"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links and limits")
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
 
@@ -61,3 +63,11 @@ def libreoffice(folder, files, to, *, locale="en-US", options=()):
     command = [program("soffice"), f"-env:UserInstallation={profile.as_uri()}", "--headless"]
     output_of([*command, *options, "--convert-to", to, "--outdir", out, *files], folder)
     return out
+
+
+def run_after(setup, args, cwd):
+    """Run the real command in a process of its own, after a few lines that rig it."""
+    code = f"import os, signal\n{setup}\nfrom qttt.cli import main; main()"
+    return subprocess.run(
+        [sys.executable, "-c", code, *args], cwd=cwd, capture_output=True, text=True
+    )

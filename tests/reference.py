@@ -85,3 +85,7 @@ def play(state, cell):
 
 GAME = Reference()
 STATES = GAME.states()
+SWAP = str.maketrans("xo", "ox")
+# Every state and side to move, whoever opened, with the state that stands for it in a table.
+CASES = [(s, turn(s), s) for s in STATES]
+CASES += [(s.translate(SWAP), turn(s).translate(SWAP), s) for s in STATES]

@@ -12,37 +12,40 @@ from tests.helpers import COMMAND, DATA, ROOT, output_of
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+# The rooms of each floor, from the ground up. Every other module is on the ground floor.
+FLOORS = [
+    [],
+    ["game"],
+    ["table"],
+    ["learn", "neural", "judge", "formats"],
+    ["exports", "curves", "foreign"],
+    ["runs"],
+    ["cli", "api", "__init__", "__main__"],
+]
+FLOOR_OF = {room: floor for floor, rooms in enumerate(FLOORS) for room in rooms}
+
+
 def imports_of(path):
     nodes = list(ast.walk(ast.parse(path.read_text())))
     names = {a.name for node in nodes if isinstance(node, ast.Import) for a in node.names}
-    froms = (node for node in nodes if isinstance(node, ast.ImportFrom))
+    froms = [node for node in nodes if isinstance(node, ast.ImportFrom)]
+    assert not any(node.level for node in froms), f"{path} has a relative import"
     return names | {f"{node.module}.{a.name}" for node in froms for a in node.names}
 
 
-def reached_from(path, seen):
-    """Every name that a module imports, directly or through other modules of qttt."""
-    for name in imports_of(path) - seen:
-        seen.add(name)
-        for parts in (name.split("."), name.split(".")[:-1]):
-            if parts and (module := ROOT.joinpath(*parts).with_suffix(".py")).exists():
-                reached_from(module, seen)
-    return seen
-
-
-@pytest.mark.parametrize(
-    "pattern, forbidden",
-    [
-        ("learn/*.py", ("qttt.judge", "qttt.formats", "qttt.cli")),
-        ("neural/*.py", ("qttt.judge", "qttt.cli")),
-        ("game/*.py", ("qttt.table", "qttt.learn", "qttt.judge", "qttt.formats", "qttt.cli")),
-    ],
-)
-def test_no_learner_can_reach_the_solver_and_imports_point_one_way(pattern, forbidden):
-    reached = set()
-    for path in (ROOT / "qttt").glob(pattern):
-        reached_from(path, reached)
-    assert "qttt.game.board.Board" in reached
-    assert not [name for name in reached if name.startswith(forbidden)]
+def test_imports_point_down_so_no_learner_can_reach_the_solver():
+    arrows = set()
+    for path in (ROOT / "qttt").rglob("*.py"):
+        assert not re.search(r"import_module|__import__|sys\.modules", path.read_text()), path
+        room = path.relative_to(ROOT / "qttt").parts[0].removesuffix(".py")
+        assert room in FLOOR_OF or path.parent.name == "qttt", f"{room} has no floor"
+        for package, *rest in (name.split(".") for name in imports_of(path)):
+            if package == "qttt":
+                arrows.add((room, rest[0] if rest and rest[0] not in qttt.__all__ else "__init__"))
+    assert {("runs", "judge"), ("learn", "game")} <= arrows
+    for room, target in arrows:
+        here, there = FLOOR_OF.get(room, 0), FLOOR_OF.get(target, 0)
+        assert there < here or room == target or here == there in (0, 6), (room, target)
 
 
 def test_only_the_neural_package_imports_torch():

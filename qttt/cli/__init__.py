@@ -1,4 +1,4 @@
-"""The `qttt` command. Each command parses its options, calls the library and prints."""
+"""The `qttt` command. Each command parses its options, calls a run and prints."""
 
 import gc
 import os
@@ -19,7 +19,7 @@ def main() -> NoReturn:
     try:
         from qttt.cli.app import run
 
-        status = run(sys.argv[1:])
+        status = run()
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         status = INTERRUPTED

@@ -4,11 +4,13 @@ import io
 import os
 import sys
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import click
 
-from qttt import __version__
+from qttt.checks import as_flag, worded
 from qttt.cli.display import Display
 from qttt.cli.export import export
 from qttt.cli.generate import generate
@@ -19,15 +21,36 @@ from qttt.cli.train import train
 from qttt.cli.verify import verify
 from qttt.errors import InputError, QtttWarning, WriteError
 from qttt.progress import listening
+from qttt.version import __version__
 
 
-class InOrder(click.Group):
+class _Carried(Exception):
+    """Takes its cause past click's `main`, which has its own ideas about Ctrl-C and pipes."""
+
+
+@contextmanager
+def _carried() -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, BrokenPipeError) as error:
+        raise _Carried from error
+
+
+class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _carried():
+            return super().parse_args(ctx, args or ["--help"])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _carried():
+            return super().invoke(ctx)
+
 
 @click.group(
-    cls=InOrder,
+    cls=Commands,
     commands=[generate, verify, move, play, export, match, train],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -43,20 +66,16 @@ def qttt() -> None:
     """
 
 
-def run(args: list[str]) -> int:
-    """Run one command line and return its exit code."""
+def run(args: list[str] | None = None) -> int:
+    """Run one command line and return its exit code.
+
+    With None, click takes the process's own, and on Windows expands wildcards and ~ in it.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file name must never crash a print
     display = Display()
     try:
-        with warnings.catch_warnings(), listening(display.show):
-            warnings.simplefilter("always", QtttWarning)
-            warnings.showwarning = lambda message, *_: display.say(f"Warning: {message}")
-            with qttt.make_context("qttt", args or ["--help"], obj=display) as context:
-                qttt.invoke(context)
-        return 0
-    except click.exceptions.Exit as done:
-        return done.exit_code
+        return _invoke(args, display)
     except click.UsageError as error:
         where = f" (see {error.ctx.command_path} --help)" if error.ctx else ""
         status, message = 2, " ".join(error.format_message().split()) + where
@@ -74,3 +93,13 @@ def run(args: list[str]) -> int:
     with suppress(OSError):
         display.say(f"Error: {message}")
     return status
+
+
+def _invoke(args: list[str] | None, display: Display) -> int:
+    with warnings.catch_warnings(), listening(display), worded(as_flag):
+        warnings.simplefilter("always", QtttWarning)
+        warnings.showwarning = lambda message, *_: display.say(f"Warning: {message}")
+        try:
+            return qttt.main(args, "qttt", standalone_mode=False, obj=display) or 0
+        except _Carried as carried:
+            raise carried.__cause__ or carried from None

@@ -1,9 +1,13 @@
 """Progress and messages on stderr. A quick run shows no progress at all."""
 
 import sys
+from pathlib import Path
 from time import monotonic
 
 import click
+
+from qttt.formats.safe import is_stdout
+from qttt.words import listed, printable
 
 QUIET_START = 1.0  # seconds before the first progress shows
 BAR_WIDTH = 24
@@ -43,7 +47,11 @@ class Display:
     def say(self, message: str) -> None:
         """One line on stderr, whatever a file name in it holds."""
         self.clear()
-        click.echo("".join(c if c.isprintable() else repr(c)[1:-1] for c in message), err=True)
+        click.echo(printable(message), err=True)
+
+    def tell(self, text: str) -> None:
+        for line in text.split("\n"):
+            self.say(line)
 
 
 def current_display() -> Display:
@@ -55,3 +63,18 @@ def echo(text: str = "", *, newline: bool = True) -> None:
     """Print a result on stdout, clear of any progress bar."""
     current_display().restart()
     click.echo(text, nl=newline)
+
+
+def wrote(paths: list[Path], remark: str = "", *more: str) -> None:
+    """The summary of a command that writes files. It goes to stderr if one of them is stdout."""
+    names = ("to stdout" if is_stdout(path) else path for path in paths)
+    show = current_display().say if any(map(is_stdout, paths)) else echo
+    for line in (f"Wrote {listed(names)}{remark}", *more):
+        show(line)
+
+
+def aligned(rows: list[list[str]], left: int = 0) -> str:
+    """Rows of fields as a table. The first `left` columns are flush left, the rest flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    form = "  ".join(f"{{:{'<' if at < left else '>'}{width}}}" for at, width in enumerate(widths))
+    return "\n".join(form.format(*row).rstrip() for row in rows)

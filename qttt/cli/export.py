@@ -1,75 +1,56 @@
 """`qttt export`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from qttt.cli.display import echo
-from qttt.cli.drawing import counted, listed
-from qttt.cli.options import PATH, source_board_options, source_option
-from qttt.errors import InputError
+from qttt.cli.display import wrote
+from qttt.cli.options import PATH, source_option, source_options
+from qttt.exports import EXPORTS
 from qttt.formats.dialects import DIALECTS
-from qttt.formats.exports import MODULES, require_fit, write_export
-from qttt.formats.info import INFO_NAME
-from qttt.formats.safe import check_writable, refuse_overwriting
-from qttt.formats.tables import table_paths, write_joined, write_tables
-from qttt.sources import files_of, open_source
+from qttt.runs import export as run
+from qttt.runs.sources import open_sources
+from qttt.words import counted, listed
+
+FORMATS = "\n".join(
+    f"  {form.name:7} {form.summary}" + (f" (needs the {form.extra} extra)" if form.extra else "")
+    for form in EXPORTS.values()
+)
+HELP = f"""Write a table in another format.
+
+\b
+FORMAT is one of:
+{FORMATS}
+
+\b
+Example:
+  qttt export xlsx --out qttt.xlsx
+  qttt export csv --dialect excel --out for-excel
+"""
 
 
-@click.command()
-@click.argument("kind", type=click.Choice(["csv", *MODULES]), metavar="FORMAT")
+@click.command(help=HELP)
+@click.argument("kind", type=click.Choice(list(EXPORTS)), metavar="FORMAT")
 @click.option(
     "--out",
     type=PATH,
     required=True,
-    help="The file to write. For csv: a folder, or one .csv file for both sides.",
+    help="The file to write, or - for stdout. For csv: a folder, or one .csv file for both sides.",
 )
 @source_option
 @click.option(
-    "--dialect", type=click.Choice(list(DIALECTS)), help="How to spell csv.  [default: plain]"
+    "--dialect",
+    type=click.Choice(list(DIALECTS)),
+    metavar="D",
+    help=f"How to spell {listed(form.name for form in EXPORTS.values() if form.dialects)}: "
+    f"{', '.join(DIALECTS)}.  [default: plain]",
 )
-@source_board_options
-def export(
-    kind: str,
-    out: Path,
-    source: Path | None,
-    dialect: str | None,
-    board: str | None,
-    win: int | None,
-) -> None:
-    """Write a table in another format.
-
-    \b
-    FORMAT is one of:
-      csv     the two tables again, in any dialect
-      moves   a CSV with one answer a row
-      json    one object, keyed by state
-      sqlite  a database of answers and values
-      c       a C99 header with one look-up function
-      xlsx    a workbook with a look-up sheet (needs the xlsx extra)
-      html    a page to play against, which needs no network
-
-    \b
-    Example:
-      qttt export xlsx --out qttt.xlsx
-      qttt export csv --dialect excel --out for-excel
-    """
-    if dialect and kind != "csv":
-        raise InputError(f"--dialect applies to `export csv`, not to `export {kind}`")
+@source_options
+def export(kind: str, out: Path, source: Path | None, dialect: str | None, **reading: Any) -> None:
     source = source or Path()
-    player = open_source(source, board=board, win=win)
-    require_fit(kind, player.board)
-    to_folder = kind == "csv" and (out.is_dir() or out.suffix.lower() != ".csv")
-    paths = table_paths(out) if to_folder else [out]
-    files = files_of(source)
-    # A folder of tables gets an info file of its own; no other export may take that one's place.
-    refuse_overwriting(paths, files if to_folder else [*files, files[0].with_name(INFO_NAME)])
-    check_writable(paths)
-    table = player.tabulate()
-    if to_folder:
-        paths = write_tables(table, out, DIALECTS[dialect or "plain"])
-    elif kind == "csv":
-        write_joined(table, out, DIALECTS[dialect or "plain"])
-    else:
-        write_export(kind, table, out, title=listed([file.name for file in files]))
-    echo(f"Wrote {listed([str(path) for path in paths])} ({counted(len(table), 'position')})")
+    paths, subject = run.export(
+        source, open_sources([source], **reading), kind, out, dialect, "out"
+    )
+    whole = EXPORTS[kind].of_network
+    wrote(paths, f" ({subject.player.board if whole else counted(len(subject.table), 'position')})")

@@ -1,33 +1,51 @@
 """`qttt generate`: the main job."""
 
+from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import click
 
-from qttt.cli.display import current_display, echo
-from qttt.cli.drawing import counted, listed
-from qttt.cli.options import PATH, Count, board_options, curve_option, seed_option
-from qttt.formats.curves import check_curve_path, write_curve
+from qttt.cli.display import current_display, wrote
+from qttt.cli.options import PATH, Count, F, board_options, curve_option
 from qttt.formats.dialects import DIALECTS
-from qttt.formats.safe import check_writable
-from qttt.formats.tables import table_paths, write_tables
 from qttt.game.board import Board
-from qttt.generation import METHODS, Settings, make_table
-from qttt.judge.audit import Audit
-from qttt.table import QTable
+from qttt.learn.method import OPTIONS
+from qttt.runs import generate as run
+from qttt.runs.methods import METHODS
 
 EXCEL_HINT = "For Excel, add --dialect excel (or excel-semicolon where decimals have a comma)."
+MAIN_SETTINGS = ("episodes", "seed")
+
+
+def _switched_on(context: click.Context, flag: click.Parameter, given: bool) -> bool:
+    return not given
+
+
+def setting_options(names: list[str]) -> Callable[[F], F]:
+    """A flag for each of these settings of the methods."""
+
+    def add(command: F) -> F:
+        for name in reversed(names):
+            option = OPTIONS[name]
+            if option.type is bool:
+                flag = click.option(
+                    f"--no-{name}", name, is_flag=True, callback=_switched_on, help=option.help
+                )
+            else:
+                kind = Count() if option.type is int else option.type
+                flag = click.option(
+                    f"--{name}", type=kind, metavar=option.metavar, help=option.help
+                )
+            command = flag(command)
+        return command
+
+    return add
 
 
 @click.command()
-@click.option(
-    "--episodes",
-    type=Count(),
-    help="Games to learn from, 1 to 10^15.  [default: 1,000,000 on 3x3; more on bigger boards]",
-)
-@seed_option
+@setting_options(list(MAIN_SETTINGS))
 @click.option(
     "--out",
     type=PATH,
@@ -39,30 +57,29 @@ EXCEL_HINT = "For Excel, add --dialect excel (or excel-semicolon where decimals 
     "--dialect",
     type=click.Choice(list(DIALECTS)),
     default="plain",
-    help="How to spell the CSVs; Excel needs excel or excel-semicolon.  [default: plain]",
+    metavar="D",
+    help=f"How to spell the CSVs: {', '.join(DIALECTS)}.  [default: plain]",
 )
-@click.option("--no-symmetry", is_flag=True, help="Learn rotations and reflections separately.")
-@click.option("--epsilon", type=float, metavar="E", help="The share of random moves.  [default: 1]")
+@board_options("Rows and columns, up to 16 cells.")
+@click.option("--quiet", is_flag=True, help="Print nothing but warnings and errors.")
+@curve_option
 @click.option(
     "--method",
     type=click.Choice(list(METHODS)),
     default="tuned",
-    help="Negamax Q-learning, the textbook agent, or the solver.  [default: tuned]",
+    metavar="M",
+    help="; ".join(f"{m.name}: {m.summary}" for m in METHODS.values()) + ".  [default: tuned]",
 )
-@click.option("--alpha", type=float, metavar="A", help="Classic's learning rate.  [default: 0.1]")
-@click.option("--gamma", type=float, metavar="G", help="Classic's discount.  [default: 0.9]")
-@board_options("Rows and columns, up to 16 cells.")
-@curve_option
-@click.option("--quiet", is_flag=True, help="Print nothing but warnings and errors.")
+@setting_options([name for name in OPTIONS if name not in MAIN_SETTINGS])
 def generate(
     out: Path,
     dialect: str,
-    no_symmetry: bool,
     board: str | None,
     win: int | None,
-    curve: Path | None,
     quiet: bool,
-    **learning: Any,
+    curve: Path | None,
+    method: str,
+    **settings: Any,
 ) -> None:
     """Learn the game and write the CSV tables.
 
@@ -76,46 +93,9 @@ def generate(
     """
     started = perf_counter()
     current_display().quiet = quiet
-    settings = Settings(
-        Board.parse(board, win), symmetry=not no_symmetry, curve=curve is not None, **learning
-    )
-    if curve:
-        check_curve_path(curve, table_paths(out))
-    check_writable(table_paths(out))
-    table, untried, recorded = make_table(settings)
-    paths = write_tables(table, out, DIALECTS[dialect])
-    if curve and recorded:
-        write_curve(recorded, curve)
-        paths.append(curve)
-    if quiet:
-        return
-    verdict = _verdict(table, untried)
-    echo(f"Wrote {listed([str(path) for path in paths])}")
-    echo(f"{_work_done(table)} in {perf_counter() - started:.2f} s.")
-    echo(verdict)
-    if not dialect.startswith("excel"):
-        echo(EXCEL_HINT)
-
-
-def _work_done(table: QTable) -> str:
-    if table.info["method"] == "exact":
-        return f"Solved (not learned) {table.board}"
-    each = " a side" if table.info["method"] == "classic" else ""
-    return (
-        f"Learned {table.board} from {counted(int(str(table.info['episodes'])), 'episode')}{each}"
-    )
-
-
-def _verdict(table: QTable, untried: int) -> str:
-    wrong = Audit(table).count_wrong()
-    if not wrong:
-        return f"Perfect: the exact solver agrees in all {len(table):,} positions."
-    advice = "Raise --episodes."
-    if table.info["method"] == "classic":
-        advice = "The classic agent aims to beat random play, not to be perfect: see `qttt verify`."
-    elif table.info["epsilon"] != 1:
-        advice = "Raise --episodes or --epsilon."
-    return (
-        f"Not perfect: {wrong:,} of {len(table):,} positions wrong, "
-        f"{counted(untried, 'move')} untried. {advice}"
-    )
+    shape = Board.parse(board, win)
+    done = run.generate(shape, method, settings, out=out, dialect=dialect, curve=curve)
+    if not quiet:
+        verdict, hint = done.verdict(), [] if dialect.startswith("excel") else [EXCEL_HINT]
+        timed = f"{done.work_done()} in {perf_counter() - started:.2f} s."
+        wrote(done.paths, "", timed, verdict, *hint)

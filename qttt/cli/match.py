@@ -1,22 +1,26 @@
 """`qttt match`."""
 
 import json
-import os
 from dataclasses import asdict
+from typing import Any
 
 import click
 
-from qttt.cli.display import echo
-from qttt.cli.drawing import counted
-from qttt.cli.options import Count, board_options, json_option, seed_option
-from qttt.errors import InputError, require_range
+from qttt.cli.display import aligned, echo
+from qttt.cli.options import Count, json_option, seed_option, source_options
 from qttt.game.board import Board
-from qttt.generation import MAX_SEED
-from qttt.judge.match import Tally, play_match, wilson_interval
-from qttt.judge.opponents import BUILT_IN
-from qttt.sources import open_source
+from qttt.judge.match import COUNTS, Match, Tally
+from qttt.runs import match as run
+from qttt.words import counted
 
-RESULTS = ("wins", "draws", "losses")
+JSON_KEYS = ("players", "board", "win", "games", "distinct", "opening_moves")
+
+
+def _searches(context: click.Context, option: click.Parameter, text: str | None) -> run.Searching:
+    if text is None:
+        return None
+    first, *second = (Count().convert(part, option, context) for part in text.split(":"))
+    return [first, *second] if second else first
 
 
 @click.command()
@@ -29,63 +33,53 @@ RESULTS = ("wins", "draws", "losses")
     help="Games in all, half from each side; up to 1,000,000.  [default: 1,000]",
 )
 @seed_option
-@board_options("The board, if no player records one.")
+@click.option(
+    "--search",
+    metavar="N[:M]",
+    callback=_searches,
+    help="Networks look at up to N positions for each move; N:M is N for the first player and M "
+    "for the second.",
+)
+@source_options
 @json_option
-def match(
-    first: str,
-    second: str,
-    games: int,
-    seed: int | None,
-    board: str | None,
-    win: int | None,
-    as_json: bool,
-) -> None:
+def match(first: str, second: str, as_json: bool, **options: Any) -> None:
     """Play two players against each other.
 
     A PLAYER is a folder of tables, a table file, a network, or one of: random; tactical (wins at
-    once if it can, else blocks, else plays at random); perfect (up to 16 cells).
+    once if it can, else blocks, else plays at random); counter (counts the marks in open lines);
+    perfect (up to 16 cells).
 
     \b
     Example:
       qttt match . random
-      qttt match network.pt tactical --games 400
+      qttt match network.pt counter --games 100 --search 300
     """
-    require_range("--seed", seed or 0, 0, MAX_SEED)
-    names = (first, second)
-    for name in names:
-        if name not in BUILT_IN and not os.path.lexists(name):
-            raise InputError(f"{name} is not a file, a folder or one of {', '.join(BUILT_IN)}")
-    opened = {n: open_source(n, board=board, win=win) for n in names if n not in BUILT_IN}
-    boards = [player.board for player in opened.values()] or [Board.parse(board, win)]
-    if boards[0] != boards[-1]:
-        raise InputError(f"{first} is for {boards[0]}, but {second} is for {boards[-1]}")
-    entrants = [opened.get(name, name) for name in names]
-    result = play_match(boards[0], entrants[0], entrants[1], games, seed or 0)
-    tallies = {"x": result.as_x, "o": result.as_o, "total": result.total}
-    if as_json:
-        summary = {"players": names, "board": boards[0].size, "win": boards[0].win, "games": games}
-        variety = {"distinct": result.total.distinct, "opening_moves": result.opening_moves}
-        echo(json.dumps(summary | variety | {key: _as_json(t) for key, t in tallies.items()}))
-        return
-    distinct = result.total.distinct
-    echo(f"{first} against {second} on {boards[0]}: {games:,} games, {distinct:,} distinct.")
+    result = run.match((first, second), **options)
+    echo(_as_json(result) if as_json else _describe(result))
+
+
+def _as_json(result: Match) -> str:
+    tallies: dict[str, Tally] = {key: getattr(result, key) for key in ("x", "o", "total")}
+    return json.dumps(
+        {key: getattr(result, key) for key in JSON_KEYS}
+        | {k: {"games": t.games, **asdict(t), "intervals": t.intervals} for k, t in tallies.items()}
+    )
+
+
+def _describe(result: Match) -> str:
+    (first, second), board = result.players, Board.parse(result.board, result.win)
+    games = f"{result.games:,} games, {result.distinct:,} distinct"
+    lines = [f"{first} against {second} on {board}: {games}."]
     if result.opening_moves:
-        echo(f"For variety, each game began with {counted(result.opening_moves, 'random move')}.")
-    echo(f"Results for {first}, with 95% confidence intervals:\n")
-    rows = [["", *RESULTS]] + [
-        [label, *(_entry(getattr(tally, name), tally.games) for name in RESULTS)]
-        for label, tally in zip(("as X", "as O", "total"), tallies.values(), strict=True)
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        echo("  ".join(text.rjust(width) for text, width in zip(row, widths, strict=True)))
+        opening = counted(result.opening_moves, "random move")
+        lines.append(f"For variety, each game began with {opening}.")
+    tallies = {"as X": result.x, "as O": result.o, "total": result.total}
+    rows = [[label, *(_entry(tally, name) for name in COUNTS)] for label, tally in tallies.items()]
+    lines += [f"Results for {first}, with 95% confidence intervals:", ""]
+    return "\n".join([*lines, aligned([["", *COUNTS], *rows])])
 
 
-def _as_json(tally: Tally) -> dict[str, object]:
-    intervals = {name: wilson_interval(getattr(tally, name), tally.games) for name in RESULTS}
-    return {"games": tally.games, **asdict(tally), "intervals": intervals}
-
-
-def _entry(count: int, games: int) -> str:
-    low, high = wilson_interval(count, games)
-    return f"{count:,} {count / games:6.1%} " + f"({100 * low:.1f}-{100 * high:.1f})".rjust(12)
+def _entry(tally: Tally, name: str) -> str:
+    count, (low, high) = getattr(tally, name), tally.intervals[name]
+    interval = f"({100 * low:.1f}-{100 * high:.1f})"
+    return f"{count:,} {count / tally.games:6.1%} {interval:>12}"

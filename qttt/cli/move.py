@@ -3,23 +3,23 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any
 
 import click
 
-from qttt import api
 from qttt.cli.display import echo
-from qttt.cli.drawing import draw, listed
-from qttt.cli.options import json_option, source_board_options, source_option
-from qttt.errors import FileError, InputError
+from qttt.cli.options import Count, json_option, source_option, source_options
+from qttt.errors import InputError
 from qttt.game.board import SIDES, Board
-from qttt.judge.answers import Answer
-from qttt.player import Player
-from qttt.policy import SMALL_CELLS
+from qttt.game.drawing import draw, draw_lettered, square_name
+from qttt.judge.answers import Answer, advice
+from qttt.runs.lookup import Lookup
+from qttt.runs.sources import open_sources, with_search
 
 MAX_LINE = 4_096  # bytes of one state on the pipe
+MAX_WIDTH = 80
 JSON_KEYS = ("state", "turn", "move", "best", "values", "outcome", "moves_left")
 
 
@@ -53,15 +53,16 @@ class TakesStates(click.Command):
     type=click.Choice(list(SIDES), case_sensitive=False),
     help="The side to move. Needed only for games that O opened.",
 )
-@source_board_options
+@click.option("--search", type=Count(), help="With a network, look at up to N positions.")
+@source_options
 @json_option
 def move(
     words: tuple[str, ...],
     source: Path | None,
     turn: str | None,
-    board: str | None,
-    win: int | None,
+    search: int | None,
     as_json: bool,
+    **reading: Any,
 ) -> None:
     """Show the move to play in a position.
 
@@ -75,38 +76,49 @@ def move(
       qttt move X../.O./... --json
       qttt move - < states.txt
     """
-    player = api.open_source(source or ".", board=board, win=win)
-    if words == ("-",):
-        _serve(player, turn, as_json)
+    lookup = Lookup(with_search(open_sources([source or "."], **reading), search))
+    if words != ("-",):
+        answer = lookup.answer(" ".join(words), turn)
+        echo(_as_json(answer) if as_json else _describe(answer, lookup.board))
+        return
+    for lines in _arrivals():
+        for start in range(0, len(lines), lookup.at_once):
+            echo(_replies(lookup, lines[start : start + lookup.at_once], turn, as_json))
+
+
+def _arrivals() -> Iterator[list[bytes]]:
+    """All the whole lines that have come in, as soon as there is one. Long ones are cut short."""
+    stream: Any = sys.stdin.buffer
+    unfinished = b""
+    while data := stream.read1(1 << 16):
+        *lines, unfinished = (unfinished + data).split(b"\n")
+        unfinished = unfinished[: 2 * MAX_LINE]
+        yield lines
+    if unfinished:
+        yield [unfinished]
+
+
+def _replies(lookup: Lookup, lines: list[bytes], turn: str | None, as_json: bool) -> str:
+    too_long = InputError(f"the line is longer than {MAX_LINE:,} bytes")
+    replies = dict.fromkeys(lines, _refusal(too_long, as_json))  # each is answered once
+    asked = [line for line in replies if len(line.removesuffix(b"\r")) <= MAX_LINE]
+    states = [line.decode(errors="replace").removeprefix("\ufeff").rstrip("\r") for line in asked]
+    found: Sequence[Answer | InputError | int]
+    if as_json:
+        found = lookup.answers(states, turn)
     else:
-        answer = api.move(player, " ".join(words), turn=turn)
-        echo(_as_json(answer) if as_json else _describe(answer, player.board))
+        cells, errors = lookup.cells(states, turn)
+        found = [errors.get(row, cell) for row, cell in enumerate(cells)]
+    for line, each in zip(asked, found, strict=True):
+        if isinstance(each, InputError):
+            replies[line] = _refusal(each, as_json)
+        else:
+            replies[line] = _as_json(each) if isinstance(each, Answer) else str(each)
+    return "\n".join(map(replies.__getitem__, lines))
 
 
-def _serve(player: Player, turn: str | None, as_json: bool) -> None:
-    if player.board.cells <= SMALL_CELLS:
-        player.tabulate()  # a damaged table should stop the command now, not at the first state
-    for line in _lines(sys.stdin.buffer):
-        try:
-            if line is None:
-                raise InputError(f"the line is longer than {MAX_LINE:,} bytes")
-            answer = api.move(player, line, turn=turn)
-            echo(_as_json(answer) if as_json else str(answer.move))
-        except FileError:
-            raise
-        except InputError as error:
-            echo(json.dumps({"error": str(error)}) if as_json else f"error: {error}")
-
-
-def _lines(stream: BinaryIO) -> Iterator[str | None]:
-    """Each line as it arrives; None for one that is too long."""
-    while line := stream.readline(MAX_LINE + 1):
-        if len(line) <= MAX_LINE:
-            yield line.decode("utf-8-sig", errors="replace").rstrip("\r\n")
-            continue
-        yield None
-        while line and not line.endswith(b"\n"):
-            line = stream.readline(1 << 20)
+def _refusal(error: InputError, as_json: bool) -> str:
+    return json.dumps({"error": str(error)}) if as_json else f"error: {error}"
 
 
 def _as_json(answer: Answer) -> str:
@@ -119,13 +131,9 @@ def _describe(answer: Answer, board: Board) -> str:
         cell: f"{cell:>{digits}}:{value: .{decimals}f}{'*' if cell == answer.move else ' '}"
         for cell, value in answer.values.items()
     }
-    return f"{draw(answer.state, board, labels)}\n\n{answer.turn.upper()} to move: {advice(answer)}"
-
-
-def advice(answer: Answer) -> str:
-    text = f"play cell {answer.move}"
-    if outcome := answer.outcomes.get(answer.move):
-        text += f", which leads to a {outcome}"
-    if equals := [cell for cell in answer.best if cell != answer.move]:
-        text += f" (the same value: {listed(equals)})"
-    return text + "."
+    picture = draw(answer.state, board, labels)
+    if max(map(len, picture.splitlines())) > MAX_WIDTH:
+        ranked = sorted(answer.values, key=lambda cell: -answer.values[cell])[:4]
+        values = (f"{square_name(c - 1, board)} ({c}) {answer.values[c]:.3f}" for c in ranked)
+        picture = f"{draw_lettered(answer.state, board, answer.move - 1)}\n\n{', '.join(values)}"
+    return f"{picture}\n\n{answer.turn.upper()} to move: {advice(answer)}"

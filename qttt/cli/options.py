@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from qttt.errors import quoted
+from qttt.words import quoted
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -35,7 +35,7 @@ source_option = click.option(
     "source",
     type=PATH,
     metavar="SOURCE",
-    help="A folder of tables, a table file or a network.  [default: the current folder]",
+    help="A folder of tables, any table file or a network.  [default: the current folder]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 seed_option = click.option(
@@ -54,4 +54,8 @@ def board_options(purpose: str) -> Callable[[F], F]:
     return lambda command: board(win(command))
 
 
-source_board_options = board_options("The board of tables that have no info file.")
+def source_options(command: F) -> F:
+    """How to read a source."""
+    return board_options("The board of a table with no info file, or another for a network.")(
+        command
+    )

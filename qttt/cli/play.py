@@ -3,42 +3,42 @@
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
-import numpy as np
 
-from qttt import api
 from qttt.cli.display import current_display, echo
-from qttt.cli.drawing import draw
-from qttt.cli.move import advice
-from qttt.cli.options import source_board_options, source_option
-from qttt.game.board import EMPTY, LETTERS, SIDES, side_after
+from qttt.cli.options import Count, source_option, source_options
+from qttt.errors import InputError
+from qttt.game.board import EMPTY, LETTERS, SIDES, side_after, swapped
+from qttt.game.drawing import draw, draw_lettered, square_name
 from qttt.game.state import replay, to_states, winner
-from qttt.player import Player
-from qttt.policy import SMALL_CELLS
-from qttt.sources import has_tables
+from qttt.judge.answers import advice
+from qttt.judge.opponents import LEVELS
+from qttt.runs.play import SEARCH, Computer, player_for
 
-RANDOM_SHARE = {"easy": 0.7, "medium": 0.25, "best": 0.0}  # of the computer's moves
-KEYS = "Type a cell's number, h for a hint, u to undo or q to quit."
+SIDE = click.Choice(list(SIDES), case_sensitive=False)
 
 
 @click.command()
 @source_option
-@click.option(
-    "--as",
-    "side",
-    type=click.Choice(list(SIDES), case_sensitive=False),
-    default="x",
-    help="Your side; X moves first.  [default: x]",
-)
+@click.option("--as", "side", type=SIDE, default="x", help="Your side.  [default: x]")
+@click.option("--first", type=SIDE, default="x", help="The side that opens.  [default: x]")
 @click.option(
     "--level",
-    type=click.Choice(list(RANDOM_SHARE), case_sensitive=False),
+    type=click.Choice(list(LEVELS), case_sensitive=False),
     default="best",
     help="The computer moves at random 70%, 25% or 0% of the time.  [default: best]",
 )
-@source_board_options
-def play(source: Path | None, side: str, level: str, board: str | None, win: int | None) -> None:
+@click.option(
+    "--search",
+    type=Count(),
+    help=f"With a network, look at up to N positions.  [default: {SEARCH} at level best]",
+)
+@source_options
+def play(
+    source: Path | None, side: str, first: str, level: str, search: int | None, **reading: Any
+) -> None:
     """Play a game in the terminal.
 
     With no tables in the current folder, it learns some in memory first.
@@ -46,20 +46,16 @@ def play(source: Path | None, side: str, level: str, board: str | None, win: int
     \b
     Example:
       qttt play --as o --level medium
+      qttt play --as o --first o
     """
-    player: Player
-    if source is None and not has_tables(Path()):
-        current_display().say("No tables in this folder, so learning some in memory.")
-        player = api.generate(board=board or "3x3", win=win)
-    else:
-        player = api.open_source(source or ".", board=board, win=win)
-    if player.board.cells <= SMALL_CELLS:
-        player = player.tabulate()  # a damaged table should stop the command before the game
-    echo(f"You are {side.upper()} on {player.board}, at level {level}.\n{KEYS}")
-    rng, results = np.random.default_rng(), []
+    computer = Computer(player_for(source, **reading), level, search, opens=side != first)
+    where = "a square such as c3" if computer.board.is_roomy else "a cell's number"
+    keys = f"Type {where}, h for a hint, u to undo or q to quit."
+    echo(f"You are {side.upper()} on {computer.board}, at level {level}.\n{keys}")
+    results = []
     try:
         while True:
-            results.append(Game(player, SIDES[side], RANDOM_SHARE[level], rng).play())
+            results.append(Game(computer, side, first, keys).play())
             won, drawn, lost = (results.count(result) for result in (1, 0, -1))
             echo(f"So far: {won} won, {drawn} drawn, {lost} lost.")
             while (again := _ask("Play again? (y/n)")) not in ("y", "yes", "n", "no"):
@@ -85,55 +81,65 @@ def _ask(question: str) -> str:
 
 
 class Game:
-    def __init__(self, player: Player, side: int, randomness: float, rng: np.random.Generator):
-        self.player, self.side, self.randomness, self.rng = player, side, randomness, rng
-        self.board = player.board
+    def __init__(self, computer: Computer, side: str, first: str, keys: str) -> None:
+        self.computer, self.board = computer, computer.board
+        self.side, self.first, self.keys = side, first, keys
         self.moves: list[int] = []
 
     def play(self) -> int:
         """Play to the end: 1 if the person wins, 0 for a draw, -1 for a loss."""
         while True:
-            marks = replay(self.moves, self.board)
+            marks, turn = replay(self.moves, self.board), LETTERS[side_after(len(self.moves))]
+            if self.first == "o":
+                marks, turn = swapped(marks), "x" if turn == "o" else "o"
             state, won = to_states(marks[None])[0], winner(marks, self.board)
             over = won is not None or EMPTY not in marks
-            if not over and side_after(len(self.moves)) != self.side:
-                self._computer_moves(state)
+            if not over and turn != self.side:
+                self.moves.append(self.computer.move(state, turn))
+                echo(f"The computer plays {self._named(self.moves[-1])}.")
                 continue
-            picture = draw(state, self.board)
-            echo("\n" + re.sub("[XO]", _coloured, picture) + "\n")
+            echo("\n" + re.sub("[XO]", _coloured, self._picture(state)) + "\n")
             if over:
-                result = 0 if won is None else 1 if won == self.side else -1
+                result = 0 if won is None else 1 if won == SIDES[self.side] else -1
                 echo(("A draw.", "You win!", "The computer wins.")[result])
                 return result
             self._person_moves(state)
 
-    def _computer_moves(self, state: str) -> None:
-        if self.rng.random() < self.randomness:
-            cell = int(self.rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
-        else:
-            cell = api.move(self.player, state).move - 1
-        echo(f"The computer plays {cell + 1}.")
-        self.moves.append(cell)
+    def _picture(self, state: str) -> str:
+        if self.board.is_roomy:
+            return draw_lettered(state, self.board, self.moves[-1] if self.moves else None)
+        return draw(state, self.board)
+
+    def _named(self, cell: int) -> str:
+        square = square_name(cell, self.board)
+        return f"{cell + 1} ({square})" if self.board.is_roomy else str(cell + 1)
 
     def _person_moves(self, state: str) -> None:
         """Ask until the position changes."""
-        cell_named = {str(cell + 1): cell for cell in range(self.board.cells)}
+        cells = range(self.board.cells)
+        cell_named = {name: c for c in cells for name in (str(c + 1), square_name(c, self.board))}
         while True:
-            reply = _ask(f"Your move ({LETTERS[self.side].upper()}):")
+            reply = _ask(f"Your move ({self.side.upper()}):").replace(" ", "")
             if reply in ("h", "hint"):
-                echo(f"Hint: {advice(api.move(self.player, state))}")
+                echo(f"Hint: {self._hint(state)}")
             elif reply in ("u", "undo") and len(self.moves) < 2:
                 echo("There is nothing to undo.")
             elif reply in ("u", "undo"):
                 del self.moves[-2:]
                 return
             elif reply not in cell_named:
-                echo(KEYS)
+                echo(self.keys)
             elif cell_named[reply] in self.moves:
                 echo(f"Cell {reply} is taken.")
             else:
                 self.moves.append(cell_named[reply])
                 return
+
+    def _hint(self, state: str) -> str:
+        answer = self.computer.hint(state, self.side)
+        if isinstance(answer, InputError):
+            return "the table has no row for this position."
+        return advice(answer, lambda cell: self._named(cell - 1))
 
 
 def _coloured(mark: re.Match[str]) -> str:

@@ -4,23 +4,25 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 import click
 
-from qttt import api
 from qttt.cli.display import echo
-from qttt.cli.drawing import counted, draw, listed
-from qttt.cli.options import PATH, json_option, source_board_options
+from qttt.cli.options import PATH, json_option, source_options
 from qttt.game.board import LETTERS, Board, side_after
+from qttt.game.drawing import draw
 from qttt.game.state import replay, to_states
-from qttt.judge.audit import Report, SideReport
+from qttt.judge.report import Report, SideReport
+from qttt.runs import verify as run
+from qttt.words import counted, listed
 
 
 @click.command()
 @click.argument("sources", nargs=-1, type=PATH, metavar="[SOURCE]...")
-@source_board_options
+@source_options
 @json_option
-def verify(sources: tuple[Path, ...], board: str | None, win: int | None, as_json: bool) -> None:
+def verify(sources: tuple[Path, ...], as_json: bool, **reading: Any) -> None:
     """Prove a table against the exact solver.
 
     SOURCE is a folder of tables (by default the current one), a table file or a network. Several
@@ -31,8 +33,8 @@ def verify(sources: tuple[Path, ...], board: str | None, win: int | None, as_jso
       qttt verify
       qttt verify my-x.csv my-o.csv --json
     """
-    table = api.load(*sources, board=board, win=win)
-    report = api.verify(table)
+    verified = run.verify(sources, **reading)
+    table, report = verified.table, verified.report
     echo(json.dumps(asdict(report)) if as_json else "\n".join(_describe(report, table.board)))
     click.get_current_context().exit(0 if report.perfect else 1)
 
@@ -66,8 +68,11 @@ def _drawn(caption: str, state: str, board: Board) -> list[str]:
 def _side(name: str, side: SideReport | None, board: Board) -> list[str]:
     if side is None:
         return [f"{name} is absent: the source has no table for it."]
+    even = side.even_ties
     rates = (
-        f"  Against a random opponent it wins {side.win:.2%}, "
+        f"  Against a random opponent, with ties broken evenly, it wins {even.win:.2%}, "
+        f"draws {even.draw:.2%} and loses {even.loss:.2%}.\n"
+        f"  As `qttt move` plays it, it wins {side.win:.2%}, "
         f"draws {side.draw:.2%} and loses {side.loss:.2%}."
     )
     if side.losing_line is None:

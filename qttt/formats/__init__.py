@@ -1,1 +1,1 @@
-"""Files: one module for each format, one forgiving reader, and safe writing."""
+"""Our own files: the CSV exporter, its dialects, the info file, the reader, and safe writing."""

@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
-from qttt.errors import InputError
+import numpy as np
+
+from qttt.arrays import Ints
+from qttt.checks import one_of
+from qttt.game.state import to_states
 
 
 @dataclass(frozen=True)
@@ -12,6 +16,18 @@ class Dialect:
     occupied: str = "-"  # the field of an occupied cell
     letters: str = "-ox"  # empty, O and X in a state
     row_gap: str = ""  # between the board's rows in a state
+
+    def number(self, value: float, decimals: int) -> str:
+        return f"{value:z.{decimals}f}".replace(".", self.decimal)  # z: never -0.000000
+
+    def states(self, marks: Ints, cols: int) -> list[str]:
+        return to_states(self.with_gaps(marks, cols), self.letters + self.row_gap)
+
+    def with_gaps(self, marks: Ints, cols: int) -> Ints:
+        """`marks` as places in `letters + row_gap`."""
+        if not self.row_gap:
+            return marks
+        return np.insert(marks, np.arange(cols, marks.shape[1], cols), len(self.letters), axis=1)
 
 
 DIALECTS = {
@@ -24,6 +40,4 @@ DIALECTS = {
 
 
 def dialect_named(name: str) -> Dialect:
-    if name not in DIALECTS:
-        raise InputError(f"the dialect must be one of {', '.join(DIALECTS)}")
-    return DIALECTS[name]
+    return DIALECTS[one_of("dialect", name, DIALECTS)]

@@ -1,87 +1,103 @@
 """The exporter: `q-table-x.csv` and `q-table-o.csv`, written with pandas."""
 
-import warnings
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from qttt.arrays import Ints
-from qttt.errors import InputError, QtttWarning
+from qttt.arrays import Floats, Ints
+from qttt.errors import FileError, InputError, warn
 from qttt.formats.dialects import Dialect
-from qttt.formats.info import INFO_NAME, info_text
-from qttt.formats.safe import open_text, replacing
-from qttt.game.board import EMPTY, O, X
-from qttt.game.state import to_states
+from qttt.formats.fields import lines, numbers, picked
+from qttt.formats.folder import TABLE_NAMES, has_tables, rename_together, table_paths
+from qttt.formats.info import INFO_NAME, info_text, read_info
+from qttt.formats.safe import check_writable, replacing
+from qttt.game.board import EMPTY, Board
+from qttt.parallel import in_order
 from qttt.progress import chunks
-from qttt.table import DECIMALS, QTable, column_names
-
-TABLE_NAMES = {X: "q-table-x.csv", O: "q-table-o.csv"}
-
-
-def table_paths(folder: Path) -> list[Path]:
-    return [folder / name for name in (*TABLE_NAMES.values(), INFO_NAME)]
+from qttt.table.qtable import DECIMALS, QTable, column_names, rows_of
 
 
 def write_tables(table: QTable, folder: Path, dialect: Dialect) -> list[Path]:
     """Write a file for each side that the table has, and the info file; return their paths."""
-    rows_of = {}
+    check_writable(table_paths(folder))
+    sides = {}  # path -> its rows
     for side, name in TABLE_NAMES.items():
-        if len(rows := table.rows_of(side)):
-            rows_of[folder / name] = rows
+        if len(rows := rows_of(table).of_side(side)):
+            sides[folder / name] = rows
         elif (folder / name).exists():
             raise InputError(f"{folder / name} belongs to another table; choose another folder")
-    paths = [*rows_of, folder / INFO_NAME]
-    with replacing(paths) as drafts:
-        for draft, (path, rows) in zip(drafts, rows_of.items(), strict=False):
-            _write_rows(table, rows, draft, dialect, path.name)
-        drafts[-1].write_bytes(info_text(table).encode())
+    earlier = board_beside(folder) if has_tables(folder) else None
+    paths = [*sides, folder / INFO_NAME]
+    with replacing(paths, rename_together) as drafts:
+        sizes = {
+            path.name: write_rows(table, rows, draft, dialect, path.name)
+            for draft, (path, rows) in zip(drafts, sides.items(), strict=False)
+        }
+        drafts[-1].write_bytes(info_text(table, sizes).encode())
+    if earlier not in (None, table.board):
+        warn(f"replaced the tables of {earlier} in {folder.resolve()} by those of {table.board}")
     return paths
 
 
-def write_joined(table: QTable, path: Path, dialect: Dialect) -> None:
-    """Write both sides into one file."""
-    with replacing([path]) as (draft,):
-        _write_rows(table, np.arange(len(table)), draft, dialect, path.name)
+def board_beside(folder: Path) -> Board | None:
+    """The board that the folder's info file gives, if it has a sound one."""
+    with suppress(FileError):
+        return read_info(folder / INFO_NAME).board
+    return None
 
 
-def _write_rows(table: QTable, rows: Ints, draft: Path, dialect: Dialect, name: str) -> None:
+def write_rows(table: QTable, rows: Ints, draft: Path, dialect: Dialect, name: str) -> int:
+    """Write a header and these rows of the table. Returns the size of the file."""
+    board, stored = table.board, rows_of(table)
+    spell = rows_by_pandas if board.is_small else rows_in_bulk
+
+    def written(part: slice) -> tuple[bytes, int, int]:
+        marks, values = stored.marks(rows[part]), stored.values[rows[part]]
+        gaps = np.isnan(values) & (marks == EMPTY)
+        values[gaps] = 0
+        outbid = 0
+        if dialect.occupied != "-":
+            outbid = int((np.fmax.reduce(values, axis=1) <= float(dialect.occupied)).sum())
+        return spell(marks, values, board, dialect), int(gaps.sum()), outbid
+
+    counts = np.zeros(2, dtype=int)
+    with draft.open("wb") as file:
+        file.write(header_line(board, dialect))
+        for text, *found in in_order(written, chunks(len(rows), f"Writing {name}", size=8_192)):
+            file.write(text)
+            counts += found
+    problems = (
+        "legal move(s) have no value, and are written as 0 like a move never tried",
+        f"position(s) have no value above {dialect.occupied}: skip occupied cells",
+    )
+    for count, problem in zip(counts.tolist(), problems, strict=True):
+        if count:
+            warn(f"{name}: {count:,} {problem}")
+    return draft.stat().st_size
+
+
+def header_line(board: Board, dialect: Dialect) -> bytes:
+    return (dialect.separator.join(["State", *column_names(board)]) + "\n").encode()
+
+
+def rows_by_pandas(marks: Ints, values: Floats, board: Board, dialect: Dialect) -> bytes:
     import pandas as pd  # slower to import than a table is to learn, so only on demand
 
-    unvalued = outbid = 0
-    with open_text(draft) as file:
-        file.write(dialect.separator.join(["State", *column_names(table.board)]) + "\n")
-        for part in chunks(len(rows), f"Writing {name}", size=8_192):
-            marks, values = table.marks(rows[part]), table.values(rows[part])
-            gaps = np.isnan(values) & (marks == EMPTY)
-            values[gaps] = 0
-            unvalued += int(gaps.sum())
-            if dialect.occupied != "-":
-                outbid += int((np.fmax.reduce(values, axis=1) <= float(dialect.occupied)).sum())
-            # Few values are distinct, so format each once. NaN gets the code -1: the last text.
-            codes, distinct = pd.factorize(values.ravel())
-            texts = [_number(value, dialect) for value in distinct.tolist()] + [dialect.occupied]
-            fields = np.empty((len(marks), 1 + table.board.cells), dtype=object)
-            fields[:, 0] = _states(marks, table.board.cols, dialect)
-            fields[:, 1:] = np.array(texts, dtype=object)[codes.reshape(values.shape)]
-            frame = pd.DataFrame(fields, dtype=object, copy=False)
-            frame.to_csv(
-                file, sep=dialect.separator, header=False, index=False, lineterminator="\n"
-            )
-    for count, problem in (
-        (unvalued, "legal move(s) have no value, and are written as 0 like a move never tried"),
-        (outbid, f"position(s) have no value above {dialect.occupied}: skip occupied cells"),
-    ):
-        if count:
-            warnings.warn(f"{name}: {count:,} {problem}", QtttWarning, stacklevel=3)
+    texts, codes = _fields(values, dialect)
+    fields = np.array(texts, dtype=object)[codes]
+    frame = pd.DataFrame(fields, index=dialect.states(marks, board.cols), dtype=object, copy=False)
+    return frame.to_csv(sep=dialect.separator, header=False, lineterminator="\n").encode()
 
 
-def _number(value: float, dialect: Dialect) -> str:
-    return f"{value:z.{DECIMALS}f}".replace(".", dialect.decimal)  # z: never -0.000000
+def rows_in_bulk(marks: Ints, values: Floats, board: Board, dialect: Dialect) -> bytes:
+    """The bytes of `rows_by_pandas`, several times as fast."""
+    texts, codes = _fields(values, dialect)
+    states = picked(dialect.letters + dialect.row_gap, dialect.with_gaps(marks, board.cols))
+    return lines(states, picked([dialect.separator + text for text in texts], codes), "\n")
 
 
-def _states(marks: Ints, cols: int, dialect: Dialect) -> list[str]:
-    if dialect.row_gap:
-        marks = np.insert(
-            marks, np.arange(cols, marks.shape[1], cols), len(dialect.letters), axis=1
-        )
-    return to_states(marks, dialect.letters + dialect.row_gap)
+def _fields(values: Floats, dialect: Dialect) -> tuple[list[str], Ints]:
+    texts, codes = numbers(values, partial(dialect.number, decimals=DECIMALS))
+    return [*texts, dialect.occupied], codes

@@ -14,13 +14,15 @@ from functools import cached_property
 
 import numpy as np
 
-from qttt.arrays import Bools, Ints
-from qttt.errors import InputError, quoted
+from qttt.arrays import Bools, Ints, read_only
+from qttt.checks import text, whole
+from qttt.errors import InputError
+from qttt.words import quoted
 
 EMPTY, O, X = 0, 1, 2  # noqa: E741 - in the byte order of their letters
 LETTERS = "-ox"
 SIDES = {"x": X, "o": O}
-MAX_TABLE_CELLS = 16
+TINY_CELLS, SMALL_CELLS, MAX_TABLE_CELLS = 9, 12, 16
 MAX_SIDE = 15
 
 
@@ -42,10 +44,11 @@ class Board:
     @classmethod
     def parse(cls, size: str | None = None, win: int | None = None) -> "Board":
         """The board that `--board` and `--win` describe; `win` defaults to the shorter side."""
-        text = "3x3" if size is None else size
-        found = re.fullmatch(r"\s*(\d{1,18})\s*[xX\u00d7]\s*(\d{1,18})\s*", text)
+        size = "3x3" if size is None else text("board", size, example="3x4")
+        win = None if win is None else whole("win", win)
+        found = re.fullmatch(r"\s*(\d{1,18})\s*[xX\u00d7]\s*(\d{1,18})\s*", size)
         if not found:
-            raise InputError(f"a board is written ROWSxCOLUMNS, such as 3x4, not {quoted(text)}")
+            raise InputError(f"a board is written ROWSxCOLUMNS, such as 3x4, not {quoted(size)}")
         rows, cols = map(int, found.groups())
         return cls(rows, cols, max(2, min(rows, cols)) if win is None else win)
 
@@ -60,30 +63,51 @@ class Board:
     def cells(self) -> int:
         return self.rows * self.cols
 
+    # The size policies. Each names one reason, so that changing one leaves the others alone.
+
+    @property
+    def is_tiny(self) -> bool:
+        """A small dense network can learn every position, in under a minute."""
+        return self.cells <= TINY_CELLS
+
+    @property
+    def is_small(self) -> bool:
+        """The whole game is solved in a blink, so even one look-up may do that."""
+        return self.cells <= SMALL_CELLS
+
+    @property
+    def fits_table(self) -> bool:
+        """Every position fits in memory, so there can be a table and a solver."""
+        return self.cells <= MAX_TABLE_CELLS
+
+    @property
+    def is_roomy(self) -> bool:
+        """Games are long and values seldom tie, so it takes random openings to vary a match."""
+        return self.cells > 16
+
     def require_table_size(self) -> None:
-        if self.cells > MAX_TABLE_CELLS:
+        if not self.fits_table:
             raise InputError(
                 f"a {self.size} board has {self.cells:,} cells, and tables and the solver stop at "
                 f"{MAX_TABLE_CELLS}; bigger boards are played by networks (qttt train, qttt match)"
             )
 
     def require_playable_size(self) -> None:
-        if self.cells > MAX_TABLE_CELLS and max(self.rows, self.cols) > MAX_SIDE:
+        if not self.fits_table and max(self.rows, self.cols) > MAX_SIDE:
             raise InputError(f"a {self.size} board is past the limit of {MAX_SIDE}x{MAX_SIDE}")
 
     @cached_property
     def lines(self) -> Ints:
         """(lines, win): the cells of every row, column and diagonal stretch that wins."""
         last = self.win - 1
-        return np.array(
-            [
-                [(row + i * down) * self.cols + col + i * right for i in range(self.win)]
-                for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
-                for row in range(self.rows - last * down)
-                for col in range(self.cols)
-                if 0 <= col + last * right < self.cols
-            ]
-        )
+        lines = [
+            [(row + i * down) * self.cols + col + i * right for i in range(self.win)]
+            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
+            for row in range(self.rows - last * down)
+            for col in range(self.cols)
+            if 0 <= col + last * right < self.cols
+        ]
+        return read_only(np.array(lines))
 
     @cached_property
     def symmetries(self) -> Ints:
@@ -95,7 +119,7 @@ class Board:
         images = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
         if self.rows == self.cols:
             images += [image.T for image in images]
-        return np.array(list(dict.fromkeys(tuple(image.flat) for image in images)))
+        return read_only(np.array(list(dict.fromkeys(tuple(image.flat) for image in images))))
 
     def has_line(self, held: Bools) -> Bools:
         """(positions,): whether the cells that one side holds, (positions, cells), win."""
@@ -114,10 +138,21 @@ class Board:
 
     def in_play(self, marks: Ints) -> Bools:
         """(positions,): whether a game can reach the position and still go on."""
-        xs, os = marks == X, marks == O
-        lead = xs.sum(axis=1) - os.sum(axis=1)
-        over = self.has_line(xs) | self.has_line(os) | (xs | os).all(axis=1)
-        return np.asarray(((lead == 0) | (lead == 1)) & ~over)
+        marks = np.asfortranarray(marks)  # sums over a few cells are quickest this way round
+        ahead = lead(marks)
+        over = self.has_line(marks == X) | self.has_line(marks == O) | marks.all(axis=1)
+        return np.asarray(((ahead == 0) | (ahead == 1)) & ~over)
+
+
+def lead(marks: Ints) -> Ints:
+    """(positions,): how many more marks X has than O."""
+    signs = (marks == X).view(np.int8) - (marks == O).view(np.int8)
+    return np.asarray(signs.sum(axis=-1, dtype=np.int16))
+
+
+def swapped(marks: Ints) -> Ints:
+    """The same positions with X and O exchanged."""
+    return np.array([EMPTY, X, O], dtype=np.int8)[marks]
 
 
 def other(side: int) -> int:

@@ -15,6 +15,7 @@ from qttt.game.keys import decode, place_values
 from qttt.progress import track
 
 OVER = -1  # the child of a move that ends the game: it picks the last entry of a per-row array
+_ENDED = 0  # no move leads to the empty board, so its key can stand for any finished game
 
 
 @dataclass(frozen=True)
@@ -55,22 +56,19 @@ def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
     symmetries = board.symmetries if symmetry else board.symmetries[:1]
     # (symmetries, cells): what a mark in each cell adds to the key of each image
     places = place_values(board.cells)[np.argsort(symmetries, axis=1)]
-    bit = 1 << np.arange(board.cells, dtype=np.int32)
     row_of = np.zeros(3**board.cells, dtype=np.int32)  # (every key,) its row in its own layer
-    row_of[0] = OVER  # no move leads to the empty board, so its key can mark the end of a game
+    row_of[_ENDED] = OVER
     keys: Ints = np.zeros(1, dtype=np.int32)
     layers = []
     for depth in track(range(board.cells), "Listing positions"):
         if not len(keys):
             break
         side, marks = side_after(depth), decode(keys, board.cells)
-        cells = (np.flatnonzero(marks == EMPTY) % board.cells).reshape(len(keys), -1)
-        wins = _winning_sets(board)[((marks == side) @ bit)[:, None] | bit[cells]]
+        cells = _legal_cells(marks)
+        wins = _completes_line(board, marks == side, cells)
         images = places @ marks.T  # (symmetries, positions) keys
-        after = images[0][:, None] + side * places[0][cells]  # (positions, moves) keys
-        for image, place in zip(images[1:], places[1:], strict=True):
-            np.minimum(after, image[:, None] + side * place[cells], out=after)
-        after[wins | (depth == board.cells - 1)] = 0
+        after = _keys_after(images, side * places, cells)
+        after[wins | (depth == board.cells - 1)] = _ENDED
         next_keys = _distinct(after)
         row_of[next_keys] = np.arange(len(next_keys))
         fixed = images == keys  # (symmetries, positions) whether the image is the position itself
@@ -79,6 +77,26 @@ def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
         layers.append(Layer(side, keys, cells.astype(np.int8), wins, row_of[after], copies, twin))
         keys = next_keys
     return Graph(board, symmetries, layers)
+
+
+def _legal_cells(marks: Ints) -> Ints:
+    """(positions, moves): the empty cells of positions that all have as many."""
+    every_cell = np.broadcast_to(np.arange(marks.shape[1]), marks.shape)
+    return np.asarray(every_cell[marks == EMPTY].reshape(len(marks), -1))
+
+
+def _completes_line(board: Board, held: Bools, cells: Ints) -> Bools:
+    """(positions, moves): whether adding each of `cells` to the `held` cells makes a line."""
+    bit = 1 << np.arange(board.cells, dtype=np.int32)
+    return np.asarray(_winning_sets(board).take((held @ bit)[:, None] | bit.take(cells)))
+
+
+def _keys_after(images: Ints, added: Ints, cells: Ints) -> Ints:
+    """(positions, moves): the lowest key among the images of the position after each move."""
+    after: Ints = images[0][:, None] + added[0].take(cells)
+    for image, place in zip(images[1:], added[1:], strict=True):
+        np.minimum(after, image[:, None] + place.take(cells), out=after)
+    return after
 
 
 def count_positions(board: Board) -> dict[int, int]:
@@ -108,14 +126,15 @@ def _winning_sets(board: Board) -> Bools:
 
 
 def _distinct(keys: Ints) -> Ints:
-    """The sorted keys other than 0. Ticking them off is several times faster than sorting."""
+    """The sorted keys other than _ENDED. Ticking them off is several times faster than sorting."""
     seen = np.zeros(int(keys.max()) + 1, dtype=bool)
     seen[keys] = True
-    seen[0] = False
+    seen[_ENDED] = False
     return np.flatnonzero(seen).astype(np.int32)
 
 
 def _twins(marks: Ints, cells: Ints, symmetries: Ints, fixed: Bools) -> Ints:
+    """(positions, moves): the first move that a symmetry of the position maps each move to."""
     twin = np.tile(np.arange(cells.shape[1], dtype=np.int8), (len(cells), 1))
     symmetry, rows = np.nonzero(fixed[1:])
     move_of_cell = np.cumsum(marks[rows] == EMPTY, axis=1, dtype=np.int8) - 1

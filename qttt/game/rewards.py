@@ -1,4 +1,8 @@
-"""The rewards of the tuned rule, and what a whole line of play is worth under them."""
+"""What moves earn, and so what a table's values mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from qttt.game.board import Board
 
@@ -6,17 +10,46 @@ PENALTY = -1.0  # what every move costs, the drawing move too
 DISCOUNT = 0.9  # where alpha and gamma stop rising
 
 
-def win_reward(board: Board) -> float:
-    """What a winning move earns in place of the penalty: +9 on 3x3."""
-    return board.cells * abs(PENALTY)
+@dataclass(frozen=True)
+class Rewards:
+    """The scale of the tuned rule, where both sides learn in one table."""
+
+    win: float  # what a winning move earns in place of the penalty
+    penalty: float
+    gamma: float  # the discount at the end of a run
+    sign: int  # -1: the opponent's gain is the mover's loss
+
+    @classmethod
+    def of(cls, board: Board, settings: Mapping[str, Any]) -> "Rewards":
+        """From a run's settings or a table's info. By default a win earns +9 on 3x3."""
+
+        def given(name: str, default: float) -> float:
+            value = settings.get(name)
+            return value if isinstance(value, int | float) and abs(value) < 1e9 else default
+
+        penalty = given("penalty", PENALTY)
+        win = given("reward", board.cells * abs(penalty))
+        return cls(win, penalty, given("gamma", DISCOUNT), -1 if given("negate", True) else 1)
+
+    def reach(self, board: Board) -> float:
+        """No value is further from 0 than this."""
+        return abs(self.win) + board.cells * abs(self.penalty)
+
+    def line_value(self, moves: int, *, drawn: bool) -> float:
+        """The value of a move that ends the game in `moves` moves of both sides, itself included.
+
+        Unless the game is drawn the last move wins: an odd count is a win, an even one a loss.
+        """
+        value = self.penalty if drawn else self.win
+        for _ in range(moves - 1):
+            value = self.penalty + self.gamma * self.sign * value
+        return value
 
 
-def line_value(board: Board, moves: int, *, drawn: bool) -> float:
-    """The value of a move that ends the game in `moves` moves of both sides, itself included.
+@dataclass(frozen=True)
+class AgainstRandom:
+    """The scale of an agent that counts a random opponent as part of the world."""
 
-    Unless the game is drawn the last move wins, so an odd count is a win and an even one a loss.
-    """
-    value = PENALTY if drawn else win_reward(board)
-    for _ in range(moves - 1):
-        value = PENALTY + DISCOUNT * -value
-    return value
+    win: float
+    loss: float
+    gamma: float

@@ -25,6 +25,12 @@ class Games:
         sides = np.where(played_at % 2, side_after(1), side_after(0)).astype(np.int8)
         return sides[game] * (played_at[game] <= depth[:, None]), game
 
+    def decisions(self) -> tuple[Ints, Ints]:
+        """The position before every move, (moves, cells), and the cell played there, (moves,)."""
+        marks, cells = self.positions()[0], self.moves[self.moves >= 0]
+        marks[np.arange(len(cells)), cells] = EMPTY
+        return marks, cells
+
 
 def pick_any(allowed: Bools, rng: np.random.Generator) -> Ints:
     """(positions,): one of the allowed cells, (positions, cells), uniformly."""
@@ -38,6 +44,8 @@ def play_games(board: Board, x: Mover, o: Mover, openings: Ints, rng: np.random.
     games = Games(np.full(marks.shape, -1, dtype=np.int16), np.zeros(count, dtype=np.int8))
     live = np.arange(count)  # the games still going
     for depth in range(board.cells):
+        if not len(live):
+            break
         side = side_after(depth)
         opening, chosen = live[openings[live] > depth], live[openings[live] <= depth]
         games.moves[opening, depth] = pick_any(marks[opening] == EMPTY, rng)

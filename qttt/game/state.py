@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 
-from qttt.arrays import Ints
-from qttt.errors import InputError, quoted
-from qttt.game.board import EMPTY, LETTERS, SIDES, Board, O, X, other, side_after
+from qttt.arrays import Bools, Ints
+from qttt.checks import named
+from qttt.errors import InputError
+from qttt.game.board import EMPTY, LETTERS, Board, O, X, lead, side_after, swapped
+from qttt.words import quoted
 
 _TO_PLAIN = str.maketrans("XO_.\u2212", "xo---")
 _GAPS = re.compile(r"[\s/|]+")
@@ -40,6 +42,17 @@ def to_marks(states: list[str], board: Board) -> Ints:
     return np.frombuffer(data, dtype=np.int8).reshape(len(states), board.cells)
 
 
+def plain_marks(texts: list[str], board: Board) -> Ints | None:
+    """`to_marks` if every text is a plain state already, as in bulk most are; otherwise None."""
+    data = ("\n".join(texts) + "\n").encode(errors="replace")
+    if data.translate(None, LETTERS.encode()) != b"\n" * len(texts):
+        return None
+    if len(data) != len(texts) * (board.cells + 1):
+        return None
+    rows = np.frombuffer(data.translate(_MARK_OF_BYTE), dtype=np.int8).reshape(len(texts), -1)
+    return rows[:, :-1] if (rows[:, -1] == ord("\n")).all() else None
+
+
 def to_states(marks: Ints, letters: str = LETTERS) -> list[str]:
     """The state of each row of `marks`, (positions, cells), spelled with `letters`."""
     codes = np.array([ord(letter) for letter in letters], dtype=np.uint32)[marks]
@@ -52,45 +65,42 @@ def winner(marks: Ints, board: Board) -> int | None:
     return next((side for side in (X, O) if board.has_line(marks[None] == side)[0]), None)
 
 
-def position_to_play(state: str, board: Board, turn: str | None = None) -> tuple[Ints, str]:
-    """The marks of a plain state, and the letter of the side to move.
+def as_x_opened(marks: Ints, turns: Ints | int, board: Board) -> tuple[Ints, Bools]:
+    """The positions to look up, and (positions,) whether each has a move to play.
 
-    Tables know only games that X opened. When `turn` shows that O opened, the marks come back
-    swapped. A finished game or an impossible position raises InputError.
+    `turns` is the side to move, for all or for each, or EMPTY if X is known to have opened.
+    Tables know only games that X opened, so where O did the marks come back swapped.
     """
-    if turn not in (None, *SIDES):
-        raise InputError(f"turn must be x or o, not {turn!r}")
+    if not np.any(turns):
+        return marks, board.in_play(marks)
+    ahead = lead(marks)
+    o_opened = np.where(turns == O, ahead == 0, (turns == X) & (ahead == -1))
+    marks = np.where(o_opened[:, None], swapped(marks), marks)
+    return marks, board.in_play(marks) & ~((turns == X) & (ahead == 1))
+
+
+def why_no_move(state: str, turn: int, board: Board) -> InputError:
+    """What is the matter with a plain state that `as_x_opened` turned down."""
     marks = to_marks([state], board)[0]
-    lead = state.count("x") - state.count("o")
-    opener = O if (lead, turn) in ((0, "o"), (-1, "x")) else X
-    mover = opener if lead == 0 else other(opener)
+    ahead = int(lead(marks))
     counts = f"X has {state.count('x')} and O has {state.count('o')} marks"
-    if abs(lead) > 1:
-        raise InputError(f"impossible position {state}: {counts}, but the sides take turns")
-    if lead == -1 and opener == X:
-        raise InputError(
-            f"impossible position {state}: {counts}; if O opened, X is to move: use --turn x"
-        )
-    _require_unfinished(marks, board, state, mover)
-    if turn not in (None, LETTERS[mover]):
-        raise InputError(f"impossible position {state}: {counts}, so it is not X's turn")
-    if opener == O:
-        marks = np.array([EMPTY, X, O], dtype=np.int8)[marks]
-    return marks, LETTERS[mover]
-
-
-def _require_unfinished(marks: Ints, board: Board, state: str, mover: int) -> None:
-    if board.has_line(marks[None] == mover)[0]:
-        name = LETTERS[mover].upper()
-        raise InputError(f"impossible position {state}: play went on after {name} had won")
-    if (side := winner(marks, board)) is not None:
-        name = LETTERS[side].upper()
-        before_last_move = (marks == side) & ~np.eye(board.cells, dtype=bool)
-        if board.has_line(before_last_move).all():
-            raise InputError(f"impossible position {state}: play went on after {name} had won")
-        raise InputError(f"the game is over in {state}: {name} has won")
-    if EMPTY not in marks:
-        raise InputError(f"the game is over in {state}: it is a draw")
+    mover = {0: turn or X, 1: O}.get(ahead, X)
+    won = mover if board.has_line(marks[None] == mover)[0] else winner(marks, board)
+    if abs(ahead) > 1:
+        cause = f"{counts}, but the sides take turns"
+    elif ahead == -1 and turn != X:
+        cause = f"{counts}; if O opened, X is to move: use {named('turn', 'x')}"
+    elif won is not None:
+        name = LETTERS[won].upper()
+        before_last_move = (marks == won) & ~np.eye(board.cells, dtype=bool)
+        if won != mover and not board.has_line(before_last_move).all():
+            return InputError(f"the game is over in {state}: {name} has won")
+        cause = f"play went on after {name} had won"
+    elif EMPTY not in marks:
+        return InputError(f"the game is over in {state}: it is a draw")
+    else:
+        cause = f"{counts}, so it is not X's turn"
+    return InputError(f"impossible position {state}: {cause}")
 
 
 def replay(cells: list[int], board: Board) -> Ints:

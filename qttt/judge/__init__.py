@@ -1,1 +1,1 @@
-"""Judging players: the exact solver, the audit, look-ups, matches and learning curves."""
+"""Judging players: the exact solver, the audit, the move to play, and matches."""

@@ -1,18 +1,19 @@
-"""Look-ups: the move to play and what it leads to, for one position or for a whole table."""
+"""Look-ups: the move to play and what it leads to, for some positions or for a whole table."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from qttt.arrays import Floats, Ints
 from qttt.game.board import LETTERS, sides_to_move
-from qttt.game.state import plain_state, position_to_play, to_states
-from qttt.judge.outcomes import UNKNOWN, Outcome, oracle, outcome_of, told_grades
-from qttt.player import Player, best_moves
-from qttt.policy import SMALL_CELLS
+from qttt.game.state import to_states
+from qttt.judge.choice import choose
+from qttt.judge.outcomes import UNKNOWN, Outcome, oracle, outcome_of
 from qttt.progress import chunks
-from qttt.table import QTable
+from qttt.table.notebook import position_html
+from qttt.table.qtable import QTable, rows_of
+from qttt.words import listed
 
 
 @dataclass(slots=True)
@@ -25,6 +26,7 @@ class Answer:
     best: list[int]  # all top-valued cells
     values: dict[int, float]  # the legal cells that have a value; higher is better for the mover
     outcomes: dict[int, Outcome]  # what each cell leads to with best play, where that is known
+    _cols: int = field(default=3, repr=False, compare=False)
 
     @property
     def outcome(self) -> str | None:
@@ -36,44 +38,50 @@ class Answer:
         """The mover's own moves until that outcome, this one included."""
         return known.moves_left if (known := self.outcomes.get(self.move)) else None
 
-
-def move(table: Player, state: str, *, turn: str | None = None) -> Answer:
-    """The move to play in `state`, such as "x---o----".
-
-    `turn` names the side to move, and is needed only for games that O opened. A finished game,
-    an impossible position and a malformed state each raise InputError.
-    """
-    board = table.board
-    state = plain_state(state, board)
-    marks, turn = position_to_play(state, board, turn)
-    values, _, cells = best_moves(table, marks[None])
-    if board.cells <= SMALL_CELLS:
-        grades = oracle(board).grades(marks[None])[0]
-    elif table.info.get("method") in ("classic", "network"):  # their values have another scale
-        grades = np.full(board.cells, UNKNOWN)
-    else:
-        grades = told_grades(board, marks, values[0])
-    return next(_answers([state], [turn], cells, values, grades[None]))
+    def _repr_html_(self) -> str:
+        caption = f"{self.turn.upper()} to move: {advice(self)}"
+        return position_html(caption, self.state, self._cols, self.values, self.move)
 
 
-def all_answers(table: QTable, stage: str) -> Iterator[Answer]:
-    """The answer for every row of the table, in the order of states. Outcomes are all known."""
-    solved = oracle(table.board)
-    for rows in chunks(len(table), stage):
-        marks = table.marks(rows)
-        turns = [LETTERS[side] for side in sides_to_move(marks).tolist()]
-        yield from _answers(
-            to_states(marks), turns, table.moves[rows], table.values(rows), solved.grades(marks)
-        )
+def advice(answer: Answer, name: Callable[[int], str] = str) -> str:
+    text = f"play cell {name(answer.move)}"
+    if outcome := answer.outcomes.get(answer.move):
+        text += f", which leads to a {outcome}"
+    if equals := [cell for cell in answer.best if cell != answer.move]:
+        text += f" (the same value: {listed(map(name, equals))})"
+    return text + "."
 
 
-def _answers(
-    states: list[str], turns: list[str], cells: Ints, values: Floats, grades: Ints
-) -> Iterator[Answer]:
-    rows = zip(states, turns, cells.tolist(), values.tolist(), grades.tolist(), strict=True)
-    for state, turn, cell, row_values, row_grades in rows:
-        empty = state.count("-")
-        valued = {at: value for at, value in enumerate(row_values, 1) if value == value}  # not NaN
-        best = [at for at, value in valued.items() if value == row_values[cell]]
-        outcomes = {at: outcome_of(g, empty) for at, g in enumerate(row_grades, 1) if g != UNKNOWN}
-        yield Answer(state, turn, cell + 1, best, valued, outcomes)
+@dataclass(frozen=True)
+class Answers:
+    """Many answers, as arrays."""
+
+    marks: Ints  # (positions, cells)
+    turns: Ints  # (positions,) the side to move
+    cells: Ints  # (positions,) the cell to play
+    values: Floats  # (positions, cells)
+    grades: Ints  # (positions, cells) UNKNOWN where the outcome is not known
+
+    def each(self, cols: int) -> Iterator[Answer]:
+        arrays = (self.turns, self.cells, self.values, self.grades)
+        rows = zip(to_states(self.marks), *(array.tolist() for array in arrays), strict=True)
+        for state, turn, cell, values, grades in rows:
+            empty = state.count("-")
+            valued = {at: value for at, value in enumerate(values, 1) if value == value}  # not NaN
+            best = [at for at, value in valued.items() if value == values[cell]]
+            outcomes = {at: outcome_of(g, empty) for at, g in enumerate(grades, 1) if g != UNKNOWN}
+            yield Answer(state, LETTERS[turn], cell + 1, best, valued, outcomes, cols)
+
+    @property
+    def played_grades(self) -> Ints:
+        """(positions,): the grade of the move to play."""
+        return self.grades[np.arange(len(self.cells)), self.cells]
+
+
+def all_answers(table: QTable, stage: str) -> Iterator[Answers]:
+    """The answers for every row of the table, in the order of states. Outcomes are all known."""
+    solved, stored = oracle(table.board), rows_of(table)
+    for rows in chunks(len(table), stage, size=8_192):
+        marks, values = stored.marks(rows), stored.values[rows]
+        cells = choose(table, marks, values)
+        yield Answers(marks, sides_to_move(marks), cells, values, solved.grades(marks))

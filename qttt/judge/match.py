@@ -1,19 +1,22 @@
 """Matches between any two players, from both sides, with confidence intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
 
-from qttt.errors import require_range
-from qttt.game.board import EMPTY, MAX_TABLE_CELLS, Board, O, X, other
-from qttt.game.rollout import Mover, play_games
-from qttt.judge.opponents import BUILT_IN, mover_of
-from qttt.player import Player
+from qttt.arrays import Ints
+from qttt.game.board import EMPTY, Board, O, X, other
+from qttt.game.rollout import Mover, pick_any, play_games
+from qttt.judge.choice import NO_MOVE, choose, no_values, settled
+from qttt.judge.opponents import BUILT_IN
 from qttt.progress import chunks
+from qttt.table.player import Player, scores
+from qttt.table.qtable import top_valued
 
 MAX_GAMES = 1_000_000
 FEW_GAMES = 20  # with fewer distinct games than this, varying the ties was not enough
+COUNTS = ("wins", "draws", "losses")
 Entrant = Player | str  # a table or network, or the name of a built-in player
 
 
@@ -30,13 +33,31 @@ class Tally:
     def games(self) -> int:
         return self.wins + self.draws + self.losses
 
+    @property
+    def intervals(self) -> dict[str, tuple[float, float]]:
+        """The 95% confidence interval of the rate of wins, draws and losses."""
+        return {name: wilson_interval(getattr(self, name), self.games) for name in COUNTS}
+
 
 @dataclass(frozen=True)
 class Match:
-    as_x: Tally
-    as_o: Tally
+    """What `qttt.match` finds: the first player's results as X, as O and in total."""
+
+    x: Tally
+    o: Tally
     total: Tally
     opening_moves: int  # how many random moves each game began with
+    board: str
+    win: int
+    players: tuple[str, ...] = ()
+
+    @property
+    def games(self) -> int:
+        return self.total.games
+
+    @property
+    def distinct(self) -> int:
+        return self.total.distinct
 
 
 def wilson_interval(count: int, games: int) -> tuple[float, float]:
@@ -52,25 +73,38 @@ def play_match(board: Board, first: Entrant, second: Entrant, games: int, seed: 
     """Play `games` games, `first` as X in one half and as O in the other.
 
     Against `random` or `tactical`, which bring variety enough, a table or network plays just
-    what `qttt move` plays. Otherwise it varies its ties. Two of them that have too few ties,
-    as networks on big boards always do, start each game with random moves.
+    what `qttt move` plays. Otherwise it varies its ties. Two players that have too few ties,
+    as on roomy boards they always do, start each game with random moves.
     """
-    require_range("--games", games, 2, MAX_GAMES)
     board.require_playable_size()
     rng = np.random.default_rng(seed)
     names = {entrant for entrant in (first, second) if isinstance(entrant, str)}
     a, b = (
         BUILT_IN[entrant](board, rng)
         if isinstance(entrant, str)
-        else mover_of(entrant, rng, vary_ties=names <= {"perfect"})
+        else _mover(settled(entrant), rng, vary_ties=not names & {"random", "tactical"})
         for entrant in (first, second)
     )
-    if not names and board.cells > MAX_TABLE_CELLS:
+    rigid = not names & {"random", "tactical", "perfect"}
+    if rigid and board.is_roomy:
         return _play(board, a, b, games, 2, rng)
     match = _play(board, a, b, games, 0, rng)
-    if not names and match.total.distinct < min(FEW_GAMES, games // 2):
+    if rigid and match.distinct < min(FEW_GAMES, games // 2):
         return _play(board, a, b, games, 1, rng)
     return match
+
+
+def _mover(player: Player, rng: np.random.Generator, *, vary_ties: bool) -> Mover:
+    """Plays what `qttt move` plays or, with `vary_ties`, any top-valued move."""
+
+    def move(marks: Ints) -> Ints:
+        values = scores(player, marks)
+        cells = choose(player, marks, values)
+        if len(unknown := marks[cells == NO_MOVE]):
+            raise no_values(unknown[0])
+        return pick_any(top_valued(values), rng) if vary_ties else cells
+
+    return move
 
 
 def _play(
@@ -82,7 +116,7 @@ def _play(
         winners = np.zeros(3, dtype=int)  # games by their winner: EMPTY, O, X
         seen: set[bytes] = set()
         stage = "Playing as X" if side == X else "Playing as O"
-        for part in chunks(count, stage, size=2_000 if board.cells <= MAX_TABLE_CELLS else 100):
+        for part in chunks(count, stage, size=100 if board.is_roomy else 2_000):
             played = play_games(board, x, o, openings[part], rng)
             winners += np.bincount(played.winner, minlength=3)
             seen.update(map(bytes, played.moves.astype(np.uint8)))
@@ -90,7 +124,6 @@ def _play(
         tallies.append(Tally(wins, draws, losses, len(seen)))
         everything |= seen
     as_x, as_o = tallies
-    total = Tally(
-        as_x.wins + as_o.wins, as_x.draws + as_o.draws, as_x.losses + as_o.losses, len(everything)
-    )
-    return Match(as_x, as_o, total, opening)
+    sums = {name: getattr(as_x, name) + getattr(as_o, name) for name in COUNTS}
+    total = replace(as_x, **sums, distinct=len(everything))
+    return Match(as_x, as_o, total, opening, board.size, board.win)

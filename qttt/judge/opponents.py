@@ -1,14 +1,18 @@
-"""The built-in players of `qttt match`, and tables and networks as movers."""
+"""The built-in players of `qttt match`."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from qttt.arrays import Ints
+from qttt.arrays import Bools, Ints
 from qttt.game.board import EMPTY, Board, other, sides_to_move
 from qttt.game.rollout import Mover, pick_any
 from qttt.judge.outcomes import oracle
-from qttt.player import Player, best_moves
+
+LEVELS = {"easy": 0.7, "medium": 0.25, "best": 0.0}  # the share of random moves against a person
+# To `counter`, a line is worth this many times more with each mark, and blocking one is worth
+# this share of extending one as long.
+GROWTH, DEFENCE = 12.0, 0.4
 
 
 def random(board: Board, rng: np.random.Generator) -> Mover:
@@ -18,13 +22,29 @@ def random(board: Board, rng: np.random.Generator) -> Mover:
 
 def tactical(board: Board, rng: np.random.Generator) -> Mover:
     """Wins at once if it can, else blocks, else plays at random."""
+    return lambda marks: pick_any(_urgent(board, marks), rng)
+
+
+def _urgent(board: Board, marks: Ints) -> Bools:
+    """(games, cells): the winning moves, else the blocks, else all the legal moves."""
+    side = int(sides_to_move(marks)[0])
+    allowed: Bools = marks == EMPTY
+    for urgent in (board.winning_moves(marks, other(side)), board.winning_moves(marks, side)):
+        allowed = np.where(urgent.any(axis=1, keepdims=True), urgent, allowed)
+    return allowed
+
+
+def counter(board: Board, rng: np.random.Generator) -> Mover:
+    """Wins or blocks if it can, else counts the marks in the open lines through each cell."""
+    belongs = np.zeros((len(board.lines), board.cells))
+    np.put_along_axis(belongs, board.lines, 1, axis=1)
 
     def move(marks: Ints) -> Ints:
         side = int(sides_to_move(marks)[0])
-        allowed = marks == EMPTY
-        for urgent in (board.winning_moves(marks, other(side)), board.winning_moves(marks, side)):
-            allowed = np.where(urgent.any(axis=1, keepdims=True), urgent, allowed)
-        return pick_any(allowed, rng)
+        own, theirs = ((marks == s) @ belongs.T for s in (side, other(side)))  # (games, lines)
+        lines = (theirs == 0) * GROWTH**own + (own == 0) * DEFENCE * GROWTH**theirs
+        worth = np.where(_urgent(board, marks), lines @ belongs, -1)
+        return pick_any(np.isclose(worth, worth.max(axis=1, keepdims=True)), rng)
 
     return move
 
@@ -43,15 +63,6 @@ def perfect(board: Board, rng: np.random.Generator) -> Mover:
 BUILT_IN: dict[str, Callable[[Board, np.random.Generator], Mover]] = {
     "random": random,
     "tactical": tactical,
+    "counter": counter,
     "perfect": perfect,
 }
-
-
-def mover_of(player: Player, rng: np.random.Generator, *, vary_ties: bool) -> Mover:
-    """Plays what `qttt move` plays or, with `vary_ties`, any top-valued move."""
-
-    def move(marks: Ints) -> Ints:
-        _, top, cells = best_moves(player, marks)
-        return pick_any(top, rng) if vary_ties else cells
-
-    return move

@@ -9,7 +9,7 @@ import numpy as np
 
 from qttt.arrays import Floats, Ints
 from qttt.game.graph import Graph
-from qttt.game.rewards import line_value
+from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.progress import track
 
 HORIZON = 64
@@ -33,25 +33,18 @@ def solve(graph: Graph) -> list[Ints]:
     return grades[::-1]
 
 
-def fixed_point(graph: Graph) -> list[Floats]:
-    """For each layer, (positions, moves): the values that the tuned rule converges to."""
-    board = graph.board
-    value_of = np.zeros(2 * HORIZON)  # by grade; negative grades count from the end
-    for moves in range(1, board.cells + 1):
-        value_of[decisive_grade(moves)] = line_value(board, moves, drawn=False)
-    values: list[Floats] = []
-    for depth, grades in enumerate(solve(graph)):
-        value_of[0] = line_value(board, board.cells - depth, drawn=True)
-        values.append(value_of[grades])
-    return values
-
-
-def best_against_random(graph: Graph, win: float, loss: float, gamma: float) -> list[Floats]:
-    """For each layer, (positions, moves): the values that the classic rule hovers around."""
+def fixed_point(graph: Graph, scale: Rewards | AgainstRandom) -> list[Floats]:
+    """For each layer, (positions, moves): the values that a rule on this scale converges to."""
     values: list[Floats] = []
     best = waiting = np.zeros(0)  # (positions,) of the layer below, for its mover and the other
     for layer in graph.layers[::-1]:
-        values.append(np.where(layer.wins, win, layer.follow(waiting)))
-        waiting = np.where(layer.wins, loss, gamma * layer.follow(best)).mean(axis=1)
+        if isinstance(scale, Rewards):
+            later = scale.penalty + scale.gamma * scale.sign * layer.follow(best)
+        else:
+            later = layer.follow(waiting)
+            waiting = np.where(layer.wins, scale.loss, scale.gamma * layer.follow(best)).mean(
+                axis=1
+            )
+        values.append(np.where(layer.wins, scale.win, later))
         best = values[-1].max(axis=1)
     return values[::-1]

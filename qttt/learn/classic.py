@@ -13,11 +13,20 @@ import numpy as np
 
 from qttt.arrays import Floats, Ints
 from qttt.game.graph import OVER
-from qttt.learn.episodes import Memory, Visits, arrivals, batches, draw_moves, midpoint
+from qttt.game.rewards import AgainstRandom
+from qttt.learn.episodes import (
+    Memory,
+    Visits,
+    arrivals,
+    batches,
+    default_episodes,
+    draw_moves,
+    midpoint,
+)
+from qttt.learn.method import Method, Settings
 from qttt.progress import track
 
 WIN, LOSS = 100.0, -100.0
-ALPHA, GAMMA = 0.1, 0.9
 
 
 def update(
@@ -83,12 +92,31 @@ def learn(memory: Memory, turns: list[Turn], alpha: float, gamma: float) -> None
         best[turn.depth][rows] = values.max(axis=1)
 
 
-def train(
-    memory: Memory, episodes: int, alpha: float, gamma: float, rng: np.random.Generator
-) -> Iterator[int]:
+def train(memory: Memory, settings: Settings) -> Iterator[int]:
     """Train `memory` in place, and yield the episodes played by each side after each batch."""
+    episodes, alpha, gamma = settings["episodes"], settings["alpha"], settings["gamma"]
+    rng = np.random.default_rng(settings["seed"])
     for batch in track(batches(episodes), "Learning"):
         epsilon = 1 - midpoint(batch) / episodes
         for first in (0, 1):
             learn(memory, play(memory, first, len(batch), epsilon, rng), alpha, gamma)
         yield batch.stop
+
+
+METHOD = Method(
+    name="classic",
+    summary="the textbook agent, against a random opponent",
+    defaults={
+        "episodes": default_episodes,
+        "seed": 0,
+        "symmetry": True,
+        "alpha": 0.1,
+        "gamma": 0.9,
+    },
+    train=train,
+    aim=lambda board, settings: AgainstRandom(WIN, LOSS, settings["gamma"]),
+    advice=lambda settings: (
+        "The classic agent aims to beat random play, not to be perfect: see `qttt verify`."
+    ),
+    episodes_note=" a side",
+)

@@ -12,8 +12,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from qttt.arrays import Floats
-from qttt.game.rewards import DISCOUNT, PENALTY, win_reward
-from qttt.learn.episodes import Memory, Visits, batches, midpoint, self_play
+from qttt.checks import named
+from qttt.game.rewards import DISCOUNT, Rewards
+from qttt.learn.episodes import Memory, Visits, batches, default_episodes, midpoint, self_play
+from qttt.learn.method import Method, Settings
 from qttt.progress import track
 
 
@@ -25,22 +27,44 @@ def update(
     return (1 - step) * q + step * (reward + gamma * -next_best)
 
 
-def learn(memory: Memory, batch: list[Visits], alpha: float, gamma: float) -> None:
+def learn(
+    memory: Memory, batch: list[Visits], alpha: float, gamma: float, rewards: Rewards
+) -> None:
     """Learn from the last move to the first, so that a result travels up its whole game."""
     for depth in reversed(range(len(batch))):
         layer, q, tried = memory.graph.layers[depth], memory.q[depth], memory.tried[depth]
         rows = batch[depth].rows
         visits = layer.share(batch[depth].counts, rows)  # (rows, moves), like all that follow
-        reward = np.where(layer.wins[rows], win_reward(memory.graph.board), PENALTY)
+        reward = np.where(layer.wins[rows], rewards.win, rewards.penalty)
         next_best = memory.best[depth + 1][layer.child[rows]]
         q[rows] = values = update(q[rows], visits, reward, next_best, alpha, gamma)
         tried[rows] = known = tried[rows] | (visits > 0)
         memory.best[depth][rows] = np.where(known, values, -np.inf).max(axis=1)  # of moves tried
 
 
-def train(memory: Memory, episodes: int, epsilon: float, rng: np.random.Generator) -> Iterator[int]:
+def train(memory: Memory, settings: Settings) -> Iterator[int]:
     """Train `memory` in place, and yield the number of episodes played after each batch."""
+    episodes, rewards = settings["episodes"], Rewards.of(memory.graph.board, settings)
+    rng = np.random.default_rng(settings["seed"])
     for batch in track(batches(episodes), "Learning"):
         alpha = gamma = min(midpoint(batch) / episodes, DISCOUNT)
-        learn(memory, self_play(memory, len(batch), epsilon, rng), alpha, gamma)
+        learn(
+            memory, self_play(memory, len(batch), settings["epsilon"], rng), alpha, gamma, rewards
+        )
         yield batch.stop
+
+
+def advice(settings: Settings) -> str:
+    greedy = f" or {named('epsilon')}" if settings["epsilon"] < 1 else ""
+    return f"Raise {named('episodes')}{greedy}."
+
+
+METHOD = Method(
+    name="tuned",
+    summary="negamax Q-learning by self-play",
+    defaults={"episodes": default_episodes, "seed": 0, "symmetry": True, "epsilon": 1.0},
+    train=train,
+    aim=Rewards.of,
+    advice=advice,
+    tells_outcomes=lambda settings: "alpha" not in settings,
+)

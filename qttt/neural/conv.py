@@ -10,24 +10,24 @@ from torch.nn.functional import mse_loss
 from qttt.arrays import Floats, Ints
 from qttt.game.board import EMPTY, Board, sides_to_move
 from qttt.game.rollout import Games
-from qttt.neural.recipe import Planes, Recipe, dense, own_view, score_candidates
+from qttt.neural.learner import Learner, Planes, dense, image_layout, own_view, score_candidates
 from qttt.neural.replay import Replay
 
 CAPACITY = 20_000  # distinct positions remembered; with more, old and weak play lingers
 BATCH = 128
 REUSE = 4  # examples trained on for each position played
 LEARNING_RATE = 5e-4
-RESULTS = np.array([1, 0, -1])  # of the three counts: wins, draws, losses
+WORTH = np.array([1, 0, -1])  # of the three counts: wins, draws, losses
+SHORT_OF_A_WIN = 0.999  # so that no estimate equals a game that is really won
 
 
-class Conv(Recipe):
+class Conv(Learner):
     name = "conv"
-    heavy = True
+    cores = "operations"
     default_games = 4_000
 
     def __init__(self, board: Board, device: torch.device, seed: int) -> None:
         super().__init__(board, device, seed)
-        self.games_per_round = int(np.clip(20_000 // board.cells**2, 1, 64))
         self.replay = Replay(CAPACITY)
 
     def build(self) -> nn.Module:
@@ -49,13 +49,18 @@ class Conv(Recipe):
         for part in model.modules():
             if isinstance(part, nn.Conv2d):  # torch's default start fades through a deep stack
                 nn.init.kaiming_normal_(part.weight, nonlinearity="relu")
-                part.weight.data = part.weight.data.contiguous(memory_format=torch.channels_last)
+                layout = image_layout(self.device)
+                part.weight.data = part.weight.data.contiguous(memory_format=layout)
         return model
+
+    @property
+    def games_per_round(self) -> int:
+        return int(np.clip(20_000 // self.board.cells**2, 1, 64))
 
     def predict(self, marks: Ints) -> Floats:
         def value_after(after: Ints, movers: Ints) -> Floats:
             views = self._canonical(own_view(after, movers))
-            values = self.evaluate(views)[:, 0] * 0.999  # short of a game that is really won
+            values = self.evaluate(views)[:, 0] * SHORT_OF_A_WIN
             values[views.all(axis=1)] = 0  # the rules score a finished game
             values[self.board.has_line(views == 1)] = 1
             return values
@@ -73,11 +78,10 @@ class Conv(Recipe):
         for _ in range(REUSE * len(marks) // BATCH + 1):
             rows = self.rng.integers(len(self.replay), size=BATCH)
             views, counts = (self.replay.columns[name][rows] for name in ("views", "counts"))
-            labels = self.tensor(counts @ RESULTS / counts.sum(axis=1))[:, None]
+            labels = (counts @ WORTH / counts.sum(axis=1))[:, None]
             turned = np.take_along_axis(views, self.random_symmetries(BATCH), axis=1)
-            self.step(
-                partial(mse_loss, target=labels), turned, LEARNING_RATE * (1 - 0.9 * progress)
-            )
+            rate = LEARNING_RATE * (1 - 0.9 * progress)
+            self.step(partial(mse_loss, reduction="sum"), turned, labels, rate)
 
     def _canonical(self, views: Ints) -> Ints:
         """One image for all the symmetries of each position, so that they share their counts."""

@@ -1,12 +1,16 @@
-"""The q recipe's network for boards of more than 9 cells.
+"""The q network for boards of more than 9 cells.
 
 It is a convolution whose neighbourhoods are the board's lines instead of squares. The rules say
 which cells make a line; what any pattern on a line is worth has to be learned. All lines share
-their weights, so the network treats rotations and reflections alike by construction.
+their weights, so the network treats rotations and reflections alike by construction, and the
+same weights fit every board with the same win length.
 """
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding_bag, linear
 
 from qttt.game.board import Board
 
@@ -14,19 +18,60 @@ CHANNELS = 32
 EXCHANGES = 4
 
 
+class Groups(nn.Module):
+    """Sums features, (members, positions, channels), into (groups, positions, channels)."""
+
+    def __init__(self, belongs: Tensor) -> None:
+        """`belongs`, (groups, members), is 1 where the member is in the group."""
+        super().__init__()
+        sizes = belongs.sum(dim=1).long()
+        self.belongs = nn.Buffer(belongs, persistent=False)
+        self.members = nn.Buffer(belongs.nonzero()[:, 1].contiguous(), persistent=False)
+        self.starts = nn.Buffer(sizes.cumsum(0) - sizes, persistent=False)
+
+    def forward(self, features: Tensor, reverse: "Groups") -> Tensor:
+        flat = features.flatten(1)
+        if features.is_cpu and not torch.compiler.is_exporting():
+            sums: Tensor = _Gather.apply(flat, self, reverse)  # type: ignore[no-untyped-call]
+        else:
+            sums = self.belongs @ flat
+        return sums.view(len(self.belongs), -1, CHANNELS)
+
+    def gather(self, flat: Tensor) -> Tensor:
+        """`belongs @ flat` without the zeros, which are 98% of the matrix on 15x15."""
+        return embedding_bag(self.members, flat.detach().contiguous(), self.starts, mode="sum")
+
+
+class _Gather(torch.autograd.Function):
+    """The gradient of a sum over groups is the reverse sum, far quicker than torch's own."""
+
+    @staticmethod
+    def forward(ctx: Any, flat: Tensor, groups: Groups, reverse: Groups) -> Tensor:
+        ctx.reverse = reverse
+        return groups.gather(flat)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return ctx.reverse.gather(gradients[0]), None, None
+
+
 class Exchange(nn.Module):
     """Each line sums its cells. Then each cell sums its lines, and hears from the whole board."""
 
-    def __init__(self) -> None:
+    def __init__(self, win: int) -> None:
         super().__init__()
+        self.win = win
         self.to_line, self.from_lines, self.from_board, self.from_self, self.out = (
             nn.Linear(CHANNELS, CHANNELS) for _ in range(5)
         )
 
-    def forward(self, cells: Tensor, members: Tensor) -> Tensor:
-        lines = self.to_line(_sum_over(members, cells)).relu_()  # (lines, positions, channels)
-        heard = self.from_lines(_sum_over(members.T / 2, lines))  # halved, as there are many
-        heard += self.from_self(cells) + self.from_board(lines.amax(dim=0))
+    def forward(self, cells: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
+        # There are fewer cells than lines, so `to_line` is applied before the sum, not after it.
+        told = linear(cells, self.to_line.weight, self.to_line.bias / self.win)
+        lines = by_line(told, by_cell).relu()  # (lines, positions, channels)
+        heard = self.from_self(cells) + self.from_board(lines.amax(dim=0))
+        # Halved, as a cell is in many lines.
+        heard += linear(by_cell(lines, by_line), self.from_lines.weight / 2, self.from_lines.bias)
         updated: Tensor = cells + self.out(heard.relu_())
         return updated
 
@@ -34,23 +79,25 @@ class Exchange(nn.Module):
 class LineNet(nn.Module):
     def __init__(self, board: Board) -> None:
         super().__init__()
-        members = torch.zeros(len(board.lines), board.cells)  # 1 where the cell is in the line
-        members.scatter_(1, torch.tensor(board.lines), 1)
-        self.members = nn.Buffer(members, persistent=False)
         self.embed = nn.Linear(3, CHANNELS)
-        self.exchanges = nn.ModuleList(Exchange() for _ in range(EXCHANGES))
+        self.exchanges = nn.ModuleList(Exchange(board.win) for _ in range(EXCHANGES))
         self.head = nn.Linear(CHANNELS, 1)
+        self.lay_out(board)
+
+    def lay_out(self, board: Board) -> None:
+        """Play on `board` from now on, with the same weights."""
+        belongs = torch.zeros(len(board.lines), board.cells)
+        belongs.scatter_(1, torch.tensor(board.lines), 1)
+        self.by_line, self.by_cell = (
+            Groups(matrix).to(self.head.weight.device) for matrix in (belongs, belongs.T)
+        )
 
     def forward(self, view: Tensor) -> Tensor:
         """(positions, cells): an output for each cell of `view`, which holds 1, -1 and 0."""
         planes = torch.stack([view.T.eq(mark) for mark in (1, -1, 0)], dim=-1)
         cells = self.embed(planes.to(view.dtype))  # (cells, positions, channels)
         for exchange in self.exchanges:
-            cells = exchange(cells, self.members)
+            cells = exchange(cells, self.by_line, self.by_cell)
         with torch.autocast(view.device.type, enabled=False):  # bfloat16 would tie close values
             outputs: Tensor = self.head(cells.float())
         return outputs[..., 0].T
-
-
-def _sum_over(weights: Tensor, features: Tensor) -> Tensor:
-    return (weights @ features.flatten(1)).view(-1, *features.shape[1:])

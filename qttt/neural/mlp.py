@@ -1,4 +1,4 @@
-"""`--net mlp`, the simple recipe: predict a game's final score from any of its positions."""
+"""`--net mlp`, the simple network: predict a game's final score from any of its positions."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from qttt.arrays import Floats, Ints
 from qttt.game.board import X
 from qttt.game.rollout import Games
-from qttt.neural.recipe import Recipe, dense, score_candidates
+from qttt.neural.learner import Learner, dense, score_candidates
 
 WIDTH = 160
 BATCH = 256
@@ -19,14 +19,17 @@ INPUT = np.array([0, -1, 1], dtype=np.int8)
 FINAL_SCORE = np.array([0.5, 0.0, 1.0])
 
 
-class Mlp(Recipe):
+class Mlp(Learner):
     name = "mlp"
     symmetric = False
-    games_per_round = 250
     default_games = 400 * 250
 
     def build(self) -> nn.Module:
         return dense(self.board.cells, WIDTH, WIDTH, 1)
+
+    @property
+    def games_per_round(self) -> int:
+        return 250
 
     def predict(self, marks: Ints) -> Floats:
         def value_after(after: Ints, movers: Ints) -> Floats:
@@ -44,6 +47,6 @@ class Mlp(Recipe):
         scores = FINAL_SCORE[games.winner[game], None]
         # The rate rises over the first 5% of the run: a full-speed start spoils some seeds.
         rate = LEARNING_RATE * min(0.02 + 20 * progress, 1 - 0.9 * progress)
+        loss = partial(binary_cross_entropy_with_logits, reduction="sum")
         for batch in np.array_split(self.rng.permutation(len(marks)), len(marks) // BATCH + 1):
-            loss = partial(binary_cross_entropy_with_logits, target=self.tensor(scores[batch]))
-            self.step(loss, INPUT[marks[batch]], rate)
+            self.step(loss, INPUT[marks[batch]], scores[batch], rate)

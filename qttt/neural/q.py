@@ -5,7 +5,8 @@
 The network scores all the moves of a position in one pass: Q = tanh(output / 2).
 """
 
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -13,45 +14,102 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from qttt.arrays import Bools, Floats, Ints
-from qttt.game.board import EMPTY, MAX_TABLE_CELLS, Board, sides_to_move
+from qttt.game.board import EMPTY, Board, O, X, sides_to_move
 from qttt.game.rewards import DISCOUNT
 from qttt.game.rollout import Games
+from qttt.neural.forced import OPEN, follow_forced
+from qttt.neural.learner import Cores, Learner, Planes, after_moves, dense, own_view
 from qttt.neural.line_net import LineNet
-from qttt.neural.recipe import Planes, Recipe, after_moves, dense, own_view
 from qttt.neural.replay import Replay
 
-BATCH = 256
 LEARNING_RATE = 4e-3  # for the first half of the run; then it falls to almost 0
-FAVOURITES, OTHERS = 3, 3  # on a big board, how many of a position's moves get a target
-# On a board too big for a table, the weight of the mean reply beside the best one. Without it a
-# well-trained network sees that every sound move draws, and stops setting traps.
-SLIPS = 0.25
+FAVOURITES = 3  # of the moves that get a target, those that the network likes best
+SHORT_OPENING, LONG_OPENING = 6, 48  # random moves that a game starts with: fewer than this
+ENDINGS = np.array([np.nan, 0, 1, -DISCOUNT])  # the value of OPEN, FULL, WINS and LOSES
 
 
-class Q(Recipe):
+@dataclass(frozen=True)
+class Hyper:
+    """The hyper-parameters that differ between tiny boards and the others."""
+
+    model: Callable[[Board], nn.Module]
+    cores: Cores
+    remembered: int  # positions in the replay store
+    reuse: int  # examples trained on for each position played
+    batch: int
+    # The moves of a position that get a target. Each costs a pass through the network, and on a
+    # big board a few moves of many positions teach more than every move of a few.
+    looked_at: int
+    long_openings: float  # the share of games whose random opening may be long ...
+    opening_reach: float  # ... and the share of the board that it may fill
+    # The weight of the mean reply beside the best one, were all of self-play drawn. Without it a
+    # well-trained network sees that every sound move draws, and stops setting traps.
+    slips: float
+    images: int  # how many of a position's symmetries a score is the mean of
+
+
+def _dense_net(board: Board) -> nn.Module:
+    layers = dense(3 * board.cells, 128, 128, board.cells)
+    return nn.Sequential(Planes(board, (1, -1, 0)), nn.Flatten(), layers)
+
+
+# For tiny boards, where the aim is the right move in every position.
+DENSE = Hyper(
+    model=_dense_net,
+    cores="one",
+    remembered=5_000,
+    reuse=8,
+    batch=256,
+    looked_at=9,
+    long_openings=1,
+    opening_reach=1,
+    slips=0,
+    images=8,
+)
+# For the others, where the aim is strength. The line network is symmetric by construction.
+LINES = Hyper(
+    model=LineNet,
+    cores="parts",
+    remembered=50_000,
+    reuse=2,
+    batch=128,
+    looked_at=6,
+    long_openings=0.6,
+    opening_reach=2 / 3,
+    slips=0.1,
+    images=1,
+)
+
+
+class Q(Learner):
     name = "q"
     default_games = 80_000
 
     def __init__(self, board: Board, device: torch.device, seed: int) -> None:
-        self.heavy = board.cells > 9
+        self.hyper = DENSE if board.is_tiny else LINES
         super().__init__(board, device, seed)
-        self.games_per_round = int(np.clip(90_000 // board.cells**2, 2, 128))
-        self.replay = Replay(50_000 if self.heavy else 5_000)
-        self.reuse = 4 if self.heavy else 8  # examples trained on for each position labelled
+        self.cores, self.fits_any_size = self.hyper.cores, isinstance(self.model, LineNet)
+        self.replay = Replay(self.hyper.remembered)
 
     def build(self) -> nn.Module:
-        if self.heavy:
-            return LineNet(self.board)
-        layers = dense(3 * self.board.cells, 128, 128, self.board.cells)
-        return nn.Sequential(Planes(self.board, (1, -1, 0)), nn.Flatten(), layers)
+        return self.hyper.model(self.board)
+
+    @property
+    def games_per_round(self) -> int:
+        return int(np.clip(2_304 // self.board.cells, 8, 128))
+
+    def move_to(self, board: Board) -> None:
+        assert isinstance(self.model, LineNet)
+        self.board, self.replay = board, Replay(self.hyper.remembered)
+        self.model.lay_out(board)
 
     def predict(self, marks: Ints) -> Floats:
         outputs = self.evaluate(own_view(marks, sides_to_move(marks)))
         return np.where(marks == EMPTY, np.tanh(outputs / 2), np.nan)
 
     def score(self, marks: Ints) -> Floats:
-        """The mean over the position's symmetries, which evens out the small network's errors."""
-        symmetries = self.board.symmetries[: 1 if self.heavy else None]
+        """The mean over the position's symmetries, which evens out the dense network's errors."""
+        symmetries = self.board.symmetries[: self.hyper.images]
         images = marks[:, symmetries]  # (positions, symmetries, cells)
         values = self.predict(images.reshape(-1, self.board.cells)).reshape(images.shape)
         turned_back = np.take_along_axis(values, np.argsort(symmetries)[None], axis=2)
@@ -59,57 +117,72 @@ class Q(Recipe):
 
     def openings(self, games: int) -> Ints:
         """Random openings show it the positions that good play never reaches."""
-        cells = self.board.cells
-        return self.rng.integers(2 * cells // 3 if self.heavy else cells, size=games)
+        long = min(int(self.hyper.opening_reach * self.board.cells), LONG_OPENING)
+        is_long = self.rng.random(games) < self.hyper.long_openings
+        return np.asarray(self.rng.integers(np.where(is_long, long, min(long, SHORT_OPENING))))
 
     def random_share(self, expected: Floats) -> float:
         return 0.1
 
-    def targets(self, marks: Ints) -> Floats:
-        """(positions, cells): the rule's value for the moves looked at, NaN for the rest."""
-        legal = marks == EMPTY
-        wins = self.board.winning_moves(marks, sides_to_move(marks))
-        fills = legal & (legal.sum(axis=1, keepdims=True) == 1)
-        targets = np.select([wins, fills], [1.0, 0.0], np.nan)
-        rows, cells = np.nonzero(self._looked_at(marks) & ~wins & ~fills)
-        replies = self.predict(after_moves(marks, rows, cells))
-        slips = SLIPS if self.board.cells > MAX_TABLE_CELLS else 0
-        next_best = (1 - slips) * np.nanmax(replies, axis=1) + slips * np.nanmean(replies, axis=1)
-        targets[rows, cells] = DISCOUNT * -next_best
-        return targets
-
     def learn(self, games: Games, progress: float) -> None:
-        marks, _ = games.positions()
-        marks = np.vstack([np.zeros_like(marks[:1]), marks[self.board.in_play(marks)]])
-        marks = np.unique(marks, axis=0)
+        marks, played = games.decisions()
+        slips = self.hyper.slips * float(np.mean(games.winner == EMPTY))
+        targets = self.targets(marks, played, slips).astype(np.float16)
         views = own_view(marks, sides_to_move(marks))
-        self.replay.add(views=views, targets=self.targets(marks).astype(np.float16))
-        rate = LEARNING_RATE * min(1, 0.02 + 2 * (1 - progress))
-        for _ in range(self.reuse * len(marks) // BATCH + 1):
-            rows = self.rng.integers(len(self.replay), size=BATCH)
-            turn = self.random_symmetries(BATCH)
+        distinct = np.unique(views.view(f"V{self.board.cells}"), return_index=True)[1]
+        self.replay.add(views=views[distinct], targets=targets[distinct])
+        rate, batch = LEARNING_RATE * min(1, 0.02 + 2 * (1 - progress)), self.hyper.batch
+        for _ in range(self.hyper.reuse * len(distinct) // batch + 1):
+            rows, turn = (
+                self.rng.integers(len(self.replay), size=batch),
+                self.random_symmetries(batch),
+            )
             views, targets = (
                 np.take_along_axis(self.replay.columns[name][rows], turn, axis=1)
                 for name in ("views", "targets")
             )
-            self.step(partial(_loss, targets=self.tensor(targets)), views, rate)
+            self.step(_loss, views, targets, rate)
 
-    def _looked_at(self, marks: Ints) -> Bools:
-        """(positions, cells): the moves to make targets for.
+    def targets(self, marks: Ints, played: Ints, slips: float) -> Floats:
+        """(positions, cells): the rule's value for the moves looked at, NaN for the rest.
 
-        Each target costs a pass through the network. On a big board, a few favourites and a few
-        random moves of many positions teach more than every move of a few.
+        `marks` are the positions of whole games in order, and `played` the cell played in each.
+        Two short searches sharpen max Q[s']. Forced replies are played out first. And the move
+        that the game took gets its value from the next position's own targets, last move first.
         """
+
+        def worth(replies: Floats) -> Floats:
+            best = np.fmax.reduce(replies, axis=1)
+            return np.asarray((1 - slips) * best + slips * np.nanmean(replies, axis=1))
+
+        values, sides = self.predict(marks), sides_to_move(marks)
+        wins = self.board.winning_moves(marks, sides)
+        targets = np.where(wins, 1.0, np.nan)
+        rows, cells = np.nonzero(self._looked_at(marks, values, played) & ~wins)
+        line = follow_forced(self.board, after_moves(marks, rows, cells))
+        taken = (cells == played[rows]) & (line.blocks == 0) & (line.end == OPEN)
+        ends, asked = ENDINGS[line.end], (line.end == OPEN) & ~taken
+        ends[asked] = worth(self.predict(line.marks[asked]))
+        targets[rows, cells] = (-DISCOUNT) ** (1 + line.blocks) * ends
+        depths = np.count_nonzero(marks[rows[taken]], axis=1)
+        for depth in np.unique(depths)[::-1]:
+            at = rows[taken][depths == depth]
+            replies = np.where(np.isnan(targets[at + 1]), values[at + 1], targets[at + 1])
+            targets[at, played[at]] = DISCOUNT * -worth(replies)
+        return targets
+
+    def _looked_at(self, marks: Ints, values: Floats, played: Ints) -> Bools:
+        """(positions, cells): the move played, any block, the favourites, and random others."""
         legal: Bools = marks == EMPTY
-        if self.heavy:
-            priority = np.where(legal, self.rng.random(marks.shape), -1)
-            np.put_along_axis(priority, np.argsort(-self.predict(marks))[:, :FAVOURITES], 1, axis=1)
-            np.put_along_axis(legal, np.argsort(-priority)[:, FAVOURITES + OTHERS :], False, axis=1)
+        priority = np.where(legal, self.rng.random(marks.shape), -1)
+        np.put_along_axis(priority, np.argsort(-values)[:, :FAVOURITES], 1, axis=1)
+        priority[self.board.winning_moves(marks, X + O - sides_to_move(marks))] = 2
+        priority[np.arange(len(marks)), played] = 3
+        np.put_along_axis(legal, np.argsort(-priority)[:, self.hyper.looked_at :], False, axis=1)
         return legal
 
 
 def _loss(outputs: Tensor, targets: Tensor) -> Tensor:
     """Cross-entropy, which unlike squared error keeps its slope near values of 1 and -1."""
-    known = (~targets.isnan()).float()
-    chances = (targets.nan_to_num() + 1) / 2
-    return binary_cross_entropy_with_logits(outputs, chances, known, reduction="sum") / known.sum()
+    known, chances = (~targets.isnan()).float(), (targets.nan_to_num() + 1) / 2
+    return binary_cross_entropy_with_logits(outputs, chances, known, reduction="sum")

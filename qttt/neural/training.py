@@ -1,21 +1,26 @@
-"""The self-play loop that all three recipes share."""
+"""The self-play loop that all three kinds of network share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import Any
 
 import numpy as np
-import torch
 
 from qttt.arrays import Ints
-from qttt.errors import InputError, quoted
-from qttt.game.board import EMPTY
-from qttt.game.rollout import Games, pick_any, play_games
-from qttt.neural.recipe import Recipe
-from qttt.policy import top_valued
+from qttt.game.board import EMPTY, Board, O, X
+from qttt.game.rollout import Games, Mover, pick_any, play_games
+from qttt.neural.devices import at_full_speed
+from qttt.neural.learner import Learner
+from qttt.table.qtable import top_valued
 
-DEFAULT_MINUTES = 10  # of a run on more than 9 cells, unless told otherwise
+DEFAULT_MINUTES = 10  # of a run on a board that is not tiny, unless told otherwise
+# A network that fits any size starts on smaller boards, where games are quick and marks meet.
+# Each stage is how much longer than a winning line the sides are, and the progress it lasts to.
+STAGES = ((2, 0.2), (4, 0.6))
+CONTEST_GAMES = 200
+Weights = dict[str, Any]
 
 
 @dataclass
@@ -44,69 +49,88 @@ class Run:
         return int(10 * self.progress + 1e-12)
 
 
-def new_run(recipe: Recipe, games: int | None = None, minutes: float | None = None) -> Run:
-    run = Run()
-    if games is None and minutes is None:
-        small = recipe.board.cells <= 9
-        games, minutes = (recipe.default_games, None) if small else (None, DEFAULT_MINUTES)
-    run.extend(games, minutes)
-    return run
+@dataclass
+class Training:
+    board: Board  # the one that the network is for; the learner may still be on a smaller one
+    learner: Learner
+    run: Run
+    best: Weights | None = None  # the strongest so far, where the run keeps them
+
+    @classmethod
+    def start(cls, learner: Learner, games: int | None, minutes: float | None) -> "Training":
+        training = cls(learner.board, learner, Run())
+        if games is None and minutes is None:
+            tiny = learner.board.is_tiny
+            games, minutes = (learner.default_games, None) if tiny else (None, DEFAULT_MINUTES)
+        training.run.extend(games, minutes)
+        if learner.fits_any_size:
+            learner.move_to(stage_board(training.board, 0))
+        return training
+
+    def player(self, weights: Weights | None = None) -> Learner:
+        """A copy on the full board, with these weights or the latest."""
+        copy = type(self.learner)(self.board, self.learner.device, 0)
+        copy.model.load_state_dict(weights or self.learner.model.state_dict())
+        return copy
+
+    def rounds(self) -> Iterator[Games]:
+        """Train until the run reaches its goal, and yield each round's games once learned.
+
+        Between rounds everything is whole and may be saved; time spent there is not counted.
+        """
+        learner, run = self.learner, self.run
+        while run.progress < 1:
+            started, tenth = monotonic(), run.tenth
+            if (stage := stage_board(self.board, run.progress)).cells > learner.board.cells:
+                learner.move_to(stage)
+            count = learner.games_per_round
+            if run.goal_games is not None:  # end a round at each tenth, where it is measured
+                count = min(count, -(-run.goal_games * (tenth + 1) // 10) - run.games)
+            with at_full_speed(learner):
+                games = self_play(learner, count)
+                learner.learn(games, run.progress)
+            run.games += count
+            run.seconds += monotonic() - started
+            if learner.fits_any_size and run.tenth > tenth:
+                self._keep_the_best()
+            yield games
+
+    def _keep_the_best(self) -> None:
+        """Strength can dip, so the latest weights replace the best only if they hold their own."""
+        count = min(CONTEST_GAMES, self.run.games // 20)  # a fraction of the time spent learning
+        if self.best is None or margin(self.player(), self.player(self.best), count // 2) >= 0:
+            self.best = deepcopy(self.learner.model.state_dict())
 
 
-def self_play(recipe: Recipe, count: int) -> Games:
-    """One round: the network plays both sides, with the recipe's share of random moves."""
+def stage_board(board: Board, progress: float) -> Board:
+    for room, until in STAGES:
+        if progress < until:
+            side = board.win + room
+            return Board(min(board.rows, side), min(board.cols, side), board.win)
+    return board
+
+
+def self_play(learner: Learner, count: int) -> Games:
+    """One round: the network plays both sides, with its share of random moves."""
 
     def move(marks: Ints) -> Ints:
-        values = recipe.predict(marks)
-        share = recipe.random_share(np.fmax.reduce(values, axis=1))
-        explores = recipe.rng.random(len(marks)) < share
-        return pick_any(np.where(explores[:, None], marks == EMPTY, top_valued(values)), recipe.rng)
+        values = learner.predict(marks)
+        share = learner.random_share(np.fmax.reduce(values, axis=1))
+        explores = learner.rng.random(len(marks)) < share
+        allowed = np.where(explores[:, None], marks == EMPTY, top_valued(values))
+        return pick_any(allowed, learner.rng)
 
-    return play_games(recipe.board, move, move, recipe.openings(count), recipe.rng)
-
-
-def train(recipe: Recipe, run: Run) -> Iterator[Games]:
-    """Train until `run` reaches its goal, and yield each round's games once they are learned.
-
-    Between rounds the recipe is whole and may be saved; time spent there is not counted.
-    """
-    while run.progress < 1:
-        started = monotonic()
-        count = recipe.games_per_round
-        if run.goal_games is not None:  # end a round at each tenth, where the curve is measured
-            count = min(count, -(-run.goal_games * (run.tenth + 1) // 10) - run.games)
-        with _at_full_speed(recipe):
-            games = self_play(recipe, count)
-            recipe.learn(games, run.progress)
-        run.games += count
-        run.seconds += monotonic() - started
-        yield games
+    return play_games(learner.board, move, move, learner.openings(count), learner.rng)
 
 
-def choose_device(name: str | None) -> torch.device:
-    """The named device, or by default a GPU when torch sees one."""
-    if name is None:
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
-    try:
-        device = torch.device(name)
-        torch.ones(1, device=device).cpu()
-    except Exception as error:  # torch has a different error for each way that a device is absent
-        raise InputError(f"torch cannot use the device {quoted(name)}; try --device cpu") from error
-    return device
+def margin(first: Learner, second: Learner, pairs: int) -> int:
+    """The first's wins less its losses, over pairs of games that share a random opening."""
 
+    def greedy(learner: Learner) -> Mover:
+        return lambda marks: np.nanargmax(learner.predict(marks), axis=1)
 
-@contextmanager
-def _at_full_speed(recipe: Recipe) -> Iterator[None]:
-    """Heavy models gain from bfloat16 where the hardware has it; light ones lose from threads."""
-    threads = torch.get_num_threads()
-    if not recipe.heavy:
-        torch.set_num_threads(1)
-    elif recipe.device.type == "cpu":
-        recipe.bf16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-    elif recipe.device.type == "cuda":
-        recipe.bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
-    try:
-        yield
-    finally:
-        recipe.bf16 = False
-        torch.set_num_threads(threads)
+    openings, ahead = first.openings(pairs), 0
+    for x, o, sign in ((first, second, 1), (second, first, -1)):
+        games = play_games(first.board, greedy(x), greedy(o), openings, np.random.default_rng(0))
+        ahead += sign * int((games.winner == X).sum() - (games.winner == O).sum())
+    return ahead

@@ -3,26 +3,15 @@
 import os
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import COMMAND, DATA, contents
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
-
-
-def run_after(setup, args, cwd):
-    """Run the real command in a process of its own, after a few lines that rig it."""
-    code = f"import os, signal\n{setup}\nfrom qttt.cli import main; main()"
-    return subprocess.run(
-        [sys.executable, "-c", code, *args], cwd=cwd, capture_output=True, text=True
-    )
+from tests.helpers import COMMAND, DATA, contents, posix, run_after
 
 
 def test_the_output_folder_is_checked_before_training(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("qttt.cli.generate.make_table", lambda _: pytest.fail("it trained"))
+    monkeypatch.setattr("qttt.runs.generate.build_graph", lambda *a, **k: pytest.fail("it trained"))
     (tmp_path / "file").touch()
     (tmp_path / "taken" / "q-table-o.csv").mkdir(parents=True)
     assert cli("generate", "--out", "file").refused("not a folder", status=1)
@@ -55,7 +44,7 @@ def test_a_full_disk_leaves_the_earlier_files_whole(tables, args):
 def test_a_run_stopped_while_writing_leaves_the_earlier_tables_whole(tables, name):
     setup = (
         "import qttt.formats.tables as t\n"
-        f"t.info_text = lambda _: signal.raise_signal(signal.{name})"  # both CSVs are drafted
+        f"t.info_text = lambda *_: signal.raise_signal(signal.{name})"  # both CSVs are drafted
     )
     done = run_after(setup, ["generate", "--episodes", "50", "--quiet"], tables)
     if name == "SIGKILL":

@@ -45,3 +45,17 @@ def test_only_the_lower_levels_can_be_beaten(cli, tables):
 def test_no_means_no_more_games(cli, tables):
     out = cli("play", stdin=EVERY_CELL + "n\n" + EVERY_CELL).out
     assert out.count("So far: 0 won, 0 drawn, 1 lost.") == out.count("So far") == 1
+
+
+def test_o_may_open_and_the_computer_still_never_loses(cli, tables):
+    out = cli("play", "--as", "o", "--first", "o", stdin="1\n2\nh\n").out
+    assert out.index("Your move (O)") < out.index("The computer plays 5")
+    assert " O | O | X\n" in out and "Hint: play cell 7" in out
+    out = cli("play", "--first", "o", stdin=EVERY_CELL).out
+    assert " O | 2 | 3\n" in out and "The computer wins" in out
+
+
+def test_one_side_alone_plays_its_own_seat_and_explains_the_other(cli, tables):
+    assert cli("play", "--from", "q-table-x.csv").refused("moves second", "--first")
+    out = cli("play", "--from", "q-table-x.csv", "--first", "o", stdin="h\n" + EVERY_CELL).out
+    assert "no row" in out and "The computer wins" in out

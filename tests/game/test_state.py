@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qttt import InputError
-from qttt.game.board import Board
-from qttt.game.state import plain_state, position_to_play, to_marks, to_states
+from qttt.game.board import EMPTY, Board, O, X
+from qttt.game.state import as_x_opened, plain_marks, plain_state, to_marks, to_states, why_no_move
 
 BOARD = Board()
 states = st.text("-ox", min_size=9, max_size=9)
@@ -40,19 +40,31 @@ def test_spaces_for_empty_cells_are_refused_once_some_are_trimmed():
         plain_state("x   o", BOARD)
 
 
-def test_all_arrangements_split_into_in_play_finished_and_impossible():
+@given(
+    st.lists(states | st.text("xo-\nX\0\ud800", min_size=8, max_size=10), min_size=1, max_size=4)
+)
+def test_states_are_read_in_bulk_only_if_all_are_plain(texts):
+    marks = plain_marks(texts, BOARD)
+    if all(len(text) == 9 and set(text) <= set("-ox") for text in texts):
+        assert to_states(marks) == texts
+    else:
+        assert marks is None
+
+
+@pytest.mark.parametrize(
+    "turn, counts",
+    [(EMPTY, (4_520, 626, 316, 16)), (X, (4_520, 626, 942, 32)), (O, (4_520, 942, 0, 16))],
+)
+def test_all_arrangements_split_into_in_play_finished_and_impossible(turn, counts):
+    everything = ["".join(marks) for marks in product("-ox", repeat=9)]
+    _, in_play = as_x_opened(to_marks(everything, BOARD), turn, BOARD)
     kinds = Counter()
-    for marks in product("-ox", repeat=9):
-        try:
-            position_to_play("".join(marks), BOARD)
-            kinds["in play"] += 1
-        except InputError as error:
-            message = str(error)
-            kinds["impossible" if "impossible" in message else message.split(": ")[1]] += 1
-    finished = {"X has won": 626, "O has won": 316, "it is a draw": 16}
-    assert kinds == {"in play": 4_520, "impossible": 3**9 - 5_478, **finished}
+    for state, has_move in zip(everything, in_play, strict=True):
+        message = ": in play" if has_move else str(why_no_move(state, turn, BOARD))
+        kinds["impossible" if "impossible" in message else message.split(": ")[1]] += 1
+    names = ("in play", "X has won", "O has won", "it is a draw")
+    assert tuple(kinds[name] for name in names) == counts
 
 
 def test_two_lines_that_no_single_move_made_are_impossible():
-    with pytest.raises(InputError, match="impossible"):
-        position_to_play("xxx-oo-oxxx-oo--", Board(4, 4, 3))
+    assert "impossible" in str(why_no_move("xxx-oo-oxxx-oo--", EMPTY, Board(4, 4, 3)))

@@ -1,8 +1,11 @@
 import json
+from collections import Counter
+from functools import cache
 
 import pytest
 
 import qttt
+from qttt.judge.faults import KINDS
 from tests.helpers import rewrite_row
 from tests.reference import GAME, STATES, legal, play, turn
 
@@ -103,3 +106,63 @@ def test_a_side_that_loses_by_force_can_still_be_perfect(table_3x4):
     report = qttt.verify(table_3x4)
     assert report.perfect and report.x.win == 1
     assert report.o.lost_by_force and len(report.o.losing_line) == 7
+
+
+@pytest.mark.parametrize(
+    "settings, x, o",
+    [({}, 0.96781, 0.77748), ({"episodes": 1, "symmetry": False}, 0.58492, 0.28810)],
+)
+def test_rates_with_even_ties_lead_and_compare_fairly(cli, tmp_path, settings, x, o):
+    qttt.save(qttt.generate(**settings), tmp_path)
+    report, text = json.loads(cli("verify", "--json").out), cli("verify").out
+    assert [report[side]["even_ties"]["win"] for side in "xo"] == pytest.approx([x, o], abs=1e-5)
+    assert report["x"]["wrong"] + report["o"]["wrong"] == report["wrong"]
+    assert text.index(f"{x:.2%}") < text.index(f"{report['x']['win']:.2%}")
+
+
+def test_a_blank_table_borrows_no_strength(table):
+    blank = qttt.generate(1, symmetry=False)
+    assert qttt.moves(blank, STATES) == [legal(state)[0] for state in STATES]
+
+    @cache
+    def wins(state, side):
+        if GAME.over(state):
+            return GAME.won(state) and turn(state) != side
+        cells = legal(state)[: 1 if turn(state) == side else None]
+        return sum(wins(play(state, cell), side) for cell in cells) / len(cells)
+
+    report = qttt.verify(blank)
+    assert [report.x.win, report.o.win] == pytest.approx([wins("-" * 9, side) for side in "xo"])
+    assert qttt.match(blank, "random").total.wins < qttt.match(table, "random").total.wins - 200
+
+
+def test_only_a_side_with_no_wrong_position_gets_the_tie_break(tables, table):
+    rewrite_row(tables / "q-table-o.csv", "xox------", "-,-,-,5,0,0,0,0,0")
+    report = qttt.verify(tables)
+    assert (report.x.wrong, report.o.wrong, report.o.missing) == (0, 1, 0)
+    assert (report.x.win, report.o.win) == pytest.approx((191 / 192, 0.80635), abs=1e-5)
+
+
+def test_faults_are_counted_by_kind_and_by_whether_play_reaches_them(poor):
+    best = {state: qttt.move(poor, state).best for state in STATES}
+    report = qttt.verify(poor)
+    for side in "xo":
+        met, layer, counts = set(), {"-" * 9}, Counter()
+        while layer:
+            met |= layer
+            layer = {play(s, c) for s in layer for c in (best[s] if turn(s) == side else legal(s))}
+            layer = {state for state in layer if not GAME.over(state)}
+        for state in (state for state in STATES if turn(state) == side):
+            possible = [GAME.outcome(state, cell) for cell in legal(state)]
+            played = [GAME.outcome(state, cell) for cell in best[state]]
+            if min(played)[0] < max(possible)[0]:
+                signs = [
+                    (1, 1) in possible,
+                    (-1, 2) in played,
+                    (1, 3) in possible,
+                    (-1, 4) in played,
+                ]
+                counts[state in met, KINDS[[*signs, True].index(True)]] += 1
+        found = getattr(report, side)
+        assert found.reached == {kind: counts[True, kind] for kind in KINDS}
+        assert found.unreached == {kind: counts[False, kind] for kind in KINDS}

@@ -6,10 +6,11 @@ import pytest
 import qttt
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
-from qttt.judge.solver import best_against_random
+from qttt.game.rewards import AgainstRandom
+from qttt.judge.solver import fixed_point
 from qttt.learn import classic
 from qttt.learn.episodes import Memory
-from qttt.table import table_from_graph
+from qttt.table.qtable import table_from_graph
 from tests.reference import GAME, STATES, legal, play
 
 
@@ -50,7 +51,9 @@ def test_visits_with_different_targets_are_averaged(symmetry):
 def test_the_curves_target_is_what_the_rule_estimates():
     graph = build_graph(Board())
     assert (
-        largest_error(table_from_graph(graph, best_against_random(graph, 100, -100, 0.9), {}))
+        largest_error(
+            table_from_graph(graph, fixed_point(graph, AgainstRandom(100, -100, 0.9)), {})
+        )
         < 1e-6
     )
 

@@ -5,6 +5,7 @@ import qttt
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.game.keys import decode
+from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
 from qttt.learn import episodes, tuned
 from qttt.learn.episodes import Memory, Visits
@@ -60,7 +61,9 @@ def test_batches_of_one_agree_with_a_plain_loop(monkeypatch, symmetry, epsilon):
 
     monkeypatch.setattr(tuned, "self_play", recorded)
     monkeypatch.setattr(tuned, "batches", lambda n: [range(i, i + 1) for i in range(n)])
-    assert list(tuned.train(memory, 1_000, epsilon, np.random.default_rng(1)))[-1] == 1_000
+    assert (
+        list(tuned.train(memory, {"episodes": 1_000, "epsilon": epsilon, "seed": 1}))[-1] == 1_000
+    )
     expected = plain_loop(games, GAME.symmetries()[: 8 if symmetry else 1])
     assert max(abs(value - expected.get(key, 0)) for key, value in as_dict(memory).items()) < 1e-12
     assert memory.untried() == 16_167 - len(expected)
@@ -69,14 +72,14 @@ def test_batches_of_one_agree_with_a_plain_loop(monkeypatch, symmetry, epsilon):
 def test_repeated_visits_in_a_batch_count_as_often_as_they_happen():
     memory = Memory.blank(build_graph(Board()))
     counts = np.array([[3, 1, 0, 0, 0, 0, 0, 0, 0]])
-    tuned.learn(memory, [Visits(np.array([0]), counts)], alpha=0.5, gamma=0.9)
+    tuned.learn(memory, [Visits(np.array([0]), counts)], 0.5, 0.9, Rewards.of(Board(), {}))
     assert memory.q[0][0, :3].tolist() == [-0.875, -0.5, 0]
 
 
 def test_mirrored_moves_pool_their_visits():
     memory = Memory.blank(build_graph(Board(), symmetry=True))
     counts = np.array([[1, 0, 1, 0, 1, 0, 0, 0, 0]])
-    tuned.learn(memory, [Visits(np.array([0]), counts)], alpha=0.5, gamma=0.9)
+    tuned.learn(memory, [Visits(np.array([0]), counts)], 0.5, 0.9, Rewards.of(Board(), {}))
     assert memory.q[0][0].tolist() == [-0.75, 0, -0.75, 0, -0.5, 0, -0.75, 0, -0.75]
 
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-import torch
 
 import qttt
-from qttt.neural import training
 from tests.helpers import same
+
+torch = pytest.importorskip("torch", reason="torch is not installed")
+
+from qttt.neural import training
 
 
 def train(cli, *args, out="n.pt"):
@@ -66,7 +68,7 @@ def test_ctrl_c_saves_and_resuming_ends_where_an_unbroken_run_does(cli, monkeypa
 
 
 def test_checkpoints_are_written_as_it_goes(cli, monkeypatch):
-    monkeypatch.setattr("qttt.cli.train.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("qttt.runs.train.CHECKPOINT_SECONDS", 0)
     seen = []
     after_round(monkeypatch, 6, lambda: seen.append(torch.load("n.pt")["run"]["games"]))
     train(cli, "--games", "100")
@@ -136,3 +138,31 @@ def test_a_damaged_network_gets_a_clear_error_and_its_code_never_runs(cli):
         torch.save(saved | change, "bad.pt")
         assert cli("move", "x--------", "--from", "bad.pt").refused("bad.pt", cause)
     assert not Path("ran").exists()
+
+
+def test_the_library_trains_and_loading_reseeds_nothing(tmp_path, monkeypatch):
+    network = qttt.train(tmp_path / "n.pt", games=20, net="mlp")
+    seeded = []
+    for backend in (torch.cuda, torch.mps, torch.xpu):
+        name = "manual_seed" if backend is torch.mps else "manual_seed_all"
+        monkeypatch.setattr(backend, name, seeded.append)
+    before = torch.get_rng_state()
+    assert same(qttt.load(tmp_path / "n.pt"), qttt.load(network))
+    assert torch.get_rng_state().equal(before) and not seeded
+
+
+def test_a_refused_checkpoint_does_not_end_the_run(cli, monkeypatch):
+    real, refusals = Path.replace, iter([1, 1])
+
+    def replace(draft, target):
+        if next(refusals, 0):
+            raise PermissionError(13, "Access is denied")
+        return real(draft, target)
+
+    monkeypatch.setattr("qttt.runs.train.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(Path, "replace", replace)
+    result = train(cli, "--games", "100")
+    assert result.status == 0 and "training goes on" in result.err and "100 games" in result.out
+    refusals = iter([1])
+    assert train(cli, "--resume", "--games", "1").refused("saved as n-2.pt", status=1)
+    assert torch.load("n-2.pt")["run"]["games"] == 101

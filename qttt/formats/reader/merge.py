@@ -1,24 +1,25 @@
 """One table from any number of files: duplicates checked, oddities counted in warnings."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from qttt.arrays import Ints
-from qttt.errors import FileError, QtttWarning
-from qttt.formats.reader.kinds import kind_of, readable
+from qttt.checks import named
+from qttt.errors import FileError, readable, warn
+from qttt.formats.reader.kinds import kind_of
 from qttt.formats.reader.rows import Chunk, read_chunks
 from qttt.formats.reader.sheets import workbook_sheets
 from qttt.formats.reader.text import text_sheet
 from qttt.game.board import Board
 from qttt.game.keys import decode
+from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
 from qttt.progress import track
-from qttt.table import Info, QTable
+from qttt.table.qtable import Info, QTable
 
-POINT_LOST = 1_000  # no method's values come near this
+POINT_LOST = 1_000  # with the default rewards, no method's values come near this
 
 
 def read_table(paths: Sequence[Path], board: Board, info: Info) -> QTable:
@@ -41,7 +42,7 @@ def read_table(paths: Sequence[Path], board: Board, info: Info) -> QTable:
         raise FileError(f"{names}: no row has values for a position in play on {board}")
     if not valued.all():  # a row without any value says no more than a missing one
         keys, values = keys[valued], values[valued]
-    _warn(chunks, names)
+    _warn(chunks, names, board, info)
     return QTable(board, keys, values, info)
 
 
@@ -69,19 +70,20 @@ def _disagreement(chunks: list[Chunk], chunk: Chunk, row: int, board: Board) -> 
     )
 
 
-def _warn(chunks: list[Chunk], names: str) -> None:
-    messages = []
+def _warn(chunks: list[Chunk], names: str, board: Board, info: Info) -> None:
     if count := sum(chunk.skipped for chunk in chunks):
-        messages.append(f"{names}: skipped {count:,} row(s) of finished or unreachable positions")
+        warn(f"{names}: skipped {count:,} row(s) of finished or unreachable positions")
     if count := sum(chunk.unvalued for chunk in chunks):
-        messages.append(f"{names}: {count:,} legal move(s) have no value; choosing among the rest")
-    sizes = [np.fmax.reduce(np.abs(chunk.values), axis=None, initial=0) for chunk in chunks]
-    if max(sizes) >= POINT_LOST:
+        warn(f"{names}: {count:,} legal move(s) have no value; choosing among the rest")
+    scale = Rewards.of(board, info).reach(board) / Rewards.of(board, {}).reach(board) or 1
+    sizes = [np.fmax.reduce(np.abs(chunk.values), axis=None, initial=0) / scale for chunk in chunks]
+    if max(sizes) < POINT_LOST:
+        return
+    large = (chunk.values[np.abs(chunk.values) >= POINT_LOST * scale] for chunk in chunks)
+    if not any((values % 1).any() for values in large):  # or they still have their point
         factor = "million" if max(sizes) >= 100_000 else "thousand"
-        messages.append(
+        warn(
             f"{chunks[np.argmax(sizes)].sheet.name}: values look a {factor} times too large, as "
             "when a spreadsheet takes the decimal point for a thousands separator; "
-            "--dialect excel-semicolon is safe there"
+            f"{named('dialect', 'excel-semicolon')} is safe there"
         )
-    for message in messages:
-        warnings.warn(message, QtttWarning, stacklevel=2)

@@ -10,13 +10,13 @@ from operator import itemgetter
 import numpy as np
 
 from qttt.arrays import Floats, Ints
-from qttt.errors import FileError, InputError, quoted
-from qttt.formats.reader.layout import (
-    Layout,
+from qttt.errors import FileError, InputError
+from qttt.formats.reader.columns import (
+    Columns,
     bare,
+    columns_of_data,
+    columns_of_header,
     is_blank,
-    layout_of_data,
-    layout_of_header,
     looks_like_value,
     number_in,
     state_in,
@@ -25,6 +25,7 @@ from qttt.formats.reader.text import SEPARATOR_LINE, Sheet
 from qttt.game.board import EMPTY, Board
 from qttt.game.keys import encode
 from qttt.game.state import to_marks
+from qttt.words import quoted
 
 CHUNK = 4_096  # rows
 MAX_TITLE_ROWS = 50
@@ -54,22 +55,22 @@ class _Numbers(dict[str, float]):
 
 
 def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
-    layout, titles, first_rows = _find_layout(sheet, board)
-    pick = itemgetter(*layout.values)
+    columns, titles, first_rows = _find_columns(sheet, board)
+    pick = itemgetter(*columns.values)
     is_plain = re.compile(f"[-ox]{{{board.cells}}}").fullmatch
     lines: list[int] = []
     states: list[str] = []
     fields: list[str] = []
     for line, row in chain(first_rows, sheet.rows):
-        if len(row) != layout.width or not is_plain(state := row[layout.state]):
+        if len(row) != columns.width or not is_plain(state := row[columns.state]):
             try:
                 if is_blank(row):
                     continue
-                state = _checked_state(row, layout, board)
+                state = _checked_state(row, columns, board)
             except InputError as error:
                 # Joined files repeat the title and the header, perhaps in another order.
                 if header := _header(sheet, line, row, board):
-                    layout, pick = header, itemgetter(*header.values)
+                    columns, pick = header, itemgetter(*header.values)
                 elif _gist(row) not in titles and not SEPARATOR_LINE.fullmatch(row[0]):
                     raise sheet.error(line, str(error)) from error
                 continue
@@ -81,25 +82,25 @@ def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
         fields += pick(row)
     if not lines:
         raise FileError(f"{sheet.name}, line 1: there is a header and no rows")
-    if sheet.ends_mid_line and lines[-1] == line and layout.values[-1] == len(row) - 1:
+    if sheet.ends_mid_line and lines[-1] == line and columns.values[-1] == len(row) - 1:
         _refuse_cut_number(sheet, line, states[-1], fields)
     yield _parse(sheet, board, lines, states, fields)
 
 
-def _find_layout(
+def _find_columns(
     sheet: Sheet, board: Board
-) -> tuple[Layout, list[str], list[tuple[int, list[str]]]]:
-    """The layout, the titles above it, and the row that showed it if that is a row of data."""
+) -> tuple[Columns, list[str], list[tuple[int, list[str]]]]:
+    """The columns, the titles above them, and the row that showed them if that is a row of data."""
     titles: list[str] = []
     first_line = 0
     for line, row in sheet.rows:
         if is_blank(row):
             continue
-        if layout := _header(sheet, line, row, board):
-            return layout, titles, []
+        if columns := _header(sheet, line, row, board):
+            return columns, titles, []
         try:
-            if layout := layout_of_data(row, board):
-                return layout, titles, [(line, row)]
+            if columns := columns_of_data(row, board):
+                return columns, titles, [(line, row)]
         except InputError as error:
             raise sheet.error(line, str(error)) from error
         titles.append(_gist(row))
@@ -111,9 +112,9 @@ def _find_layout(
     raise sheet.error(first_line, f"unknown layout: expected State and A1 to A{board.cells}")
 
 
-def _header(sheet: Sheet, line: int, row: list[str], board: Board) -> Layout | None:
+def _header(sheet: Sheet, line: int, row: list[str], board: Board) -> Columns | None:
     try:
-        return layout_of_header(row, board)
+        return columns_of_header(row, board)
     except InputError as error:
         raise sheet.error(line, str(error)) from error
 
@@ -122,11 +123,11 @@ def _gist(row: list[str]) -> str:
     return "".join(map(bare, row))
 
 
-def _checked_state(row: list[str], layout: Layout, board: Board) -> str:
-    if len(row) < layout.needed:
-        raise InputError(f"the row is cut off: it has {len(row)} of {layout.needed} fields")
-    state = state_in(row[layout.state], board)
-    if any(map(looks_like_value, row[layout.width :])):
+def _checked_state(row: list[str], columns: Columns, board: Board) -> str:
+    if len(row) < columns.needed:
+        raise InputError(f"the row is cut off: it has {len(row)} of {columns.needed} fields")
+    state = state_in(row[columns.state], board)
+    if any(map(looks_like_value, row[columns.width :])):
         raise InputError(
             f"the row has more values than the board's {board.cells} cells, so their places are "
             "unclear (decimal commas need quotes or semicolons; an extra column needs a header)"

@@ -1,49 +1,103 @@
-"""One row of a huge table without reading it: our files are sorted, so bisect them."""
+"""Rows of a huge table without reading it: our files are sorted, so bisect them."""
 
-import mmap
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
+from typing import BinaryIO
 
+from qttt.formats.dialects import DIALECTS
+from qttt.formats.tables import header_line
 from qttt.game.board import Board
-from qttt.table import column_names
 
+BLOCK = 4_096  # bytes that are searched in one go
+MAX_ROW = 512  # bytes
+MAX_LANDMARKS = 1 << 15
 _PLAIN = bytes.maketrans(b"_", b"-")
 
 
-def seek_row(path: Path, board: Board, state: str) -> list[float] | None:
-    """The values of `state`, NaN where occupied; None unless the file looks just as we write it.
+class NotAsWritten(Exception):
+    """The file must be read in full. So a re-saved file is slow, but never misread."""
 
-    None means "read the whole file", so a re-saved file is slow but never misread.
-    """
-    try:
-        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            fields = _bisect(data, board, state.encode())
-    except (OSError, ValueError):
-        return None
-    if fields is None:
-        return None
-    values = []
-    for letter, field in zip(state, fields, strict=True):
-        if letter == "-" and field in (b"-", b"-99"):
+
+class SortedFile:
+    def __init__(self, path: Path, board: Board, size: int | None) -> None:
+        """`size` is the one that the file was written with, if that is known."""
+        self._path, self._board, self._size = path, board, size
+        self._stamp: object = None
+        self._landmarks: dict[int, tuple[int, bytes]] = {}  # offset -> the next row's start, state
+
+    def rows(self, states: list[str]) -> list[list[float] | None]:
+        """The values of each state, NaN where occupied; None for a state that is not found."""
+        with self._opened() as file:
+            return [self._values(file, state) for state in states]
+
+    @contextmanager
+    def _opened(self) -> Iterator[BinaryIO]:
+        try:
+            with self._path.open("rb", buffering=0) as file:
+                status = self._path.stat()
+                if self._stamp != (stamp := (status.st_size, status.st_mtime_ns, status.st_ino)):
+                    self._survey(file, status.st_size)
+                    self._stamp = stamp
+                yield file
+        except OSError as error:
+            raise NotAsWritten from error
+
+    def _survey(self, file: BinaryIO, size: int) -> None:
+        """Check what is cheap to check: the size, the header, and that no row was appended."""
+        header, _, rest = file.read(MAX_ROW * 2).partition(b"\n")
+        written = (d for d in DIALECTS.values() if header_line(self._board, d) == header + b"\n")
+        if self._size not in (None, size) or not (dialect := next(written, None)):
+            raise NotAsWritten
+        self._separator = dialect.separator.encode()
+        value = rb"(?:-|-99|-?\d{1,3}%b\d{6})" % re.escape(dialect.decimal.encode())
+        row = rb"([-_ox ]{1,32})((?:%b%b){%d})\n" % (self._separator, value, self._board.cells)
+        self._row = re.compile(row)
+        self._empty, self._spaced = b"_" if b"_" in rest else b"-", b" " in rest
+        self._span, self._landmarks = (len(header) + 1, size), {}
+        file.seek(max(0, size - BLOCK))
+        last = [self._state(line) for line in file.read().splitlines(keepends=True)[1:]]
+        if not last or any(a >= b for a, b in pairwise(last)):
+            raise NotAsWritten
+        if self._bisect(file, last[-1])[1] != size:
+            raise NotAsWritten
+
+    def _state(self, line: bytes) -> bytes:
+        if not (found := self._row.match(line)):
+            raise NotAsWritten
+        return found[1].translate(_PLAIN, delete=b" ")
+
+    def _bisect(self, file: BinaryIO, state: bytes) -> tuple[int, int]:
+        """The starts of two rows, at most a block apart, with the state's row between them."""
+        low, high = self._span
+        while high - low > BLOCK:
+            middle = (low + high) // 2
+            if not (landmark := self._landmarks.get(middle)):
+                file.seek(middle)
+                before, _, line = file.read(MAX_ROW * 2).partition(b"\n")
+                landmark = middle + len(before) + 1, self._state(line)
+                if len(self._landmarks) < MAX_LANDMARKS:
+                    self._landmarks[middle] = landmark
+            low, high = (landmark[0], high) if landmark[1] <= state else (low, landmark[0])
+        return low, high
+
+    def _values(self, file: BinaryIO, state: str) -> list[float] | None:
+        low, high = self._bisect(file, state.encode())
+        file.seek(low - 1)
+        block, spelled = file.read(high - low + 1), state.encode().replace(b"-", self._empty)
+        if self._spaced:
+            cols = self._board.cols
+            spelled = b" ".join(spelled[at : at + cols] for at in range(0, len(spelled), cols))
+        start = b"\n" + spelled + self._separator
+        if block.count(start) != 1:
             return None
-        values.append(float(field.replace(b",", b".") if letter == "-" else "nan"))
-    return values
-
-
-def _bisect(data: mmap.mmap, board: Board, wanted: bytes) -> list[bytes] | None:
-    separator = data[5:6]
-    header = separator.join(name.encode() for name in ["State", *column_names(board)]) + b"\n"
-    if separator not in (b",", b";") or data[: len(header)] != header or data[-1:] != b"\n":
-        return None
-    value = rb"(?:-|-99|-?\d{1,3}%b\d{6})" % (rb"\." if separator == b"," else b",")
-    row = re.compile(rb"([-_ox ]{1,32})((?:%b%b){%d})\n" % (separator, value, board.cells))
-    low, high = len(header), len(data)  # both are starts of lines
-    while low < high:
-        start = data.rfind(b"\n", low - 1, (low + high) // 2) + 1
-        if not (found := row.match(data[start : start + 512])):
-            return None
-        state = found[1].translate(_PLAIN, delete=b" ")
-        if state == wanted:
-            return found[2].split(separator)[1:]
-        low, high = (start + found.end(), high) if state < wanted else (low, start)
-    return None
+        if not (found := self._row.match(block, block.index(start) + 1)):
+            raise NotAsWritten
+        values = []
+        for letter, field in zip(state, found[2].split(self._separator)[1:], strict=True):
+            if letter == "-" and field in (b"-", b"-99"):
+                raise NotAsWritten
+            values.append(float(field.replace(b",", b".") if letter == "-" else "nan"))
+        return values

@@ -1,5 +1,6 @@
 """A workbook as rows of fields."""
 
+import json
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -8,24 +9,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qttt.errors import FileError, QtttError, require_extra
-from qttt.formats.info import board_from
+from qttt.formats.info import FORMAT_VERSION, Recorded
 from qttt.formats.reader.text import Sheet, require_size
 from qttt.game.board import Board
 from qttt.progress import report
+from qttt.table.header import board_from
 
 if TYPE_CHECKING:
     from openpyxl import Workbook
 
 MAX_COLUMNS = 64  # that are looked at
-UNPACKED_RATIO = 4  # a table takes more room as XML than as text
 
 
-def workbook_board(path: Path) -> Board | None:
-    """The board that our own workbooks record in their properties."""
+def workbook_record(path: Path) -> Recorded | None:
+    """What our own workbooks record in their properties."""
     with _opened(path) as book:
         properties: Any = book.custom_doc_props  # type: ignore[attr-defined]
         header = {entry.name: entry.value for entry in properties}
-    return board_from(header, path) if "format_version" in header else None
+    if "format_version" not in header:
+        return None
+    try:
+        info = dict(json.loads(header.get("info")))  # type: ignore[arg-type]
+    except (TypeError, ValueError):  # a workbook need not say how its table was made
+        info = {}
+    return Recorded(board_from(header, path, FORMAT_VERSION), info, {})
 
 
 def workbook_sheets(path: Path, board: Board) -> Iterator[Sheet]:
@@ -55,7 +62,7 @@ def _opened(path: Path, board: Board | None = None) -> Iterator["Workbook"]:
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         if board:
-            require_size(path, unpacked // UNPACKED_RATIO, board)
+            require_size(path, unpacked, board, unpacked=True)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and such, which are not read
             book = load_workbook(file, read_only=True, data_only=True)

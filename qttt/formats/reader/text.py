@@ -1,25 +1,20 @@
 """A text file as rows of fields, whatever its encoding, line ends and separator."""
 
-import codecs
 import csv
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from qttt.checks import named
 from qttt.errors import FileError
 from qttt.game.board import Board
 from qttt.progress import report
 
 MAX_LINE = 65_536  # characters
 SAMPLE = 1 << 16  # bytes that decide the encoding and the separator
-_BOMS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=(.?)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -35,13 +30,16 @@ class Sheet:
         return FileError(f"{self.name}, line {line}: {cause}")
 
 
-def require_size(path: Path, size: int, board: Board) -> None:
-    """Limits well above any real table, even padded, joined and in UTF-16."""
-    mebibytes = 16 if board.cells <= 9 else 512 if board.cells <= 14 else 8_192
+def require_size(path: Path, size: int, board: Board, *, unpacked: bool = False) -> None:
+    """Limits well above any real table, even padded, joined and in UTF-16, or as XML."""
+    mebibytes = (16 if board.is_tiny else 512 if board.cells <= 14 else 8_192) * (
+        4 if unpacked else 1
+    )
     if size > mebibytes << 20:
         raise FileError(
-            f"{path} is larger than {mebibytes:,} MiB, the limit for a {board.size} table; "
-            "if it is for a bigger board, give --board and --win"
+            f"{path} is larger than {mebibytes:,} MiB{' unpacked' if unpacked else ''}, the limit "
+            f"for a {board.size} table; if it is for a bigger board, give {named('board')} and "
+            f"{named('win')}"
         )
 
 
@@ -52,7 +50,9 @@ def text_sheet(path: Path, board: Board) -> Sheet:
         head = file.read(SAMPLE)
         file.seek(max(0, size - 4))
         ends_mid_line = not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
-    encoding = _encoding(head)
+    # UTF-16 with no BOM shows only in ASCII text, and a title may be in any script: ask past it.
+    past_title = head[len(head) // 4 * 4 - 4 :]
+    encoding = max(map(json.detect_encoding, (head, past_title)), key="utf-8".__ne__)
     sample = head.decode(encoding, errors="replace")
     if control := re.search(r"[\x00-\x08]", sample):
         line = sample.count("\n", 0, control.start()) + 1
@@ -80,9 +80,9 @@ def text_sheet(path: Path, board: Board) -> Sheet:
 
 def _lines(file: TextIO, path: Path, size: int) -> Iterator[str]:
     number, stage = 0, f"Reading {path.name}"
-    while line := file.readline(MAX_LINE + 1):
+    while line := file.readline(MAX_LINE + len("\r\n")):
         number += 1
-        if len(line) > MAX_LINE:
+        if len(line) > MAX_LINE and len(line.rstrip("\r\n")) > MAX_LINE:
             raise FileError(
                 f"{path}, line {number}: longer than {MAX_LINE:,} characters, the limit"
             )
@@ -95,16 +95,6 @@ def _swallows_rows(row: list[str], separator: str, board: Board) -> bool:
     """A note may have line breaks, but not whole rows of the table in it."""
     lines = (line for field in row for line in field.splitlines()[1:])
     return any(line.count(separator) >= board.cells for line in lines)
-
-
-def _encoding(head: bytes) -> str:
-    for bom, encoding in _BOMS.items():
-        if head.startswith(bom):
-            return encoding
-    for encoding, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
-        if high_bytes.count(0) > 0.9 * len(high_bytes):
-            return encoding
-    return "utf-8-sig"
 
 
 def _separator(lines: list[str], board: Board) -> str:

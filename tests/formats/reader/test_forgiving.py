@@ -43,6 +43,10 @@ VARIANTS = {
     "duplicates that agree": lambda: X + O + X,
     "utf-16": lambda: JOINED.encode("utf-16"),
     "utf-16 with no BOM": lambda: JOINED.encode("utf-16-be"),
+    "utf-16 with no BOM and a title in Greek": lambda: f"\u03a0\u03bb\u03b1\n{JOINED}".encode(
+        "utf-16-le"
+    ),
+    "utf-32": lambda: JOINED.encode("utf-32"),
     "crlf": lambda: JOINED.replace("\n", "\r\n"),
     "cr": lambda: JOINED.replace("\n", "\r"),
     "no final newline": lambda: JOINED.rstrip(),
@@ -110,6 +114,7 @@ def test_files_that_pandas_wrote_read_back(tmp_path, table):
 )
 def test_any_table_survives_the_round_trip(tmp_path, dialect, board, method, episodes, seed):
     table = qttt.generate(episodes, seed=seed, board=board, method=method)
+    tmp_path /= board
     paths = qttt.save(table, tmp_path / "first", dialect=dialect)
     loaded = qttt.load(tmp_path / "first")
     assert same(loaded, table)

@@ -1,0 +1,99 @@
+"""Checking arguments, in the caller's words: `episodes` in Python, `--episodes` in a command."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from decimal import Decimal
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from qttt.errors import InputError
+from qttt.words import listed, quoted
+
+MAX_SEED = 2**63 - 1
+StrPath = str | os.PathLike[str]
+Wording = Callable[[str, object], str]  # from an argument's name, and its value or None
+
+
+def as_keyword(name: str, value: object) -> str:
+    return name if value is None else f"{name}={value!r}"
+
+
+def as_flag(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return f"--{name}" if value is None else f"--{name} {value}"
+
+
+_wording: ContextVar[Wording] = ContextVar("wording", default=as_keyword)
+
+
+@contextmanager
+def worded(wording: Wording) -> Iterator[None]:
+    token = _wording.set(wording)
+    try:
+        yield
+    finally:
+        _wording.reset(token)
+
+
+def named(name: str, value: object = None) -> str:
+    """An argument, with a value if one is given, as the caller would write it."""
+    return _wording.get()(name, value)
+
+
+def refusal(name: str, wanted: str, value: object) -> InputError:
+    if isinstance(value, str):
+        given = quoted(value)
+    else:
+        given = repr(value) if isinstance(value, float | bool | None) else type(value).__name__
+    return InputError(f"{named(name)} must be {wanted}, not {given}")
+
+
+def number(name: str, value: Any, low: float, high: float) -> float:
+    """A number from low to high. NaN is outside every range."""
+    if not _is_number(value):
+        raise refusal(name, "a number", value)
+    if value != value or not low <= value <= high:
+        raise InputError(f"{named(name)} must be from {low:,} to {high:,}")
+    return float(value)
+
+
+def whole(name: str, value: Any, low: int = -(10**30), high: int = 10**30) -> int:
+    if not _is_number(value) or number(name, value, low, high) % 1:
+        raise refusal(name, "a whole number", value)
+    return int(value)
+
+
+def seed_of(value: Any) -> int:
+    return 0 if value is None else whole("seed", value, 0, MAX_SEED)
+
+
+def switch(name: str, value: Any) -> bool:
+    if hasattr(value, "__len__") or value not in (True, False):
+        raise refusal(name, "True or False", value)
+    return bool(value)
+
+
+def text(name: str, value: Any, example: str) -> str:
+    if not isinstance(value, str):
+        raise refusal(name, f"text such as {example!r}", value)
+    return value
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise refusal(name, listed(choices, "or"), value)
+    return value
+
+
+def path_of(name: str, value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
+        raise refusal(name, "a path", value)
+    return Path(os.fsdecode(value))
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)

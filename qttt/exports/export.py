@@ -1,0 +1,57 @@
+"""What the rest of qttt needs to know about a format, and what a format is given to write."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from qttt.formats.dialects import Dialect
+from qttt.game.board import SIDES, Board
+from qttt.judge.audit import Audit
+from qttt.table.player import Player, tabulate
+from qttt.table.qtable import QTable
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The player to export, and the words for the formats that people look at."""
+
+    player: Player
+    dialect: Dialect
+    title: str  # names the source
+    made: str  # how the table was made
+    scale: str  # what its values mean
+
+    @cached_property
+    def table(self) -> QTable:
+        return tabulate(self.player)
+
+    @cached_property
+    def audit(self) -> Audit:
+        return Audit.of_table(self.table)
+
+    @property
+    def verdict(self) -> str:
+        audit, count = self.audit, len(self.table)
+        sides = [side for side in SIDES.values() if audit.has(side)]
+        missing = sum(int(audit.missing[d].sum()) for side in sides for d in audit.depths(side))
+        if not (wrong := audit.count_wrong()) and not missing:
+            return f"Perfect: the exact solver agrees in all {count:,} positions that it has."
+        gaps = f", and {missing:,} more are missing" if missing else ""
+        return f"Not perfect: {wrong:,} of its {count:,} positions are wrong{gaps}."
+
+
+@dataclass(frozen=True)
+class Export:
+    name: str
+    summary: str  # for --help
+    write: Callable[[Subject, Path], object]  # into a draft
+    limit: Callable[[Board], str | None] = lambda board: None  # why the board is too large
+    extra: str = ""  # the optional extra that it needs ...
+    modules: tuple[str, ...] = ()  # ... for these
+    dialects: tuple[str, ...] = ()
+    is_text: bool = True  # so it may go to stdout
+    of_network: bool = False  # whether it writes a network's weights, not a table
+    check: Callable[[Board, Path], None] = lambda board, path: None  # before the file is replaced
+    # For a path that does not end in the format's name: writes a folder, and returns its files.
+    write_folder: Callable[[Subject, Path], list[Path]] | None = None

@@ -1,0 +1,84 @@
+"""`export sqlite`: the answers, and the values of legal moves only."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qttt.errors import WriteError
+from qttt.exports.export import Export, Subject
+from qttt.formats.info import FORMAT_VERSION
+from qttt.game.board import LETTERS, Board
+from qttt.game.state import to_states
+from qttt.judge.answers import all_answers
+from qttt.judge.outcomes import RESULT_OF_SIGN
+from qttt.table.header import header_of
+
+SCHEMA = """
+PRAGMA journal_mode = OFF;  -- this is a draft: it replaces the real file only once it is whole
+PRAGMA synchronous = OFF;
+CREATE TABLE info (format_version INTEGER NOT NULL, board TEXT NOT NULL, win INTEGER NOT NULL);
+CREATE TABLE positions (
+    state TEXT PRIMARY KEY, turn TEXT NOT NULL, move INTEGER NOT NULL, outcome TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE q (
+    state TEXT NOT NULL REFERENCES positions, cell INTEGER NOT NULL, value REAL NOT NULL,
+    PRIMARY KEY (state, cell)
+) WITHOUT ROWID;
+"""
+ROWS_A_STATEMENT = 200  # SQLite before 3.32 binds at most 999 values
+
+
+def write(subject: Subject, draft: Path) -> None:
+    letters, results = (np.array(list(texts), dtype=object) for texts in (LETTERS, RESULT_OF_SIGN))
+    try:
+        with closing(sqlite3.connect(draft)) as database, database:
+            database.executescript(SCHEMA)
+            header = header_of(subject.table.board, FORMAT_VERSION)
+            database.execute("INSERT INTO info VALUES (:format_version, :board, :win)", header)
+            for answers in all_answers(subject.table, "Writing the database"):
+                states = np.array(to_states(answers.marks), dtype=object)
+                outcomes = results[np.sign(answers.played_grades)]
+                turns, moves = letters[answers.turns], answers.cells + 1
+                _insert(database, "positions", states, turns, moves, outcomes)
+                rows, cells = np.nonzero(~np.isnan(answers.values))
+                _insert(database, "q", states[rows], cells + 1, answers.values[rows, cells])
+    except sqlite3.OperationalError as error:  # how SQLite reports a full disk
+        raise OSError(str(error)) from error
+
+
+def _insert(database: sqlite3.Connection, name: str, *columns: NDArray[Any]) -> None:
+    """Many rows to a statement, which is several times faster than one."""
+    width = len(columns)
+    flat: list[object] = [None] * (width * len(columns[0]))
+    for index, column in enumerate(columns):
+        flat[index::width] = column.tolist()
+    for start in range(0, len(flat), width * ROWS_A_STATEMENT):
+        bound = flat[start : start + width * ROWS_A_STATEMENT]
+        rows = ",".join([f"({','.join('?' * width)})"] * (len(bound) // width))
+        database.execute(f"INSERT OR FAIL INTO {name} VALUES {rows}", bound)
+
+
+def check(board: Board, path: Path) -> None:
+    """SQLite would replay the old database's log into the new one."""
+    for log in (
+        f"{name}-{end}" for name in (path, os.path.realpath(path)) for end in ("wal", "journal")
+    ):
+        if os.path.lexists(log):
+            raise WriteError(
+                f"cannot write to {path}: {log} shows that a program has the database open, or "
+                "died with it open; close that program, or delete the file"
+            )
+
+
+EXPORT = Export(
+    name="sqlite",
+    summary="a database of answers and values",
+    write=write,
+    is_text=False,
+    check=check,
+)

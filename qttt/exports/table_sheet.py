@@ -1,0 +1,96 @@
+"""The workbook's X and O sheets: the CSV's columns, then notes on the move to play."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from qttt.game.board import Board
+from qttt.judge.answers import Answer, all_answers
+from qttt.judge.outcomes import Outcome, oracle
+from qttt.table.qtable import QTable, column_names
+from qttt.words import listed
+
+NOTES = ("Move", "Outcome", "Ties", "Better", "Losing replies")
+_RANK = {"loss": 0, "draw": 1, "win": 2}
+
+
+@dataclass(frozen=True)
+class Row:
+    answer: Answer
+    notes: dict[str, str]  # by their names in NOTES, all but the move
+
+
+def heat_map(largest: float) -> dict[str, object]:
+    """One fixed scale everywhere, so that a draw never looks like a loss for being the worst."""
+    stops = {"min": (-largest, "#F4A46C"), "mid": (0, "#FFFFFF"), "max": (largest, "#74B3EA")}
+    scale: dict[str, object] = {"type": "3_color_scale"}
+    for stop, (value, colour) in stops.items():
+        scale |= {f"{stop}_type": "num", f"{stop}_value": value, f"{stop}_color": colour}
+    return scale
+
+
+def reply_width(board: Board) -> int:
+    """The characters that each cell has in the note of losing replies, so that MID can find it."""
+    return 1 + len(str(board.cells - 1))
+
+
+def rows_for(table: QTable) -> Iterator[Row]:
+    solved, width = oracle(table.board), reply_width(table.board)
+    for answers in all_answers(table, "Writing the workbook"):
+        counts = solved.losing_replies(answers.marks).tolist()
+        for answer, losing in zip(answers.each(table.board.cols), counts, strict=True):
+            outcomes, ties = answer.outcomes, [c for c in answer.best if c != answer.move]
+            goes_on = {c for c, o in outcomes.items() if len(outcomes) > 1 and o != ("win", 1)}
+            replies = (str(n) if cell in goes_on else "-" for cell, n in enumerate(losing, 1))
+            notes = {
+                "Outcome": str(outcomes[answer.move]),
+                "Ties": listed(ties) if ties else "none",
+                "Better": _better(outcomes, answer.move),
+                "Losing replies": "".join(text.rjust(width) for text in replies),
+            }
+            yield Row(answer, notes)
+
+
+def _better(outcomes: dict[int, Outcome], move: int) -> str:
+    best = max((outcome.result for outcome in outcomes.values()), key=_RANK.__getitem__)
+    if best == outcomes[move].result:
+        return "none"
+    return f"{listed((c for c, o in outcomes.items() if o.result == best), 'or')}: a {best}"
+
+
+class TableSheet:
+    def __init__(self, book: Any, board: Board, side: str) -> None:
+        self.cells, self.row = board.cells, 0
+        self.sheet = sheet = book.add_worksheet(side.upper())
+        self.fixed = book.add_format({"num_format": "@", "font_name": "Courier New"})
+        self.number = book.add_format({"num_format": "0.000000"})
+        self.best = book.add_format({"num_format": "0.000000", "bold": True, "border": 2})
+        self.centred = book.add_format({"align": "center"})
+        heading = {"bold": True, "bg_color": "#E8EBEF", "bottom": 1, "align": "center"}
+        sheet.write_row(0, 0, ["State", *column_names(board), *NOTES], book.add_format(heading))
+        sheet.set_column(0, 0, 4 + 1.3 * self.cells)
+        sheet.set_column(1, self.cells + 2, 12)
+        sheet.set_column(self.cells + 3, self.cells + 5, 4 + 1.3 * self.cells * reply_width(board))
+        sheet.freeze_panes(1, 1)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.repeat_rows(0)
+
+    def append(self, entry: Row) -> None:
+        self.row += 1
+        sheet, row, answer = self.sheet, self.row, entry.answer
+        sheet.write_string(row, 0, answer.state, self.fixed)
+        for cell, letter in enumerate(answer.state, 1):
+            if cell in answer.values:
+                style = self.best if cell == answer.move else self.number
+                sheet.write_number(row, cell, answer.values[cell], style)
+            elif letter != "-":  # not blank, which a look-up would turn into 0
+                sheet.write_string(row, cell, "-", self.centred)
+        sheet.write_number(row, self.cells + 1, answer.move, self.centred)
+        for column, name in enumerate(NOTES[1:], self.cells + 2):
+            style = self.fixed if name == "Losing replies" else self.centred
+            sheet.write_string(row, column, entry.notes[name], style)
+
+    def finish(self, largest: float) -> None:
+        self.sheet.autofilter(0, 0, self.row, self.cells + len(NOTES))
+        self.sheet.conditional_format(1, 1, self.row, self.cells, heat_map(largest))

@@ -1,0 +1,56 @@
+"""The move to play: one rule for `move`, `play`, `match` and every export."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from qttt.arrays import Floats, Ints
+from qttt.errors import InputError
+from qttt.game.board import LETTERS, SIDES, sides_to_move
+from qttt.game.keys import encode
+from qttt.game.state import to_states
+from qttt.judge.audit import Audit
+from qttt.table.player import Player, Searches, scores, tabulate
+from qttt.table.qtable import QTable, top_valued
+
+NO_MOVE = -1  # where the player has no value
+_cells_by_key: WeakKeyDictionary[QTable, Ints] = WeakKeyDictionary()
+
+
+def settled(player: Player) -> Player:
+    """The player to `choose` with. On a small board that is its table, which breaks ties."""
+    if isinstance(player, QTable) or not player.board.is_small or isinstance(player, Searches):
+        return player
+    return tabulate(player)
+
+
+def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
+    """(positions,): the cell to play, or NO_MOVE. Pass the player's `values` if they are at hand.
+
+    A small table breaks ties as `Audit.moves` says. Any other player takes the first cell.
+    """
+    if isinstance(player, QTable) and player.board.is_small:
+        if player not in _cells_by_key:
+            _cells_by_key[player] = _all_cells(player)
+        return _cells_by_key[player].take(encode(marks))
+    top = top_valued(scores(player, marks) if values is None else values)
+    return np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
+
+
+def no_values(marks: Ints) -> InputError:
+    """The error for one position, (cells,), in which there is NO_MOVE."""
+    side = LETTERS[sides_to_move(marks)].upper()
+    return InputError(
+        f"the table has no values for {to_states(marks[None])[0]} ({side} to move); "
+        "`qttt generate` writes complete tables for both sides"
+    )
+
+
+def _all_cells(table: QTable) -> Ints:
+    audit = Audit.of_table(table)
+    cells = np.full(3**table.board.cells, NO_MOVE, dtype=np.int8)  # (every key,)
+    for side in SIDES.values():
+        for depth, move in audit.moves(side).items():
+            layer, known = audit.graph.layers[depth], ~audit.missing[depth]
+            cells[layer.keys[known]] = layer.cells[known, move[known]]
+    return cells

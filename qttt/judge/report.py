@@ -1,0 +1,130 @@
+"""What an audit comes to, as `qttt.verify` gives it. Cells count from 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qttt.arrays import Bools, Ints
+from qttt.game.board import SIDES, X
+from qttt.game.graph import Layer
+from qttt.judge.audit import Audit
+from qttt.judge.chances import Rates, against_random
+from qttt.judge.faults import KINDS, Fault, fault_at, kinds_of_fault, reached, state_at
+from qttt.progress import track
+from qttt.table.qtable import QTable
+
+EXAMPLES = 3
+_NEVER = 100  # more moves than any game has
+
+
+@dataclass(frozen=True)
+class SideReport:
+    """How one side plays. The rates are exact, against a uniformly random opponent."""
+
+    unbeatable: bool
+    losing_line: list[int] | None  # cells from the empty board
+    win: float  # with the moves of `qttt move`
+    draw: float
+    loss: float
+    lost_by_force: bool  # whether even perfect play loses as this side, on this board
+    wrong: int
+    missing: int
+    even_ties: Rates  # with ties broken evenly, which compares fairly across tables
+    positions: int
+    # The wrong positions by kind of fault: those that its own play can meet, and the others.
+    reached: dict[str, int]
+    unreached: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What `qttt.verify` finds. A side with no table is None, and its positions do not count."""
+
+    perfect: bool
+    positions: int
+    missing: int
+    wrong: int
+    x: SideReport | None
+    o: SideReport | None
+    wrong_examples: list[Fault]
+    missing_examples: list[str]
+
+
+def report_on(table: QTable, audit: Audit) -> Report:
+    reports = {
+        side: _side(audit, side)
+        for side in track(list(SIDES.values()), "Playing every game")
+        if audit.has(side)
+    }
+    depths = sorted(depth for side in reports for depth in audit.depths(side))
+    wrong, missing = (
+        sum(getattr(r, key) for r in reports.values()) for key in ("wrong", "missing")
+    )
+    x, o = map(reports.get, SIDES.values())
+    return Report(
+        perfect=not (missing or wrong),
+        positions=sum(report.positions for report in reports.values()),
+        missing=missing,
+        wrong=wrong,
+        x=x,
+        o=o,
+        wrong_examples=[fault_at(audit, *at) for at in _examples(audit.wrong, depths)],
+        missing_examples=[state_at(audit, *at) for at in _examples(audit.missing, depths)],
+    )
+
+
+def _side(audit: Audit, side: int) -> SideReport:
+    graph, depths = audit.graph, audit.depths(side)
+    possible, played = audit.possible(side), audit.played(side)
+    rates = against_random(graph, side, played)
+    # Where it can, show a game that `qttt move` itself loses.
+    line = _losing_line(graph.layers, played if rates.loss else possible)
+    wrong = sum(int(audit.wrong[depth].sum()) for depth in depths)
+    counts = np.zeros((2, len(KINDS)), dtype=int)  # by whether it is reached, and by kind
+    if wrong:
+        for depth, met in reached(audit, side).items():
+            rows = np.flatnonzero(audit.wrong[depth])
+            np.add.at(counts, (met[rows].astype(int), kinds_of_fault(audit, depth, rows)), 1)
+    unreached, met_kinds = (dict(zip(KINDS, row, strict=True)) for row in counts.tolist())
+    return SideReport(
+        unbeatable=line is None,
+        losing_line=line,
+        win=rates.win,
+        draw=rates.draw,
+        loss=rates.loss,
+        lost_by_force=int(audit.grades[0].max()) * (1 if side == X else -1) < 0,
+        wrong=wrong,
+        missing=sum(int(audit.missing[depth].sum()) for depth in depths),
+        even_ties=against_random(graph, side, possible),
+        positions=sum(len(graph.layers[depth].keys) for depth in depths),
+        reached=met_kinds,
+        unreached=unreached,
+    )
+
+
+def _examples(flags: list[Bools], depths: list[int]) -> list[tuple[int, int]]:
+    """The depth and row of the first few flagged positions."""
+    found = [(d, int(row)) for d in depths for row in np.flatnonzero(flags[d])[:EXAMPLES]]
+    return found[:EXAMPLES]
+
+
+def _losing_line(layers: list[Layer], allowed: dict[int, Bools]) -> list[int] | None:
+    """The shortest game lost by the side that may play the `allowed` moves in its layers."""
+    steps: list[Ints] = []  # for each layer, (positions, moves): the moves until that loss
+    nearest = np.zeros(0, dtype=np.int8)
+    for depth, layer in reversed(list(enumerate(layers))):
+        distance = layer.follow(nearest + 1, over=_NEVER).astype(np.int8)
+        if depth in allowed:
+            distance[~allowed[depth]] = _NEVER
+        else:
+            distance[layer.wins] = 1
+        steps.insert(0, distance)
+        nearest = distance.min(axis=1)
+    if nearest[0] >= _NEVER:
+        return None
+    line, row = [], 0
+    for depth in range(nearest[0]):
+        move = steps[depth][row].argmin()
+        line.append(int(layers[depth].cells[row, move]) + 1)
+        row = layers[depth].child[row, move]
+    return line

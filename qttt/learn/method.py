@@ -1,0 +1,76 @@
+"""What the rest of qttt needs to know about a learning method, and the settings that they take."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from qttt.checks import named, number, seed_of, switch, whole
+from qttt.errors import InputError
+from qttt.game.board import Board
+from qttt.game.rewards import AgainstRandom, Rewards
+from qttt.learn.episodes import MAX_EPISODES, Memory
+
+Settings = Mapping[str, Any]  # by name; a table's info holds them too
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    summary: str  # for --help
+    # Its settings and their defaults. A function is asked with the board. None means that the
+    # rule has its own way, and such a setting is recorded only when it is given.
+    defaults: Settings
+    # Fills the memory in place, and yields the episodes played so far wherever a curve may look.
+    train: Callable[[Memory, Settings], Iterator[int]]
+    # The scale whose exact values it converges to, which is the target of its curves.
+    aim: Callable[[Board, Settings], Rewards | AgainstRandom]
+    # What to try after an imperfect run, unless the aim itself is imperfect.
+    advice: Callable[[Settings], str]
+    # Whether a value that equals one of its aim's shows what the move leads to.
+    tells_outcomes: Callable[[Settings], bool] = lambda settings: False
+    learns: bool = True
+    episodes_note: str = ""  # follows the count of episodes in a sentence
+
+    def settings(self, board: Board, given: Settings) -> dict[str, Any]:
+        """The settings in force: those given, checked, and the defaults of the rest."""
+        chosen = {
+            name: default(board) if callable(default) else default
+            for name, default in self.defaults.items()
+        }
+        chosen |= {name: OPTIONS[name].check(name, value) for name, value in given.items()}
+        return {name: value for name, value in chosen.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting, as a keyword and a flag. One of type bool is on unless --no-NAME is given."""
+
+    type: type
+    check: Callable[[str, Any], Any]
+    metavar: str
+    help: str
+
+
+def _learning_rate(name: str, value: Any) -> float:
+    if not (rate := number(name, value, 0, 1)):
+        raise InputError(f"{named(name)} must be above 0, or nothing is learned")
+    return rate
+
+
+_share = partial(number, low=0, high=1)
+OPTIONS = {
+    "episodes": Option(
+        int,
+        partial(whole, low=1, high=MAX_EPISODES),
+        "N",
+        "Games to learn from, 1 to 10^15.  [default: 1,000,000 on 3x3; more on bigger boards]",
+    ),
+    "seed": Option(
+        int, lambda _, seed: seed_of(seed), "S", "The same seed gives the same run.  [default: 0]"
+    ),
+    "symmetry": Option(bool, switch, "", "Learn rotations and reflections separately."),
+    "epsilon": Option(float, _share, "E", "The share of exploring moves.  [default: 1]"),
+    "alpha": Option(float, _learning_rate, "A", "Classic's learning rate.  [default: 0.1]"),
+    "gamma": Option(float, _share, "G", "Classic's discount.  [default: 0.9]"),
+}

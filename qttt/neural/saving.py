@@ -1,0 +1,107 @@
+"""Saved networks: the weights, and all that resuming needs."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from qttt.errors import FileError, QtttError, readable
+from qttt.neural.learner import Learner
+from qttt.neural.network import LEARNERS
+from qttt.neural.training import Run, Training
+from qttt.table.header import board_from, header_of
+from qttt.version import __version__
+
+FORMAT_VERSION = 1
+MAX_MEBIBYTES = 512  # the largest real file, conv on 15x15, is about a tenth of this
+
+
+def checkpoint_bytes(training: Training) -> bytes:
+    learner, replay = training.learner, training.learner.replay
+    saved = {
+        **header_of(training.board, FORMAT_VERSION),
+        "qttt_version": __version__,
+        "recipe": learner.name,
+        "weights": training.best or learner.model.state_dict(),  # the ones that play
+        "run": asdict(training.run),
+        "optimiser": learner.optimiser.state_dict(),
+        "random": learner.rng.bit_generator.state,
+        "replay_added": replay.added,
+        "replay": {
+            name: torch.tensor(rows[: len(replay)]) for name, rows in replay.columns.items()
+        },
+    }
+    if learner.fits_any_size:
+        saved["stage"] = [learner.board.rows, learner.board.cols]
+        saved["latest"] = learner.model.state_dict() if training.best else None
+    packed = io.BytesIO()
+    torch.save(saved, packed)
+    return packed.getvalue()
+
+
+def load_learner(path: Path) -> Learner:
+    """The saved network, to play with."""
+    with _explained(path):
+        return _learner(_read(path), path, torch.device("cpu"))
+
+
+def load_training(path: Path, device: torch.device) -> Training:
+    with _explained(path):
+        saved = _read(path)
+        learner = _learner(saved, path, device)
+        training = Training(board := learner.board, learner, Run(**saved["run"]))
+        if latest := saved.get("latest"):
+            training.best = saved["weights"]
+            learner.model.load_state_dict(latest)
+        if "stage" in saved:
+            rows, cols = map(min, saved["stage"], (board.rows, board.cols))
+            learner.move_to(replace(board, rows=rows, cols=cols))
+        learner.optimiser.load_state_dict(saved["optimiser"])
+        for weight, state in learner.optimiser.state.items():
+            for name in ("exp_avg", "exp_avg_sq"):  # the fused step needs the weight's own layout
+                state[name] = torch.empty_like(weight).copy_(state[name])
+        learner.rng.bit_generator.state = saved["random"]
+        columns = {name: rows.numpy() for name, rows in saved["replay"].items()}
+        learner.replay.restore(saved["replay_added"], columns)
+        return training
+
+
+def _read(path: Path) -> Any:
+    with readable(path), path.open("rb") as file:
+        with zipfile.ZipFile(file) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_MEBIBYTES << 20:
+                raise FileError(
+                    f"{path} is larger than {MAX_MEBIBYTES} MiB, the limit for a network"
+                )
+            if archive.testzip():  # torch itself does not look at the checksums
+                raise FileError(f"{path} is damaged: a checksum does not match")
+        file.seek(0)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return torch.load(file, map_location="cpu", weights_only=True)
+
+
+def _learner(saved: Any, path: Path, device: torch.device) -> Learner:
+    board = board_from(saved, path, FORMAT_VERSION)
+    board.require_playable_size()
+    learner = LEARNERS[saved["recipe"]](board, device, seed=0)
+    learner.model.load_state_dict(saved["weights"])
+    if not all(weights.isfinite().all() for weights in saved["weights"].values()):
+        raise FileError(f"{path} is damaged: some weights are not finite")
+    return learner
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except QtttError:
+        raise
+    except Exception as error:  # zip, pickle and torch have many ways to reject a file
+        raise FileError(f"{path} is damaged, or is not a network saved by `qttt train`") from error

@@ -1,0 +1,67 @@
+"""What `export` does."""
+
+from pathlib import Path
+
+from qttt.checks import named, one_of
+from qttt.errors import InputError, require_extra
+from qttt.exports import EXPORTS
+from qttt.exports.export import Export, Subject
+from qttt.formats.dialects import DIALECTS
+from qttt.formats.folder import table_paths
+from qttt.formats.info import INFO_NAME
+from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
+from qttt.runs.methods import how_made, what_values_mean
+from qttt.runs.sources import Source, is_network, is_path, name_of, paths_of
+from qttt.table.player import Player
+from qttt.words import listed
+
+
+def export(
+    source: Source, player: Player, name: str, out: Path, dialect: str | None, option: str
+) -> tuple[list[Path], Subject]:
+    """Write `player`, opened from `source`. `option` is the caller's name for `out`."""
+    form, board = EXPORTS[one_of("format", name, EXPORTS)], player.board
+    _require_fit(form, player, dialect)
+    if is_stdout(out) and not form.is_text:
+        raise InputError(f"{name} is not text, so {named(option)} must name a file")
+    is_file = is_stdout(out) or (out.suffix.lower() == f".{name}" and not out.is_dir())
+    write_folder = None if is_file else form.write_folder
+    paths = table_paths(out) if write_folder else [out]
+    files = paths_of([source]) if is_path(source) else []
+    # A folder of tables gets an info file of its own; no other export may take that one's place.
+    beside = [] if write_folder else [file.with_name(INFO_NAME) for file in files]
+    refuse_overwriting(paths, [*files, *beside], option)
+    check_writable(paths)
+
+    words = (
+        listed(file.name for file in files) if files else name_of(source),
+        how_made(board, player.info),
+        what_values_mean(board, player.info),
+    )
+    encodable = (text.encode(errors="replace").decode() for text in words)  # as a name may not be
+    subject = Subject(player, DIALECTS[dialect or "plain"], *encodable)
+    if write_folder:
+        return write_folder(subject, out), subject
+    with replacing(paths) as (draft,):
+        form.write(subject, draft)
+        form.check(board, out)
+    return paths, subject
+
+
+def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
+    """Refuse, before the table is read, an export that cannot be made."""
+    if dialect is not None and not form.dialects:
+        takers = listed(other.name for other in EXPORTS.values() if other.dialects)
+        raise InputError(f"{named('dialect')} applies to {takers}, not to {form.name}")
+    if dialect is not None:
+        one_of("dialect", dialect, form.dialects)
+    if not form.of_network:
+        player.board.require_table_size()
+    elif not is_network(player):
+        raise InputError(f"{form.name} holds a network, not a table; `qttt train` makes one")
+    if problem := form.limit(player.board):
+        raise InputError(
+            f"{player.board} is too large: {problem}; `qttt export sqlite` can hold it"
+        )
+    for module in form.modules:
+        require_extra(module, form.extra, f"the {form.name} format")

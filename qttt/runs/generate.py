@@ -1,0 +1,89 @@
+"""One run of `generate`: learn a table, and write what was asked for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from qttt.checks import named
+from qttt.curves.chart import check_chart_name, write_curve
+from qttt.curves.of_table import TableCurve
+from qttt.formats.dialects import dialect_named
+from qttt.formats.folder import table_paths
+from qttt.formats.safe import check_writable
+from qttt.formats.tables import write_tables
+from qttt.game.board import Board
+from qttt.game.graph import build_graph
+from qttt.game.rewards import Rewards
+from qttt.judge.audit import Audit
+from qttt.judge.solver import fixed_point
+from qttt.learn.episodes import Memory
+from qttt.learn.method import Method, Settings
+from qttt.runs.methods import METHODS, chosen, not_for
+from qttt.table.qtable import QTable, table_from_graph
+from qttt.words import counted
+
+
+@dataclass(frozen=True)
+class Generated:
+    table: QTable
+    paths: list[Path]  # the files written
+    method: Method
+    settings: Settings
+    memory: Memory
+
+    def work_done(self) -> str:
+        if not self.method.learns:
+            return f"Solved (not learned) {self.table.board}"
+        episodes = counted(self.settings["episodes"], "episode")
+        return f"Learned {self.table.board} from {episodes}{self.method.episodes_note}"
+
+    def verdict(self) -> str:
+        graph, count = self.memory.graph, len(self.table)
+        if not (wrong := Audit.of_values(graph, self.memory.q).count_wrong()):
+            return f"Perfect: the exact solver agrees in all {count:,} positions."
+        advice, aim = self.method.advice(self.settings), self.method.aim(graph.board, self.settings)
+        if isinstance(aim, Rewards) and (
+            floor := Audit.of_values(graph, fixed_point(graph, aim)).count_wrong()
+        ):
+            advice = (
+                "No number of episodes makes it perfect: "
+                f"with these settings the rule converges to {floor:,} wrong."
+            )
+        untried = counted(self.memory.untried(), "move")
+        return f"Not perfect: {wrong:,} of {count:,} positions wrong, {untried} untried. {advice}"
+
+
+def generate(
+    board: Board,
+    name: str,
+    given: Settings,
+    *,
+    out: Path | None = None,
+    dialect: str = "plain",
+    curve: Path | None = None,
+) -> Generated:
+    """`name` is the method's. With no `out`, the table stays in memory."""
+    board.require_table_size()
+    method, settings = chosen(name, board, given)
+    spelling = dialect_named(dialect)
+    if curve:
+        if not method.learns:
+            raise not_for(method, named("curve"), [m.name for m in METHODS.values() if m.learns])
+        check_chart_name(curve, "curve")
+    extras = [path for path in (curve,) if path]
+    check_writable([*(table_paths(out) if out else []), *extras])
+
+    graph = build_graph(board, symmetry=settings.get("symmetry", True))
+    memory, recorder = Memory.blank(graph), None
+    if curve:
+        target = fixed_point(graph, method.aim(board, settings))
+        recorder = TableCurve(memory, target, method.name, settings["episodes"])
+    for played in method.train(memory, settings):
+        if recorder:
+            recorder.record(played)
+    info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
+    table = table_from_graph(graph, memory.q, info)
+
+    paths = write_tables(table, out, spelling) if out else []
+    if curve and recorder:
+        write_curve(recorder.curve, curve)
+    return Generated(table, [*paths, *extras], method, settings, memory)

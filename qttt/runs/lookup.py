@@ -1,0 +1,132 @@
+"""What `move` does: the cell to play, or the whole answer, for any number of states."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from qttt.arrays import Floats, Ints
+from qttt.checks import one_of, refusal, text
+from qttt.errors import InputError
+from qttt.game.board import EMPTY, SIDES, sides_to_move
+from qttt.game.state import as_x_opened, plain_marks, plain_state, to_marks, to_states, why_no_move
+from qttt.judge.answers import Answer, Answers
+from qttt.judge.choice import NO_MOVE, choose, no_values, settled
+from qttt.judge.outcomes import UNKNOWN, oracle, proved_grades, told_grades
+from qttt.runs.methods import telling_scale
+from qttt.runs.sources import is_network
+from qttt.table.player import Player, Searches, scores
+
+Turn = str | Sequence[str | None] | None  # the side to move, for all the states or for each
+
+
+@dataclass
+class Batch:
+    """States on their way to an answer."""
+
+    typed: Ints  # (states, cells) the marks as given
+    turns: Ints  # (states,) the side to move, or EMPTY if it was not given
+    marks: Ints  # (states, cells) as if X had opened
+    errors: dict[int, InputError]  # by row, for the states that have no answer
+
+
+class Lookup:
+    def __init__(self, player: Player) -> None:
+        self.player, self.board = settled(player), player.board
+        # A network's last decimal can depend on its batch, so it gets one position at a time.
+        slow = is_network(self.player) or isinstance(self.player, Searches)
+        self.at_once = 1 if slow else sys.maxsize
+
+    def answer(self, state: str, turn: str | None = None) -> Answer:
+        turn = None if turn is None else one_of("turn", turn, SIDES)
+        found = self.answers([text("state", state, example="x---o----")], turn)[0]
+        if isinstance(found, InputError):
+            raise found
+        return found
+
+    def moves(self, states: Iterable[str], turn: Turn = None) -> list[int]:
+        """The cell to play in each state, from 1. The first that has none raises InputError."""
+        cells, errors = self.cells(_texts(states), turn)
+        if errors:
+            raise InputError(f"states[{min(errors)}]: {errors[min(errors)]}")
+        return cells
+
+    def cells(self, states: list[str], turn: Turn) -> tuple[list[int], dict[int, InputError]]:
+        """The cell to play in each state, from 1, and by row why some have none."""
+        batch = self._read(states, turn)
+        cells = np.zeros(len(states), dtype=int)
+        for rows in self._sound_rows(batch):
+            cells[rows] = self._choose(batch, rows, None) + 1
+        return cells.tolist(), batch.errors
+
+    def answers(self, states: list[str], turn: Turn) -> list[Answer | InputError]:
+        batch = self._read(states, turn)
+        found: dict[int, Answer] = {}
+        for rows in self._sound_rows(batch):
+            marks, turns = batch.marks[rows], batch.turns[rows]
+            values = scores(self.player, marks)
+            cells = self._choose(batch, rows, values)
+            turns = np.where(turns == EMPTY, sides_to_move(marks), turns)
+            answers = Answers(batch.typed[rows], turns, cells, values, self._grades(marks, values))
+            found.update(zip(rows.tolist(), answers.each(self.board.cols), strict=True))
+        return [batch.errors.get(row) or found[row] for row in range(len(states))]
+
+    def _read(self, states: list[str], turn: Turn) -> Batch:
+        board, errors = self.board, {}
+        if (typed := plain_marks(states, board)) is None:
+            plain = []
+            for row, state in enumerate(states):
+                try:
+                    plain.append(plain_state(state, board))
+                except InputError as error:
+                    plain.append("-" * board.cells)
+                    errors[row] = error
+            typed = to_marks(plain, board)
+        turns = _turns(turn, len(states))
+        marks, in_play = as_x_opened(typed, turns, board)
+        for row in np.flatnonzero(~in_play).tolist():
+            errors[row] = why_no_move(to_states(typed[row, None])[0], int(turns[row]), board)
+        return Batch(typed, turns, marks, errors)
+
+    def _choose(self, batch: Batch, rows: Ints, values: Floats | None) -> Ints:
+        cells = choose(self.player, batch.marks.take(rows, axis=0), values)
+        for row in rows[cells == NO_MOVE].tolist():
+            batch.errors[row] = no_values(batch.marks[row])
+        return cells
+
+    def _grades(self, marks: Ints, values: Floats) -> Ints:
+        if self.board.is_small:
+            return oracle(self.board).grades(marks)
+        if isinstance(self.player, Searches):
+            return proved_grades(self.player.proved(values))
+        if scale := telling_scale(self.board, self.player.info):
+            return told_grades(scale, marks, values)
+        return np.full(marks.shape, UNKNOWN)
+
+    def _sound_rows(self, batch: Batch) -> list[Ints]:
+        """The rows with no error so far, in the parts that the player is asked about."""
+        rows = np.delete(np.arange(len(batch.marks)), list(batch.errors))
+        return [rows[at : at + self.at_once] for at in range(0, len(rows), self.at_once)]
+
+
+def _texts(states: Any) -> list[str]:
+    if isinstance(states, str | bytes) or not isinstance(states, Iterable):
+        raise refusal("states", "a list of states", states)
+    texts: list[Any] = states.tolist() if hasattr(states, "tolist") else list(states)
+    if set(map(type, texts)) != {str}:
+        for row, state in enumerate(texts):
+            text(f"states[{row}]", state, example="x---o----")
+    return texts
+
+
+def _turns(turn: Any, count: int) -> Ints:
+    def side(name: object) -> int:
+        return EMPTY if name is None else SIDES[one_of("turn", name, SIDES)]
+
+    if isinstance(turn, str) or not isinstance(turn, Iterable):
+        return np.full(count, side(turn), dtype=np.int8)
+    if len(turns := np.fromiter(map(side, turn), dtype=np.int8)) != count:
+        raise InputError(f"there are {count:,} states, and {len(turns):,} turns")
+    return turns

@@ -1,0 +1,54 @@
+"""What `match` does."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from qttt.checks import named, refusal, seed_of, whole
+from qttt.errors import InputError
+from qttt.game.board import Board
+from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
+from qttt.judge.opponents import BUILT_IN
+from qttt.runs.sources import Source, is_network, is_path, name_of, open_sources, with_search
+
+# A file or a folder with one of these names is played in place of the built-in player.
+YIELDING = ("counter",)
+Searching = int | Sequence[int | None] | None  # for every network, or for each player
+
+
+def match(
+    sources: tuple[Source, Source], games: int, seed: int | None, search: Searching, **reading: Any
+) -> Match:
+    games, seed = whole("games", games, 2, MAX_GAMES), seed_of(seed)
+    entrants = _searching([_entrant(source, reading) for source in sources], search)
+    first, second = names = tuple(map(name_of, sources))
+    boards = [entrant.board for entrant in entrants if not isinstance(entrant, str)]
+    boards = boards or [Board.parse(reading["board"], reading["win"])]
+    if boards[0] != boards[-1]:
+        raise InputError(f"{first} is for {boards[0]}, but {second} is for {boards[-1]}")
+    return replace(play_match(boards[0], entrants[0], entrants[1], games, seed), players=names)
+
+
+def _entrant(source: Source, reading: dict[str, Any]) -> Entrant:
+    exists = is_path(source) and os.path.lexists(source)
+    if isinstance(source, str) and source in BUILT_IN and not (source in YIELDING and exists):
+        return source
+    if is_path(source) and not exists:
+        raise InputError(f"{source} is not a file, a folder or one of {', '.join(BUILT_IN)}")
+    return open_sources([source], **reading)
+
+
+def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:
+    networks = [not isinstance(entrant, str) and is_network(entrant) for entrant in entrants]
+    if not isinstance(search, list | tuple):
+        search = [search if is_one or not any(networks) else None for is_one in networks]  # type: ignore[misc]
+    if len(search) != len(entrants):
+        raise refusal("search", "one number, or one for each player", search)
+    for entrant, positions in zip(entrants, search, strict=True):
+        if positions and isinstance(entrant, str):
+            raise InputError(f"{named('search')} applies to networks, not to {entrant}")
+    return [
+        e if isinstance(e, str) else with_search(e, n)
+        for e, n in zip(entrants, search, strict=True)
+    ]

@@ -1,0 +1,105 @@
+"""The methods of `qttt generate`. A new one is a file in `learn/` with a METHOD, named below."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from qttt.checks import named, one_of
+from qttt.errors import InputError
+from qttt.game.board import Board
+from qttt.game.rewards import AgainstRandom, Rewards
+from qttt.judge.solver import fixed_point
+from qttt.learn import classic, tuned
+from qttt.learn.episodes import Memory
+from qttt.learn.method import OPTIONS, Method, Settings
+from qttt.table.qtable import Info
+from qttt.words import counted, listed
+
+
+def _solve(memory: Memory, settings: Settings) -> Iterator[int]:
+    memory.q[:] = fixed_point(memory.graph, Rewards.of(memory.graph.board, settings))
+    yield 0
+
+
+# This one uses the solver, so it cannot live among the learners.
+_EXACT = Method(
+    name="exact",
+    summary="the tuned rule's fixed point, from the solver",
+    defaults={},
+    train=_solve,
+    aim=Rewards.of,
+    advice=lambda settings: "",
+    tells_outcomes=lambda settings: True,
+    learns=False,
+)
+METHODS = {method.name: method for method in (tuned.METHOD, classic.METHOD, _EXACT)}
+
+
+def chosen(name: str, board: Board, given: Settings) -> tuple[Method, Settings]:
+    """A method and its settings in force. None, or True for a switch, counts as not given."""
+    method = METHODS[one_of("method", name, METHODS)]
+    stated = {}
+    for key, value in given.items():
+        is_switch = OPTIONS[key].type is bool
+        if value is None or (is_switch and OPTIONS[key].check(key, value)):
+            continue
+        if key not in method.defaults:
+            takers = (other.name for other in METHODS.values() if key in other.defaults)
+            raise not_for(method, named(key, False if is_switch else None), list(takers))
+        stated[key] = value
+    return method, method.settings(board, stated)
+
+
+def not_for(method: Method, option: str, takers: list[str]) -> InputError:
+    others = listed((named("method", name) for name in takers), "or")
+    return InputError(f"{option} does not apply to {named('method', method.name)}; use {others}")
+
+
+def recorded(board: Board, info: Info) -> tuple[Method, Settings] | None:
+    """The method that made a table, if its info names one, with settings that make sense."""
+    with suppress(InputError):
+        method = METHODS[one_of("method", info.get("method"), METHODS)]
+        return chosen(method.name, board, {key: info.get(key) for key in method.defaults})
+    return None
+
+
+def telling_scale(board: Board, info: Info) -> Rewards | None:
+    """The scale on which a table's values show their outcomes, if they do."""
+    if info.get("method") is None:  # a bare CSV: only the default rule's very values will match
+        return Rewards.of(board, {})
+    if (found := recorded(board, info)) and found[0].tells_outcomes(found[1]):
+        scale = found[0].aim(board, found[1])
+        return scale if isinstance(scale, Rewards) else None
+    return None
+
+
+def how_made(board: Board, info: Info) -> str:
+    if info.get("method") == "network":
+        return f"Scored by the {info.get('net')} network."
+    if not (found := recorded(board, info)):
+        return "Its source does not say how it was made."
+    method, settings = found
+    if not method.learns:
+        return "Solved, not learned."
+    usual = method.settings(board, {}) | {"episodes": settings["episodes"]}
+    changed = [f"{name} {value}" for name, value in settings.items() if usual.get(name) != value]
+    return (
+        f"Learned by the {method.name} rule from {counted(settings['episodes'], 'episode')}"
+        f"{method.episodes_note}{', with ' + listed(changed) if changed else ''}."
+    )
+
+
+def what_values_mean(board: Board, info: Info) -> str:
+    found = recorded(board, info)
+    scale = found[0].aim(board, found[1]) if found else None
+    if isinstance(scale, AgainstRandom):
+        return f"They estimate the score against random play, where a win is {scale.win:g}."
+    if info.get("method") == "network":
+        return "They run from -1, a loss, to 1, a win."
+    if scale is None:
+        return "Only their order matters: where each move has a cost, even a draw is negative."
+    if not scale.penalty:
+        return f"A win earns {scale.win:g}, and other moves cost nothing. A move never tried is 0."
+    return (
+        f"A win earns {scale.win:g} and every other move costs {-scale.penalty:g}, so even a draw "
+        "is negative. A move never tried is 0."
+    )

@@ -1,0 +1,52 @@
+"""What `play` does: the computer's side of a game."""
+
+from pathlib import Path
+
+import numpy as np
+
+from qttt.checks import named
+from qttt.errors import InputError
+from qttt.formats.folder import has_tables
+from qttt.game.board import Board, O, X
+from qttt.judge.answers import Answer
+from qttt.judge.opponents import LEVELS
+from qttt.progress import tell
+from qttt.runs.generate import generate
+from qttt.runs.lookup import Lookup
+from qttt.runs.sources import is_network, open_sources, with_search
+from qttt.table.player import Player
+from qttt.table.qtable import QTable, rows_of
+
+SEARCH = 600  # positions for each move of a q network at the level best
+
+
+class Computer:
+    def __init__(self, player: Player, level: str, search: int | None, *, opens: bool) -> None:
+        if search is None and level == "best" and is_network(player):
+            # The other networks take a pass for each legal move, not one for all.
+            search = SEARCH if player.info["net"] == "q" else SEARCH // player.board.cells
+        self.lookup, self.board = Lookup(with_search(player, search)), player.board
+        self._randomness, self._rng = LEVELS[level], np.random.default_rng()
+        table = self.lookup.player
+        if isinstance(table, QTable) and not len(rows_of(table).of_side(X if opens else O)):
+            seat = "first" if opens else "second"
+            raise InputError(
+                f"the table has no values for the side that moves {seat}; change sides with "
+                f"{named('as')} or {named('first')}"
+            )
+
+    def move(self, state: str, turn: str) -> int:
+        """The cell to play, from 0."""
+        if self._rng.random() >= self._randomness:
+            return self.lookup.answer(state, turn).move - 1
+        return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
+
+    def hint(self, state: str, turn: str) -> Answer | InputError:
+        return self.lookup.answers([state], turn)[0]
+
+
+def player_for(source: Path | None, board: str | None, win: int | None) -> Player:
+    if source is None and not has_tables(Path()):
+        tell("No tables in this folder, so learning some in memory.")
+        return generate(Board.parse(board, win), "tuned", {}).table
+    return open_sources([source or "."], board, win)

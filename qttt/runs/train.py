@@ -1,0 +1,152 @@
+"""What `train` does. torch is imported only once the options are checked, as it takes seconds."""
+
+import os
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from qttt.checks import named, number, one_of, seed_of, switch, text, whole
+from qttt.curves.chart import check_chart_name, write_curve
+from qttt.curves.of_network import network_curve, network_point
+from qttt.errors import InputError, WriteError, warn
+from qttt.formats.reader.files import agreed_board
+from qttt.formats.safe import check_writable, is_stdout, replacing
+from qttt.game.board import Board
+from qttt.interrupts import interrupts_held
+from qttt.progress import report
+from qttt.table.player import Player
+from qttt.words import counted
+
+if TYPE_CHECKING:
+    from qttt.neural.training import Training
+
+NETS = {"q": "the negamax rule", "mlp": "the simple network", "conv": "the value network"}
+CHECKPOINT_SECONDS = 30
+MAX_GAMES = 10**12
+MAX_MINUTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `qttt train`. None means not given."""
+
+    out: Path
+    games: int | None = None
+    minutes: float | None = None
+    net: str | None = None
+    board: str | None = None
+    win: int | None = None
+    seed: int | None = None
+    resume: bool = False
+    curve: Path | None = None
+    device: str | None = None
+
+
+@dataclass(frozen=True)
+class Trained:
+    network: Player
+    games: int
+    seconds: float
+    device: str
+    finished: bool  # or interrupted, and saved
+
+
+def train(request: Request) -> Trained:
+    training = _prepared(request)
+    from qttt.neural.network import Network
+
+    run, out = training.run, request.out
+    winners = np.zeros(3, dtype=int)  # the games of this tenth, by who won them
+    tenth, saved_at = run.tenth, -np.inf
+    # The first Ctrl-C lets the round finish, so that what is saved is whole.
+    with interrupts_held(patience=1) as stop:
+        for games in training.rounds():
+            where = training.learner.board.size
+            report(f"Training on {where}, {counted(run.games, 'game')}", run.progress)
+            winners += np.bincount(games.winner, minlength=3)
+            if request.curve and run.tenth > tenth:
+                latest = Network(training.player())
+                run.curve.append(network_point(latest, run.games, winners.tolist()))
+                winners[:], tenth = 0, run.tenth
+            if stop or run.progress == 1:
+                break
+            if monotonic() - saved_at > CHECKPOINT_SECONDS:
+                try:
+                    _save(training, out)
+                except WriteError as error:
+                    warn(f"{error}; training goes on, and will try again")
+                saved_at = monotonic()
+        _save_at_last(training, out)
+    network = Network(training.player(training.best))
+    if request.curve and run.curve:
+        write_curve(network_curve(network, run.curve), request.curve)
+    return Trained(network, run.games, run.seconds, str(training.learner.device), run.progress == 1)
+
+
+def _prepared(request: Request) -> "Training":
+    out, net, resume = request.out, request.net, named("resume", True)
+    games = None if request.games is None else whole("games", request.games, 1, MAX_GAMES)
+    minutes = request.minutes
+    minutes = None if minutes is None else number("minutes", minutes, 0.001, MAX_MINUTES)
+    net = None if net is None else one_of("net", net, NETS)
+    device = None if request.device is None else text("device", request.device, example="cpu")
+    seed = seed_of(request.seed)
+    if is_stdout(out):
+        raise InputError(f"a network is not text, so {named('out')} must name a file")
+    if switch("resume", request.resume):
+        if not os.path.isfile(out):  # noqa: PTH113 - this one never raises
+            raise InputError(f"there is no network at {out} to resume")
+        if request.seed is not None:
+            raise InputError(f"{named('seed')} does not apply to {resume}, which carries on a run")
+    else:
+        Board.parse(request.board, request.win).require_playable_size()
+        if os.path.lexists(out):
+            raise InputError(
+                f"{out} exists; add {resume} to train it further, or choose another {named('out')}"
+            )
+    if request.curve:
+        check_chart_name(request.curve, "curve")
+
+    from qttt.neural.devices import choose_device
+    from qttt.neural.network import LEARNERS
+    from qttt.neural.saving import load_training
+    from qttt.neural.training import Training
+
+    if request.resume:
+        training = load_training(out, choose_device(device))
+        agreed_board(training.board, out, request.board, request.win)
+        if net not in (None, saved := training.learner.name):
+            raise InputError(f"{out} was trained with {named('net', saved)}, not {net}")
+        if games or minutes:
+            training.run.extend(games, minutes)
+        elif training.run.progress == 1:
+            more = f"{named('games')} or {named('minutes')}"
+            raise InputError(f"the run in {out} is complete; add {more} to go on")
+    else:
+        board = Board.parse(request.board, request.win)
+        learner = LEARNERS[net or "q"](board, choose_device(device), seed)
+        training = Training.start(learner, games, minutes)
+    check_writable([out, *filter(None, [request.curve])])
+    return training
+
+
+def _save(training: "Training", path: Path) -> None:
+    from qttt.neural.saving import checkpoint_bytes
+
+    with replacing([path]) as (draft,):
+        draft.write_bytes(checkpoint_bytes(training))
+
+
+def _save_at_last(training: "Training", out: Path) -> None:
+    """If the file is still refused, as when another program holds it, the run is kept beside it."""
+    try:
+        _save(training, out)
+    except WriteError as error:
+        names = (out.with_stem(f"{out.stem}-{number}") for number in count(2))
+        spare = next(name for name in names if not os.path.lexists(name))
+        _save(training, spare)
+        raise WriteError(f"{error}; the network is saved as {spare} instead") from error

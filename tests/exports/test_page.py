@@ -1,0 +1,238 @@
+"""The page, in headless Chromium."""
+
+import re
+
+import pytest
+from selenium.webdriver import ActionChains, Keys
+
+import qttt
+from tests.helpers import rewrite_row
+from tests.reference import GAME, STATES, SWAP, legal, play, turn
+
+
+class Page:
+    def __init__(self, browser, table, folder, **options):
+        self.browser, self.path = browser, folder / "page.html"
+        qttt.export(table, "html", self.path, **options)
+        browser.get(self.path.as_uri())
+        self.cells = browser.find_elements("css selector", ".cell")
+
+    def find(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def click(self, *cells):
+        for cell in cells:
+            self.cells[cell - 1].click()
+
+    def status(self):
+        return self.find("#status").text
+
+    def state(self):
+        labels = (cell.get_attribute("aria-label") for cell in self.cells)
+        return "".join({"X": "x", "O": "o"}.get(label[-1], "-") for label in labels)
+
+    def play_on(self):
+        """Take the first free cell until the game ends; returns the states after each reply."""
+        seen = []
+        while "Game over" not in self.status():
+            assert "Your move" in self.status()
+            self.click(self.state().index("-") + 1)
+            seen.append(self.state())
+        return seen
+
+    def press(self, *keys):
+        ActionChains(self.browser).send_keys(*keys).perform()
+
+    def set_up(self, state):
+        self.find("[value=setup]").click()
+        self.find("#restart").click()
+        self.click(*(n for n, mark in enumerate(state, 1) for _ in range("-xo".index(mark))))
+
+
+@pytest.fixture
+def page(browser, table, tmp_path):
+    yield Page(browser, table, tmp_path)
+    assert not browser.get_log("browser")
+
+
+def test_a_careless_player_loses_and_can_undo(page):
+    page.click(1, 5, 2, 4)  # 5 is taken by then
+    assert page.state() == "xxoxo-o--" and "the table has won" in page.status()
+    page.click(9)
+    page.find("#undo").click()
+    assert page.state() == "xxo-o----" and "The table plays cell 7" in page.status()
+
+
+def test_as_o_the_table_opens(page):
+    page.find("[value=o]").click()
+    assert page.state() == "x--------" and "as O" in page.status()
+
+
+def test_every_position_shows_the_tables_answer_in_words(page, table):
+    page.find("[value=setup]").click()
+    script = (
+        "return arguments[0].map(s => (show(s), buttons.map(b => b.getAttribute('aria-label'))))"
+    )
+    for state, labels in zip(STATES, page.browser.execute_script(script, STATES), strict=True):
+        answer = qttt.move(table, state)
+        for cell, value in answer.values.items():
+            assert f"{answer.outcomes[cell]}, {value:.2f}" in labels[cell - 1]
+            assert ("choice" in labels[cell - 1]) == (cell == answer.move)
+            assert ("a tie" in labels[cell - 1]) == (cell in answer.best and cell != answer.move)
+            if not GAME.over(after := play(state, cell)):
+                losing = [GAME.outcome(after, reply)[0] < 0 for reply in legal(after)]
+                assert f"{sum(losing)} of {len(losing)} replies lose" in labels[cell - 1]
+
+
+@pytest.mark.parametrize(
+    "state, words",
+    [
+        ("xx-oo----", "X to move. The table plays cell 3: win in 1."),
+        ("xxxoo----", "X has won"),
+        ("xoxxoooxx", "a draw"),
+        ("xx-------", "Impossible"),
+        ("xxxooo---", "Impossible"),
+    ],
+)
+def test_any_position_can_be_set_up(page, state, words):
+    page.set_up(state)
+    assert page.state() == state and words in page.status()
+
+
+def test_it_works_by_keyboard_alone(page):
+    page.press(Keys.TAB, Keys.TAB, Keys.ARROW_RIGHT, Keys.ARROW_DOWN, Keys.ENTER)
+    assert page.state()[4] == "x" and "o" in page.state()
+    page.find("[value=setup]").send_keys(Keys.SPACE)
+    page.cells[4].send_keys(Keys.DELETE, Keys.ARROW_DOWN, "x")
+    assert page.state()[4] == "-" and page.state()[7] == "x"
+
+
+def test_values_can_be_hidden(page):
+    assert "draw" in page.cells[0].text
+    page.find("#hints").click()
+    assert page.cells[0].text == "1" and "plays" not in page.status()
+
+
+@pytest.mark.parametrize("screen", [320, 360])
+def test_it_fits_a_phone_and_stays_readable(browser, table_3x4, tmp_path, screen):
+    phone = {"width": screen, "height": 640, "deviceScaleFactor": 2, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    (source,) = qttt.export(table_3x4, "csv", tmp_path / f"{'long' * 40}.csv")
+    page = Page(browser, source, tmp_path, board="3x4")
+    width = browser.execute_script("return document.documentElement.scrollWidth")
+    boxes = [cell.rect for cell in page.cells]
+    number, words = page.find(".number"), page.find(".outcome")
+    size, clear = number.value_of_css_property("font-size"), words.rect["y"] - number.rect["y"]
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    assert width <= screen and len(boxes) == 12 and float(size[:-2]) >= 12 and clear >= 12
+    assert all(box["width"] >= 44 and box["x"] + box["width"] <= screen for box in boxes)
+
+
+def test_it_plays_what_the_data_says_and_has_no_solver(browser, tables):
+    rewrite_row(tables / "q-table-o.csv", "x--------", "-,5,0,0,0,0,0,0,0")
+    rewrite_row(tables / "q-table-o.csv", "-x-------", None)
+    page = Page(browser, qttt.load(tables), tables)
+    page.click(1)
+    assert page.state() == "xo-------"
+    page.set_up("-x-------")
+    assert "no row" in page.status()
+
+
+def test_a_file_name_stays_text_and_nothing_is_fetched(browser, table, tmp_path):
+    name = '<title><b id="mine">&amp; $data.csv'
+    page = Page(browser, qttt.export(table, "csv", tmp_path / name)[0], tmp_path)
+    assert page.find("#source").text == name and browser.title == f"qttt: {name}"
+    assert not browser.find_elements("css selector", "#mine")
+    assert not re.search(r"https?:|src=|href=|url\(", page.path.read_text())
+
+
+def test_a_poor_table_is_called_poor_and_its_better_moves_are_named(browser, poor, tmp_path):
+    page = Page(browser, poor, tmp_path)
+    about = page.find("#about").text
+    assert f"Not perfect: {qttt.verify(poor).wrong:,} of" in about and "300 episodes" in about
+    assert "good" not in page.find("#legend").text
+    page.find("[value=setup]").click()
+    script = "return arguments[0].map(s => (show(s), byId('status').textContent))"
+    said = browser.execute_script(script, STATES)
+    for state, move, text in zip(STATES, qttt.moves(poor, STATES), said, strict=True):
+        results = {cell: GAME.outcome(state, cell)[0] for cell in legal(state)}
+        named = re.findall(r"\d", text.partition("Better is")[2].partition(":")[0])
+        assert f"The table plays cell {move}:" in text and "Best" not in text
+        assert bool(named) == (results[move] < max(results.values()))
+        assert all(results[int(cell)] == max(results.values()) for cell in named)
+
+
+@pytest.mark.parametrize("side", "xo")
+def test_whole_games_that_o_opens_follow_the_table(page, table, side):
+    page.find("#opener").click()
+    page.find(f"[value={side}]").click()
+    page.find("#restart").click()
+    state = "-" * 9  # with the marks swapped, as the table sees it
+    while not GAME.over(state):
+        is_mine = turn(state).translate(SWAP) == side
+        state = play(state, legal(state)[0] if is_mine else qttt.move(table, state).move)
+    assert page.play_on()[-1] == state.translate(SWAP) and "you have won" not in page.status()
+
+
+@pytest.mark.parametrize("has, mode, seat", [("x", "o", "first"), ("o", "x", "second")])
+def test_one_side_alone_opens_in_the_mode_that_works(browser, tables, has, mode, seat):
+    page = Page(browser, tables / f"q-table-{has}.csv", tables)
+    assert page.find("#modes :checked").get_attribute("value") == mode
+    assert f"only for the side that moves {seat}" in page.find("#about").text
+    assert page.play_on() and "the table has won" in page.status()
+    page.find(f"[value={has}]").click()
+    page.find("#restart").click()
+    assert page.play_on()
+
+
+def test_a_missing_row_stops_no_game(browser, tables):
+    rewrite_row(tables / "q-table-x.csv", "-" * 9, None)
+    rewrite_row(tables / "q-table-o.csv", "x--------", None)
+    page = Page(browser, tables, tables)
+    assert "2 more are missing" in page.find("#about").text
+    page.click(1)
+    assert "had no row" in page.status() and page.play_on()
+
+
+def test_after_back_the_controls_show_the_game_being_played(page, tmp_path):
+    (tmp_path / "other.html").write_text("<title>other</title>")
+    page.find("[value=o]").click()
+    page.browser.get((tmp_path / "other.html").as_uri())
+    page.browser.back()
+    side = page.find("#modes :checked").get_attribute("value")
+    assert f"Your move, as {side.upper()}" in page.status()
+
+
+def test_arrowing_through_the_modes_keeps_the_position_and_its_undo(page):
+    page.click(1)
+    page.find("[value=x]").send_keys(Keys.ARROW_RIGHT)
+    assert page.state() == "x---o----" and "The table's turn" in page.status()
+    page.press(Keys.ARROW_RIGHT, Keys.ARROW_LEFT)
+    assert page.state() == "x---o----"
+    page.find("#go").click()
+    assert page.state().count("x") == 2
+    for state in ("x---o----", "-" * 9):
+        page.find("#undo").click()
+        assert page.state() == state
+
+
+def test_leaving_set_up_keeps_an_impossible_position_and_says_so(page):
+    page.set_up("xx-------")
+    page.find("[value=x]").click()
+    page.click(9)
+    assert page.state() == "xx-------" and "Go back to Set up" in page.status()
+
+
+def test_the_levels_play_at_random_as_often_as_they_say(page):
+    script = """
+        byId("level").value = arguments[0];
+        let draws = 0, random = 0;
+        Math.random = () => (draws++ * 0.618034) % 1;
+        for (let game = 0; game < 400; game++) {
+            draws = 2 * game;
+            show("x--------");
+            random += played.includes("at random");
+        }
+        return random / 400;"""
+    shares = [page.browser.execute_script(script, level) for level in ("easy", "medium", "best")]
+    assert shares == pytest.approx([0.7, 0.25, 0], abs=0.02)

@@ -1,0 +1,165 @@
+"""A folder reads as wholly old or wholly new, or the cause is named."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import qttt
+from tests.helpers import COMMAND, DATA, HEADER, contents, posix, rewrite_row, run_after, same
+
+
+@posix
+@pytest.mark.parametrize("renames", [1, 2])
+def test_a_kill_between_renames_is_named_until_the_tables_are_written_again(cli, tables, renames):
+    setup = (
+        "from pathlib import Path; real, done = Path.replace, []\n"
+        f"stop = lambda: len(done) == {renames} and os.kill(os.getpid(), signal.SIGKILL)\n"
+        "Path.replace = lambda *a: (done.append(real(*a)), stop())"
+    )
+    assert run_after(setup, ["generate", "--episodes", "50"], tables).returncode == -signal.SIGKILL
+    for command in ("verify", "move x--------", "verify q-table-x.csv", "export json --out j"):
+        assert cli(*command.split()).refused("mix of two runs")
+    assert cli("generate").status == cli("verify").status == 0
+
+
+@pytest.mark.parametrize("refused", ["q-table-x.csv", "q-table-o.csv", "q-table-info.json"])
+def test_a_refused_rename_leaves_the_old_tables_or_a_named_mix(cli, tables, monkeypatch, refused):
+    real = Path.replace
+
+    def replace(draft, target):
+        if Path(target).name == refused:
+            raise PermissionError(13, "Access is denied")
+        return real(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    assert cli("generate", "--episodes", "50").refused(refused, "denied", status=1)
+    if refused == "q-table-x.csv":
+        assert contents(tables) == contents(DATA)
+    else:
+        assert cli("verify").refused("mix of two runs")
+
+
+def test_two_threads_that_save_leave_one_whole_table(tmp_path, monkeypatch, table, poor):
+    real, pauses = Path.replace, iter([0.3, 0, 0, 0, 0, 0])
+    monkeypatch.setattr(Path, "replace", lambda *a: (real(*a), time.sleep(next(pauses))))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda each: qttt.save(each, tmp_path), (table, poor)))
+    loaded = qttt.load(tmp_path)
+    assert same(loaded, poor if loaded.info["episodes"] == 300 else table)
+
+
+def test_tables_replaced_while_they_are_read_are_not_mixed(tables, monkeypatch, poor):
+    from qttt.formats.reader import merge
+
+    real = merge._chunks
+
+    def interrupted(path, board):
+        yield from real(path, board)
+        qttt.save(poor, tables)
+
+    monkeypatch.setattr(merge, "_chunks", interrupted)
+    with pytest.raises(qttt.InputError, match="replaced while it was read"):
+        qttt.load(tables)
+
+
+def test_an_edited_table_reads_with_no_complaint(cli, tables):
+    rewrite_row(tables / "q-table-o.csv", "x--------", "-,0,0,0,5,0,0,0,0")
+    result = cli("verify")
+    assert (result.status, result.err) == (0, "")
+
+
+def test_replacing_the_tables_of_other_rules_warns(cli, tables):
+    assert not cli("generate", "--episodes", "50").err
+    result = cli("generate", "--win", "2", "--quiet")
+    assert result.status == 0 and "replaced the tables of 3x3 with 3 in a row" in result.err
+    assert qttt.load().board.win == 2
+
+
+@posix
+def test_a_replaced_file_keeps_its_permissions(cli, tables):
+    (tables / "q-table-x.csv").chmod(0o600)
+    cli("generate", "--episodes", "50")
+    assert (tables / "q-table-x.csv").stat().st_mode & 0o777 == 0o600
+
+
+@posix
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_two_outputs_that_are_one_file_are_refused(cli, tables, table, link):
+    os.unlink("q-table-o.csv")  # noqa: PTH108
+    link("q-table-x.csv", "q-table-o.csv")
+    assert cli("generate").refused("one file")
+    with pytest.raises(qttt.InputError, match="one file"):
+        qttt.save(table)
+
+
+@posix
+@pytest.mark.parametrize("kind, out", [("moves", "/dev/stdout"), ("csv", "-"), ("c", "/dev/fd/1")])
+def test_stdout_is_appended_to_and_holds_only_the_export(tables, kind, out):
+    log = tables / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as file:
+        subprocess.run(
+            [*COMMAND, "export", kind, "--out", out], cwd=tables, stdout=file, check=True
+        )
+    assert (
+        log.read_text() == "earlier\n" + qttt.export(tables, kind, tables / "t.csv")[0].read_text()
+    )
+
+
+@posix
+def test_no_other_descriptor_is_replaced_and_binary_files_are_not_printed(cli, tables):
+    with (tables / "log").open("a") as file:
+        out = f"/dev/fd/{file.fileno()}"
+        assert cli("export", "json", "--out", out).refused("not a file", status=1)
+    assert cli("export", "sqlite", "--out", "-").refused("not text")
+
+
+def test_flags_win_for_a_csv_of_another_name_and_exporting_one_warns(cli, tables):
+    cli("generate", "--win", "2", "--out", "two")
+    assert "--win 2" in cli("export", "csv", "--from", "two", "--out", "mine.csv").err
+    assert cli("verify", "mine.csv", "--win", "2").status == 0
+    assert cli("verify", "q-table-x.csv", "--win", "2").refused("contradicts")
+
+
+def test_files_are_known_by_what_they_are(cli, tables):
+    Path("titled.csv").write_text("From my data.pkl\n" + Path("q-table-x.csv").read_text())
+    assert cli("verify", "titled.csv").status == 0
+    with zipfile.ZipFile("tables.zip", "w") as archive:
+        archive.write("q-table-x.csv")
+    shutil.copy("tables.zip", "tables.bin")
+    for name in ("tables.zip", "tables.bin"):
+        assert cli("verify", name).refused("zip archive", "unpack")
+
+
+def test_a_workbook_past_its_limit_is_told_that_limit(cli):
+    with zipfile.ZipFile("big.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        qttt.export(qttt.load(DATA), "xlsx", "small.xlsx")
+        with zipfile.ZipFile("small.xlsx") as small:
+            for name in small.namelist():
+                archive.writestr(name, small.read(name))
+        archive.writestr("padding", bytes(64 << 20))
+    assert cli("verify", "big.xlsx").refused("64 MiB unpacked")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", ""])
+def test_a_line_of_exactly_the_stated_length_is_read(cli, tables, end):
+    for extra, fits in ((0, True), (1, False)):
+        row = "xx-oo----,-,-,9,-,-,0,0,0,0,".ljust(65_536 + extra, "n")
+        Path("t.csv").write_bytes(f"{HEADER},Note\n{row}{end}".encode())
+        assert (cli("move", "xx-oo----", "--from", "t.csv").status == 0) == fits
+        assert (cli("move", "-", stdin="xx-oo----".ljust(4_096 + extra) + end).out == "3\n") == fits
+
+
+def test_on_windows_wildcards_are_expanded(tables):
+    setup = (
+        "import click.core, types\n"
+        "click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'})"
+    )
+    assert "4,520 positions" in run_after(setup, ["verify", "q-table-?.csv"], tables).stdout

@@ -1,0 +1,160 @@
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch", reason="torch is not installed")
+
+import qttt
+from qttt.game.board import Board, X, sides_to_move
+from qttt.game.state import to_marks
+from qttt.neural import conv
+from qttt.neural.devices import choose_device
+from qttt.neural.learner import image_layout
+from qttt.neural.line_net import LineNet
+from qttt.neural.network import LEARNERS, Network
+from qttt.neural.training import Training, self_play
+from qttt.runs.train import NETS
+
+
+def fresh(name, board=None, seed=0):
+    return LEARNERS[name](board or Board(), torch.device("cpu"), seed)
+
+
+def trained(name, games, board=None):
+    training = Training.start(fresh(name, board), games, None)
+    assert sum(len(played.winner) for played in training.rounds()) == games
+    return Network(training.player(training.best))
+
+
+def test_the_command_offers_every_kind_of_network():
+    assert list(NETS) == list(LEARNERS)
+
+
+@pytest.mark.parametrize("name, games", [("q", 10_000), ("mlp", 60_000), ("conv", 800)])
+def test_each_network_really_learns_3x3(name, games):
+    before, after = qttt.verify(Network(fresh(name))), qttt.verify(trained(name, games))
+    assert after.wrong < before.wrong / 2
+    assert after.x.win > 0.95 and after.o.win > before.o.win
+
+
+def test_q_learns_on_a_board_too_big_for_a_table():
+    board = Board(5, 5, 4)
+    untrained, network = Network(fresh("q", board)), trained("q", 2_500, board)
+    marks, _ = self_play(fresh("q", board, seed=1), 100).positions()
+    marks = marks[board.in_play(marks) & (sides_to_move(marks) == X)]
+    wins = board.winning_moves(marks, X)
+    marks, wins = marks[wins.any(axis=1)], wins[wins.any(axis=1)]
+
+    def takes_the_win(player):
+        return wins[np.arange(len(marks)), np.nanargmax(player.score(marks), axis=1)].mean()
+
+    assert takes_the_win(untrained) < 0.6 and takes_the_win(network) > 0.9
+    assert qttt.match(network, "random", games=200).total.wins >= 190
+    assert qttt.match(untrained, "tactical", games=200).total.wins < 100
+    assert qttt.match(network, "tactical", games=200).total.wins > 130
+
+
+def test_the_q_target_is_the_negamax_rule_with_forced_replies_played_out():
+    learner, board = fresh("q"), Board()
+    game = to_marks(["x---o----", "x---o---x", "x-o-o---x", "x-o-o-x-x", "x-ooo-x-x"], board)
+    targets = learner.targets(game, np.array([8, 2, 6, 3, 7]), slips=0)
+    assert (np.isnan(targets) == (game != 0)).all()
+    assert (targets[4, 7], targets[3, 3], targets[2, 1]) == (1, -0.9, -0.9)  # a win; two losses
+    assert targets[2, 6] == pytest.approx(0.81)  # a fork
+    assert targets[1, 2] == pytest.approx(-0.729)  # the forced block is that fork
+    assert targets[1, 1] == 0  # every later move is forced, and the board fills
+    free = learner.predict(to_marks(["x---ox---"], board))
+    assert targets[0, 5] == pytest.approx(-0.9 * np.nanmax(free), abs=1e-6)
+    assert targets[0, 8] == pytest.approx(-0.9 * np.nanmax(targets[1]))  # the move played
+
+
+@pytest.mark.parametrize("slips", [0, 0.25])
+def test_on_a_big_board_six_moves_get_targets_and_slips_blend_in_the_mean(slips):
+    learner = fresh("q", Board(5, 5, 4))
+    marks, played = self_play(learner, 1).decisions()
+    targets = learner.targets(marks, played, slips)[0]
+    cells = np.setdiff1d(np.flatnonzero(~np.isnan(targets)), played[:1])
+    replies = learner.predict(2 * np.eye(25, dtype=np.int8)[cells])
+    blend = (1 - slips) * np.nanmax(replies, 1) + slips * np.nanmean(replies, 1)
+    assert len(cells) == 5
+    np.testing.assert_allclose(targets[cells], -0.9 * blend, atol=1e-6)
+
+
+def test_the_line_networks_quick_sums_have_the_values_and_slopes_of_the_matrix(monkeypatch):
+    board = Board(6, 7, 4)
+    net, views = LineNet(board), torch.tensor(np.random.default_rng(0).integers(-1, 2, (5, 42)))
+
+    def slopes():
+        outputs = net(views.float())
+        return outputs, *torch.autograd.grad(outputs.square().sum(), list(net.parameters()))
+
+    quick = slopes()
+    monkeypatch.setattr(torch.compiler, "is_exporting", lambda: True)
+    torch.testing.assert_close(quick, slopes(), atol=1e-3, rtol=1e-3)
+
+
+def test_a_second_thread_changes_nothing_that_is_learned():
+    def values(threads):
+        before = torch.get_num_threads()
+        torch.set_num_threads(threads)
+        try:
+            return qttt.move(trained("q", 20, Board(8, 8, 5)), "-" * 64).values
+        finally:
+            torch.set_num_threads(before)
+
+    assert values(1) == values(2)
+
+
+def test_conv_keeps_its_weights_channels_last_except_on_apple_gpus(monkeypatch):
+    def is_plain(learner):
+        return learner.model[3].weight.is_contiguous()
+
+    learner = fresh("conv")
+    assert not is_plain(learner)
+    learner.device = torch.device("mps")
+    learner.model = learner.build()
+    assert is_plain(learner) and image_layout(torch.device("cuda")) == torch.channels_last
+
+
+def test_conv_has_1068289_parameters_on_6x6():
+    assert sum(p.numel() for p in fresh("conv", Board(6, 6, 5)).model.parameters()) == 1_068_289
+
+
+def test_conv_explores_more_the_worse_it_expects_to_do():
+    assert fresh("conv").random_share(np.array([0.9, 0, -0.9])).tolist() == [0.05, 0.25, 0.5]
+
+
+def test_conv_counts_results_for_who_just_moved_and_forgets_the_oldest(monkeypatch):
+    learner = fresh("conv")
+    games = self_play(learner, 60)
+    learner.learn(games, 0)
+    views, counts = (learner.replay.columns[name] for name in ("views", "counts"))
+    openings = np.count_nonzero(views, axis=1) == 1
+    assert openings.sum() <= 3  # corner, edge and centre
+    assert counts[openings].sum(axis=0).tolist() == [(games.winner == w).sum() for w in (2, 0, 1)]
+    monkeypatch.setattr(conv, "CAPACITY", 50)
+    small = fresh("conv")
+    small.learn(games, 0)
+    assert small.replay.added > len(small.replay) == len(small._row_of) == 50
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("shape", [(1, 5, 3), (3, 5, 3), (7, 5, 4), (15, 15, 5)])
+def test_each_network_scores_just_the_legal_moves_on_any_board(name, shape):
+    board = Board(*shape)
+    answer = qttt.move(Network(fresh(name, board)), "x" + "-" * (board.cells - 1))
+    assert list(answer.values) == list(range(2, board.cells + 1))
+    assert all(-1 <= value <= 1 for value in answer.values.values())
+
+
+@pytest.mark.parametrize("name, shape", [("q", (3, 3, 3)), ("q", (4, 4, 3)), ("conv", (3, 4, 3))])
+def test_a_symmetric_network_scores_mirror_images_alike(name, shape):
+    board = Board(*shape)
+    marks = to_marks(["xo-x".ljust(board.cells, "-")], board)[0]
+    values = fresh(name, board).score(marks[board.symmetries])
+    np.testing.assert_allclose(values, values[0][board.symmetries], atol=1e-5)
+
+
+def test_the_default_device_is_a_gpu_when_torch_sees_one(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", lambda *a, **k: torch.zeros(1))
+    assert choose_device(None).type == "cuda"
