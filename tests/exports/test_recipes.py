@@ -1,74 +1,80 @@
-"""The code on the recipes page, run over all 4,520 positions."""
+"""The code on the recipes page, run over every position with either side opening."""
 
+import random
 import re
 import shutil
 import sys
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import openpyxl
 import pytest
 
-from tests.helpers import COMMAND, DATA, ROOT, libreoffice, output_of, program
-from tests.reference import GAME, STATES
+import qttt
+from qttt.judge.opponents import LEVELS
+from tests.helpers import DATA, ROOT, libreoffice, output_of, program
+from tests.reference import CASES, GAME, STATES, legal, play
 
 SECTIONS = (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:]
 RECIPES = {s.partition("\n")[0]: re.findall(r"```\w+\n(.*?)```", s, re.DOTALL) for s in SECTIONS}
-LINES = "\n".join(STATES) + "\n"
+LINES = "".join(f"{state} {turn}\n" for state, turn, _ in CASES)
+ANSWER_ALL = ".match(/.+/g).map((line) => bestMove(...line.split(' '))).join(' ')"
 
 
-def export(folder, *args):
-    output_of([*COMMAND, "export", *args], folder)
+def python(blocks, folder):
+    driver = "import sys\nfor line in sys.stdin: print(best_move(*line.split()))"
+    yield output_of([sys.executable, "-c", blocks[0] + driver], folder, LINES)
 
 
-def python(code, folder):
-    driver = "import sys\nfor line in sys.stdin: print(best_move(line.strip()))"
-    return output_of([sys.executable, "-c", code + driver], folder, LINES)
+def javascript(blocks, folder):
+    driver = f'console.log(fs.readFileSync(0, "utf8"){ANSWER_ALL});'
+    (folder / "recipe.cjs").write_text(blocks[0] + blocks[1] + driver)
+    yield output_of([program("node"), "recipe.cjs"], folder, LINES)
 
 
-def javascript(code, folder):
-    driver = 'fs.readFileSync(0, "utf8").match(/.+/g).forEach(s => console.log(`${bestMove(s)}`));'
-    (folder / "recipe.cjs").write_text(code + driver)
-    return output_of([program("node"), "recipe.cjs"], folder, LINES)
-
-
-def awk(code, folder):
+def awk(blocks, folder):
     program("awk")
-    return output_of(
-        [program("sh"), "-c", code + 'while read -r s; do best_move "$s"; done'], folder, LINES
-    )
+    driver = 'while read -r state turn; do best_move "$state" "$turn"; done'
+    yield output_of([program("sh"), "-c", blocks[0] + driver], folder, LINES)
 
 
-def sql(code, folder):
-    export(folder, "sqlite", "--out", "qttt.sqlite")
-    script = "".join(code.replace(":state", f"'{state}'") for state in STATES)
-    return output_of([program("sqlite3"), "qttt.sqlite"], folder, script)
+def sql(blocks, folder):
+    qttt.export(folder, "sqlite", folder / "qttt.sqlite")
+    for code in blocks:
+        script = "".join(
+            code.replace(":state", repr(s)).replace(":turn", repr(t)) for s, t, _ in CASES
+        )
+        yield output_of([program("sqlite3"), "qttt.sqlite"], folder, script)
 
 
-def java(code, folder):
+def java(blocks, folder):
     (folder / "Main.java").write_text(
-        code + "class Main { public static void main(String[] a) throws Exception {"
+        blocks[0] + "class Main { public static void main(String[] a) throws Exception {"
         "QTable t = new QTable(); Scanner in = new Scanner(System.in);"
-        "while (in.hasNext()) System.out.println(t.bestMove(in.next())); } }"
+        "while (in.hasNext()) System.out.println(t.bestMove(in.next(), in.next().charAt(0))); } }"
     )
     output_of([program("javac"), "Main.java"], folder)
-    return output_of([program("java"), "-cp", ".", "Main"], folder, LINES)
+    yield output_of([program("java"), "-cp", ".", "Main"], folder, LINES)
 
 
-def c(code, folder):
-    export(folder, "c", "--out", "qttt.h")
-    (folder / "main.c").write_text(code)
+def c(blocks, folder):
+    qttt.export(folder, "c", folder / "qttt.h")
+    (folder / "main.c").write_text(blocks[0])
     output_of([program("cc"), "-std=c99", "main.c", "-o", "main"], folder)
-    return output_of([folder / "main", *STATES], folder)
+    yield output_of([folder / "main"], folder, LINES)
 
 
-def spreadsheet(code, folder):
-    export(folder, "csv", "--dialect", "excel", "--out", "both.csv")
+def spreadsheet(blocks, folder):
+    qttt.export(folder, "csv", folder / "both.csv", dialect="excel")
     book = openpyxl.load_workbook(libreoffice(folder, ["both.csv"], "xlsx") / "both.xlsx")
-    for row, state in enumerate(STATES, 1):
-        book.active[f"L{row}"] = state.replace("-", "_")
-        book.active[f"M{row}"] = code.strip().replace("L1", f"L{row}")
+    for row, (state, turn, _) in enumerate(CASES, 1):
+        formulas = (re.sub(r"([LMN])1", rf"\g<1>{row}", code.strip()) for code in blocks)
+        for column, text in zip("LMNO", [state.replace("-", "_"), turn, *formulas], strict=True):
+            book.active[f"{column}{row}"] = text
     book.save(folder / "typed.xlsx")
     result = libreoffice(folder, ["typed.xlsx"], "csv") / "typed.csv"
-    return " ".join(line.split(",")[12] for line in result.read_text().splitlines())
+    yield " ".join(line.split(",")[14] for line in result.read_text().splitlines())
 
 
 RUNNERS = {
@@ -83,14 +89,86 @@ RUNNERS = {
 }
 
 
+def wrong_among(cells):
+    answers = zip(CASES, cells.split(), strict=True)
+    return [case for case, cell in answers if int(cell) not in GAME.best(case[2])]
+
+
+@pytest.fixture
+def on_top_of_csv(monkeypatch):
+    """Runs a recipe after the first one, and gives the names that they define."""
+    monkeypatch.chdir(DATA)
+
+    def run(name):
+        exec(RECIPES["Python, csv"][0] + RECIPES[name][0], names := {})
+        return names
+
+    return run
+
+
 def test_no_recipe_is_left_out():
-    assert list(RECIPES) == list(RUNNERS) and all(RECIPES.values())
+    assert set(RECIPES) == {*RUNNERS, "Three levels", "PettingZoo", "OpenSpiel"}
 
 
 @pytest.mark.parametrize("name", RUNNERS)
-def test_the_recipe_plays_a_best_move_in_every_position(tmp_path, name):
+def test_the_recipe_plays_a_best_move_in_every_case(tmp_path, name):
     shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
-    for code in RECIPES[name]:
-        cells = RUNNERS[name](code, tmp_path).split()
-        wrong = [s for s, cell in zip(STATES, cells, strict=True) if int(cell) not in GAME.best(s)]
-        assert not wrong
+    outputs = list(RUNNERS[name](RECIPES[name], tmp_path))
+    assert outputs and not any(map(wrong_among, outputs))
+
+
+def test_the_browser_form_plays_a_best_move_in_every_case(browser, tables):
+    shared, _, in_browser = RECIPES["JavaScript"]
+    driver = f"document.body.innerHTML = `<p>${{{LINES!r}{ANSWER_ALL}}}</p>`;"
+    (tables / "index.html").write_text(
+        f'<body><script type="module">{shared}{in_browser}{driver}</script>'
+    )
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tables)
+    ) as server:
+        Thread(target=server.serve_forever).start()
+        try:
+            browser.implicitly_wait(60)
+            browser.get(f"http://127.0.0.1:{server.server_port}/")
+            assert not wrong_among(browser.find_element("css selector", "p").text)
+        finally:
+            server.shutdown()
+
+
+def test_the_levels_are_those_of_play_and_err_in_that_order(on_top_of_csv):
+    names = on_top_of_csv("Three levels")
+    random.seed(0)
+    easy, medium, best = (
+        len(wrong_among(" ".join(str(names["move_at"](level, s, t)) for s, t, _ in CASES)))
+        for level in LEVELS
+    )
+    assert names["RANDOM_SHARE"] == LEVELS and easy > 2 * medium > best == 0
+
+
+def games_to(state):
+    """Cells, from 0, that lead to a state in play."""
+    xs, os = ([at for at, mark in enumerate(state) if mark == side] for side in "xo")
+    return [(os if n % 2 else xs)[n // 2] for n in range(len(xs) + len(os))]
+
+
+def test_the_pettingzoo_adapter_plays_a_best_move_in_every_position(on_top_of_csv):
+    game = pytest.importorskip("pettingzoo.classic.tictactoe_v3").env()
+    action_for = on_top_of_csv("PettingZoo")["action_for"]
+    for state in STATES:
+        game.reset()
+        for action in games_to(state):
+            game.step(action)
+        game.step(action := action_for(game.last()[0]))
+        assert action + 1 in GAME.best(state)
+        assert (max(game.rewards.values()) == 1) == GAME.won(play(state, action + 1))
+
+
+def test_the_openspiel_adapter_plays_a_best_move_in_every_position(on_top_of_csv):
+    game = pytest.importorskip("pyspiel").load_game("tic_tac_toe")
+    action_for = on_top_of_csv("OpenSpiel")["action_for"]
+    for state in STATES:
+        position = game.new_initial_state()
+        for action in games_to(state):
+            position.apply_action(action)
+        assert [action + 1 for action in position.legal_actions()] == legal(state)
+        assert action_for(position) + 1 in GAME.best(state)
