@@ -1,6 +1,7 @@
 """The calls behind `import qttt`. Each does what the command of its name does.
 
-Wherever a call takes a table, it takes a path to one as well.
+Wherever a call takes a table, it takes a path to one as well, or an agent of your own: a dict, a
+DataFrame, an array, or a function from a state to a cell or to the values of its moves.
 """
 
 from collections.abc import Iterable
@@ -51,25 +52,39 @@ def save(table: Source, folder: StrPath = ".", *, dialect: str = "plain") -> lis
     return write_tables(load(table), folder, spelling)
 
 
-def load(*sources: Source, board: str | None = None, win: int | None = None) -> QTable:
+def load(
+    *sources: Source, board: str | None = None, win: int | None = None, layout: str | None = None
+) -> QTable:
     """Read a whole table from a folder (by default the current one), table files or a network."""
-    return tabulate(open_sources(sources, board, win))
+    return tabulate(open_sources(sources, board, win, layout))
 
 
 def open_source(
-    *sources: Source, board: str | None = None, win: int | None = None, search: int | None = None
+    *sources: Source,
+    board: str | None = None,
+    win: int | None = None,
+    layout: str | None = None,
+    search: int | None = None,
 ) -> Player:
     """Open the sources that `load` takes, for look-ups and matches.
 
     It reads only what look-ups need, so it suits 4x4 tables and big networks. With `search`, a
     network looks at up to that many positions for each move.
     """
-    return with_search(open_sources(sources, board, win), search)
+    return with_search(open_sources(sources, board, win, layout), search)
 
 
-def verify(table: Source, *, board: str | None = None, win: int | None = None) -> Report:
-    """Judge every position against the exact solver."""
-    return verifying.verify([table], board=board, win=win).report
+def verify(
+    table: Source,
+    *,
+    board: str | None = None,
+    win: int | None = None,
+    layout: str | None = None,
+    faults: StrPath | None = None,
+) -> Report:
+    """Judge every position against the exact solver. `faults` is a CSV for the wrong ones."""
+    reading = {"board": board, "win": win, "layout": layout}
+    return verifying.verify([table], _optional("faults", faults), **reading).report
 
 
 def move(
@@ -98,9 +113,10 @@ def export(
     dialect: str | None = None,
     board: str | None = None,
     win: int | None = None,
+    layout: str | None = None,
 ) -> list[Path]:
     """Write `source` in a format of `qttt export`, and return the paths of the files."""
-    out, player = path_of("path", path), open_sources([source], board, win)
+    out, player = path_of("path", path), open_sources([source], board, win, layout)
     return exporting.export(source, player, format, out, dialect, "path")[0]
 
 
@@ -113,9 +129,10 @@ def match(
     search: matching.Searching = None,
     board: str | None = None,
     win: int | None = None,
+    layout: str | None = None,
 ) -> Match:
     """Play `a` against `b`, half the games from each side. Either may name a built-in player."""
-    return matching.match((a, b), games, seed, search, board=board, win=win)
+    return matching.match((a, b), games, seed, search, board=board, win=win, layout=layout)
 
 
 def train(

@@ -17,7 +17,7 @@ class Display:
     """On a terminal one bar, redrawn in place. Elsewhere a line now and then."""
 
     def __init__(self) -> None:
-        self.quiet = False
+        self.quiet, self.tells = False, True
         self._terminal = sys.stderr.isatty()
         self._drawn = 0  # the length of the bar on the screen
         self.restart()
@@ -50,7 +50,7 @@ class Display:
         click.echo(printable(message), err=True)
 
     def tell(self, text: str) -> None:
-        for line in text.split("\n"):
+        for line in text.split("\n") if self.tells else ():
             self.say(line)
 
 

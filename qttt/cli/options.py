@@ -56,6 +56,8 @@ def board_options(purpose: str) -> Callable[[F], F]:
 
 def source_options(command: F) -> F:
     """How to read a source."""
-    return board_options("The board of a table with no info file, or another for a network.")(
-        command
+    layout = click.option(
+        "--layout", metavar="TEXT", help="How to read your own table, as in marks=1/2/0,seat=mover."
     )
+    board = board_options("The board of a table with no info file, or another for a network.")
+    return board(layout(command))

@@ -16,7 +16,7 @@ from qttt.formats.safe import check_writable, replacing
 from qttt.game.board import EMPTY, Board
 from qttt.parallel import in_order
 from qttt.progress import chunks
-from qttt.table.qtable import DECIMALS, QTable, column_names, rows_of
+from qttt.table.qtable import DECIMALS, QTable, column_names, rounded, rows_of, top_valued
 
 
 def write_tables(table: QTable, folder: Path, dialect: Dialect) -> list[Path]:
@@ -53,16 +53,18 @@ def write_rows(table: QTable, rows: Ints, draft: Path, dialect: Dialect, name: s
     board, stored = table.board, rows_of(table)
     spell = rows_by_pandas if board.is_small else rows_in_bulk
 
-    def written(part: slice) -> tuple[bytes, int, int]:
+    def written(part: slice) -> tuple[bytes, int, int, int]:
         marks, values = stored.marks(rows[part]), stored.values[rows[part]]
         gaps = np.isnan(values) & (marks == EMPTY)
         values[gaps] = 0
-        outbid = 0
+        outbid = blurred = 0
         if dialect.occupied != "-":
             outbid = int((np.fmax.reduce(values, axis=1) <= float(dialect.occupied)).sum())
-        return spell(marks, values, board, dialect), int(gaps.sum()), outbid
+        if board.is_tiny:  # where other people's tables, with more decimals, come in
+            blurred = int((top_valued(values) != top_valued(rounded(values))).any(axis=1).sum())
+        return spell(marks, values, board, dialect), int(gaps.sum()), outbid, blurred
 
-    counts = np.zeros(2, dtype=int)
+    counts = np.zeros(3, dtype=int)
     with draft.open("wb") as file:
         file.write(header_line(board, dialect))
         for text, *found in in_order(written, chunks(len(rows), f"Writing {name}", size=8_192)):
@@ -71,6 +73,7 @@ def write_rows(table: QTable, rows: Ints, draft: Path, dialect: Dialect, name: s
     problems = (
         "legal move(s) have no value, and are written as 0 like a move never tried",
         f"position(s) have no value above {dialect.occupied}: skip occupied cells",
+        "position(s) have best moves that become ties at six decimals",
     )
     for count, problem in zip(counts.tolist(), problems, strict=True):
         if count:

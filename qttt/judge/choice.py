@@ -37,6 +37,14 @@ def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
     return np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
 
 
+def guesses(player: Player) -> bool:
+    """Whether a game goes on at random where the player has no values.
+
+    Someone else's agent meets positions that it never saw. A gap in our own tables is damage.
+    """
+    return "layout" in player.info
+
+
 def no_values(marks: Ints) -> InputError:
     """The error for one position, (cells,), in which there is NO_MOVE."""
     side = LETTERS[sides_to_move(marks)].upper()

@@ -6,9 +6,11 @@ from math import sqrt
 import numpy as np
 
 from qttt.arrays import Ints
+from qttt.errors import warn
 from qttt.game.board import EMPTY, Board, O, X, other
 from qttt.game.rollout import Mover, pick_any, play_games
-from qttt.judge.choice import NO_MOVE, choose, no_values, settled
+from qttt.game.state import to_states
+from qttt.judge.choice import NO_MOVE, choose, guesses, no_values, settled
 from qttt.judge.opponents import BUILT_IN
 from qttt.progress import chunks
 from qttt.table.player import Player, scores
@@ -96,13 +98,21 @@ def play_match(board: Board, first: Entrant, second: Entrant, games: int, seed: 
 
 def _mover(player: Player, rng: np.random.Generator, *, vary_ties: bool) -> Mover:
     """Plays what `qttt move` plays or, with `vary_ties`, any top-valued move."""
+    warned = False
 
     def move(marks: Ints) -> Ints:
+        nonlocal warned
         values = scores(player, marks)
         cells = choose(player, marks, values)
-        if len(unknown := marks[cells == NO_MOVE]):
-            raise no_values(unknown[0])
-        return pick_any(top_valued(values), rng) if vary_ties else cells
+        gaps = np.flatnonzero(cells == NO_MOVE)
+        if len(gaps) and not guesses(player):
+            raise no_values(marks[gaps[0]])
+        if len(gaps) and not warned:
+            warned = True
+            warn(f"a table plays at random where it has no row, as in {to_states(marks[gaps])[0]}")
+        cells = pick_any(top_valued(values), rng) if vary_ties else cells
+        cells[gaps] = pick_any(marks[gaps] == EMPTY, rng)
+        return cells
 
     return move
 

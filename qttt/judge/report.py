@@ -10,8 +10,9 @@ from qttt.game.graph import Layer
 from qttt.judge.audit import Audit
 from qttt.judge.chances import Rates, against_random
 from qttt.judge.faults import KINDS, Fault, fault_at, kinds_of_fault, reached, state_at
+from qttt.judge.findings import Finding, findings_in
 from qttt.progress import track
-from qttt.table.qtable import QTable
+from qttt.table.qtable import QTable, origin_of
 
 EXAMPLES = 3
 _NEVER = 100  # more moves than any game has
@@ -48,6 +49,8 @@ class Report:
     o: SideReport | None
     wrong_examples: list[Fault]
     missing_examples: list[str]
+    layout: str | None  # how someone else's table was read
+    findings: list[Finding]
 
 
 def report_on(table: QTable, audit: Audit) -> Report:
@@ -70,6 +73,8 @@ def report_on(table: QTable, audit: Audit) -> Report:
         o=o,
         wrong_examples=[fault_at(audit, *at) for at in _examples(audit.wrong, depths)],
         missing_examples=[state_at(audit, *at) for at in _examples(audit.missing, depths)],
+        layout=origin.layout if (origin := origin_of(table)) else None,
+        findings=findings_in(table, audit) if missing or wrong else [],
     )
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch import Tensor, nn
 from qttt.arrays import Floats, Ints
 from qttt.game.board import EMPTY, Board, sides_to_move
 from qttt.game.rollout import Games
+from qttt.neural.orthogonal import orthogonal_step
 from qttt.neural.replay import Replay
 
 Loss = Callable[[Tensor, Tensor], Tensor]  # from outputs and targets, the sum of the errors
@@ -38,6 +40,7 @@ class Learner(ABC):
             torch.default_generator.manual_seed(int(self.rng.integers(2**63)))
             self.model = self.build().to(device).eval()
         self.replay = Replay(capacity=0)
+        self.matrices: list[Tensor] = []  # the weights that take orthogonal steps, not AdamW's
         # Training changes these two where it pays. Playing is always in float32.
         self.bf16 = False
         self.map: Callable[..., Iterable[Any]] = map
@@ -79,6 +82,10 @@ class Learner(ABC):
     def optimiser(self) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.model.parameters(), weight_decay=0.01, fused=True)
 
+    @cached_property
+    def momentum(self) -> Tensor:
+        return torch.zeros_like(torch.stack(self.matrices))
+
     def tensor(self, array: Any) -> Tensor:
         return torch.as_tensor(array, device=self.device, dtype=torch.float32)
 
@@ -112,6 +119,8 @@ class Learner(ABC):
         parts = self._parts(len(inputs)) if self.cores == "parts" else [slice(None)]
         for weight, *shares in zip(weights, *self.map(gradients, parts), strict=True):
             weight.grad = torch.empty_like(weight).copy_(sum(shares[1:], shares[0]))
+        if self.matrices:
+            orthogonal_step(self.matrices, self.momentum, 1.5 * rate)
         for group in self.optimiser.param_groups:
             group["lr"] = rate
         self.optimiser.step()
@@ -124,7 +133,7 @@ class Learner(ABC):
         """On a CPU, a big model's parts are small enough to stay in the cache."""
         cells, cores = self.board.cells, self.cores if self.device.type == "cpu" else "one"
         if cores == "parts":  # equal parts keep all the cores busy
-            size = -(-count // -(-count // max(32, 4_096 // cells)))
+            size = ceil(count / max(ceil(count / max(32, 4_096 // cells)), 1 + (count >= 48)))
         else:
             size = 32 * max(1, (500 if cores == "operations" else 20_000) // cells)
         return [slice(start, start + size) for start in range(0, count, size)]

@@ -83,6 +83,26 @@ class LineNet(nn.Module):
         self.exchanges = nn.ModuleList(Exchange(board.win) for _ in range(EXCHANGES))
         self.head = nn.Linear(CHANNELS, 1)
         self.lay_out(board)
+        self._start_well(board.win)
+
+    @torch.no_grad()
+    def _start_well(self, win: int) -> None:
+        """From torch's usual start, a unit takes hundreds of steps to tell full lines from others.
+
+        So the first lines' thresholds are spread over the upper half of what a line can sum to,
+        and each exchange starts by changing little.
+        """
+        self.embed.weight.mul_(3)
+        first = self.get_submodule("exchanges.0.to_line")
+        assert isinstance(first, nn.Linear)
+        low, high = (win * linear(self.embed(torch.eye(3)), first.weight)).aminmax(dim=0)
+        first.bias.copy_((high - low) * (0.1 + 0.4 * torch.rand(CHANNELS)) - high)
+        for name, weights in self.named_parameters():
+            if ".out." in name:
+                weights.mul_(0.2 if name.endswith("weight") else 0)
+
+    def matrices(self) -> list[Tensor]:
+        return [weights for weights in self.exchanges.parameters() if weights.dim() == 2]
 
     def lay_out(self, board: Board) -> None:
         """Play on `board` from now on, with the same weights."""

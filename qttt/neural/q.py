@@ -40,6 +40,7 @@ class Hyper:
     # The moves of a position that get a target. Each costs a pass through the network, and on a
     # big board a few moves of many positions teach more than every move of a few.
     looked_at: int
+    random_share: float  # of the moves of self-play
     long_openings: float  # the share of games whose random opening may be long ...
     opening_reach: float  # ... and the share of the board that it may fill
     # The weight of the mean reply beside the best one, were all of self-play drawn. Without it a
@@ -61,6 +62,7 @@ DENSE = Hyper(
     reuse=8,
     batch=256,
     looked_at=9,
+    random_share=0.1,
     long_openings=1,
     opening_reach=1,
     slips=0,
@@ -70,10 +72,11 @@ DENSE = Hyper(
 LINES = Hyper(
     model=LineNet,
     cores="parts",
-    remembered=50_000,
+    remembered=20_000,
     reuse=2,
-    batch=128,
+    batch=64,
     looked_at=6,
+    random_share=0.05,
     long_openings=0.6,
     opening_reach=2 / 3,
     slips=0.1,
@@ -88,8 +91,9 @@ class Q(Learner):
     def __init__(self, board: Board, device: torch.device, seed: int) -> None:
         self.hyper = DENSE if board.is_tiny else LINES
         super().__init__(board, device, seed)
-        self.cores, self.fits_any_size = self.hyper.cores, isinstance(self.model, LineNet)
-        self.replay = Replay(self.hyper.remembered)
+        self.cores, self.replay = self.hyper.cores, Replay(self.hyper.remembered)
+        if isinstance(self.model, LineNet):
+            self.fits_any_size, self.matrices = True, self.model.matrices()
 
     def build(self) -> nn.Module:
         return self.hyper.model(self.board)
@@ -122,7 +126,7 @@ class Q(Learner):
         return np.asarray(self.rng.integers(np.where(is_long, long, min(long, SHORT_OPENING))))
 
     def random_share(self, expected: Floats) -> float:
-        return 0.1
+        return self.hyper.random_share
 
     def learn(self, games: Games, progress: float) -> None:
         marks, played = games.decisions()

@@ -39,6 +39,7 @@ def checkpoint_bytes(training: Training) -> bytes:
     }
     if learner.fits_any_size:
         saved["stage"] = [learner.board.rows, learner.board.cols]
+        saved["momentum"] = learner.momentum
         saved["latest"] = learner.model.state_dict() if training.best else None
     packed = io.BytesIO()
     torch.save(saved, packed)
@@ -60,6 +61,7 @@ def load_training(path: Path, device: torch.device) -> Training:
             training.best = saved["weights"]
             learner.model.load_state_dict(latest)
         if "stage" in saved:
+            learner.momentum.copy_(saved["momentum"])
             rows, cols = map(min, saved["stage"], (board.rows, board.cols))
             learner.move_to(replace(board, rows=rows, cols=cols))
         learner.optimiser.load_state_dict(saved["optimiser"])

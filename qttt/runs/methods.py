@@ -75,6 +75,8 @@ def telling_scale(board: Board, info: Info) -> Rewards | None:
 def how_made(board: Board, info: Info) -> str:
     if info.get("method") == "network":
         return f"Scored by the {info.get('net')} network."
+    if "layout" in info:
+        return f"Read with the layout {info['layout']}."
     if not (found := recorded(board, info)):
         return "Its source does not say how it was made."
     method, settings = found

@@ -9,6 +9,7 @@ from qttt.errors import InputError
 from qttt.formats.folder import has_tables
 from qttt.game.board import Board, O, X
 from qttt.judge.answers import Answer
+from qttt.judge.choice import guesses
 from qttt.judge.opponents import LEVELS
 from qttt.progress import tell
 from qttt.runs.generate import generate
@@ -38,15 +39,21 @@ class Computer:
     def move(self, state: str, turn: str) -> int:
         """The cell to play, from 0."""
         if self._rng.random() >= self._randomness:
-            return self.lookup.answer(state, turn).move - 1
+            if isinstance(answer := self.hint(state, turn), Answer):
+                return answer.move - 1
+            if not guesses(self.lookup.player):
+                raise answer
+            tell("The table has no row for this position, so the move is random.")
         return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
 
     def hint(self, state: str, turn: str) -> Answer | InputError:
         return self.lookup.answers([state], turn)[0]
 
 
-def player_for(source: Path | None, board: str | None, win: int | None) -> Player:
+def player_for(
+    source: Path | None, board: str | None, win: int | None, layout: str | None
+) -> Player:
     if source is None and not has_tables(Path()):
         tell("No tables in this folder, so learning some in memory.")
         return generate(Board.parse(board, win), "tuned", {}).table
-    return open_sources([source or "."], board, win)
+    return open_sources([source or "."], board, win, layout)

@@ -1,14 +1,23 @@
 """What `verify` does."""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from qttt.errors import InputError
+from qttt.formats.info import INFO_NAME
+from qttt.formats.safe import check_writable, open_text, refuse_overwriting, replacing
 from qttt.judge.audit import Audit
+from qttt.judge.faults import all_faults
 from qttt.judge.report import Report, report_on
-from qttt.runs.sources import Source, open_sources
+from qttt.progress import listening, track
+from qttt.runs.sources import Source, is_path, open_sources, paths_of
 from qttt.table.player import tabulate
 from qttt.table.qtable import QTable
+
+FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")
 
 
 @dataclass(frozen=True)
@@ -17,6 +26,36 @@ class Verified:
     report: Report
 
 
-def verify(sources: Sequence[Source], **reading: Any) -> Verified:
-    table = tabulate(open_sources(sources, **reading))
-    return Verified(table, report_on(table, Audit.of_table(table)))
+def verify(sources: Sequence[Source], faults: Path | None = None, **reading: Any) -> Verified:
+    player = open_sources(sources, **reading)
+    if faults:
+        files = paths_of([source for source in sources or ["."] if is_path(source)])
+        refuse_overwriting([faults], [*files, *(f.with_name(INFO_NAME) for f in files)], "faults")
+        check_writable([faults])
+    table = tabulate(player)
+    audit = Audit.of_table(table)
+    if faults:
+        _write_faults(audit, faults)
+    return Verified(table, report_on(table, audit))
+
+
+def verify_each(sources: Sequence[Path], **reading: Any) -> Iterator[Report | InputError]:
+    """A report on each source alone, or the reason why it has none."""
+    for source in track(sources, "Judging"):
+        try:
+            with listening(None):
+                found: Report | InputError = verify([source], **reading).report
+        except InputError as error:
+            found = error
+        yield found
+
+
+def _write_faults(audit: Audit, path: Path) -> None:
+    """States have _ for empty, as Excel takes a leading - for a formula."""
+    with replacing([path]) as (draft,), open_text(draft) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(FAULT_COLUMNS)
+        for fault, turn, is_reached in all_faults(audit):
+            where = (fault.state.replace("-", "_"), turn, fault.kind, "yes" if is_reached else "no")
+            optimal = " or ".join(map(str, fault.optimal))  # with spaces alone it could be a date
+            writer.writerow([*where, fault.move, fault.outcome, optimal, fault.optimal_outcome])

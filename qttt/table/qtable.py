@@ -16,6 +16,7 @@ from qttt.game.keys import decode, encode
 from qttt.game.state import to_states
 from qttt.progress import track
 from qttt.table.notebook import table_html
+from qttt.table.origin import Origin
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,8 +63,15 @@ class QTable:
     Higher is better for the side to move. `len(table)` counts its positions.
     """
 
-    def __init__(self, board: Board, keys: Ints, values: Floats, info: Info | None = None) -> None:
-        self._board, self._info = board, dict(info or {})
+    def __init__(
+        self,
+        board: Board,
+        keys: Ints,
+        values: Floats,
+        info: Info | None = None,
+        origin: Origin | None = None,
+    ) -> None:
+        self._board, self._info, self._origin = board, dict(info or {}), origin
         self._rows = Rows(read_only(keys), read_only(values))
 
     @property
@@ -109,6 +117,10 @@ class QTable:
 
 def rows_of(table: QTable) -> Rows:
     return table._rows
+
+
+def origin_of(table: QTable) -> Origin | None:
+    return table._origin
 
 
 def column_names(board: Board) -> list[str]:

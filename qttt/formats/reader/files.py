@@ -13,6 +13,7 @@ from qttt.errors import FileError, InputError, readable
 from qttt.formats.folder import TABLE_NAMES, has_tables, stamp
 from qttt.formats.info import INFO_NAME, Recorded, read_info
 from qttt.formats.reader.columns import value_columns
+from qttt.formats.reader.exported import database_record, json_record
 from qttt.formats.reader.kinds import kind_of
 from qttt.formats.reader.merge import read_table
 from qttt.formats.reader.rows import MAX_TITLE_ROWS
@@ -131,8 +132,9 @@ def _recorded(paths: list[Path], size: str | None, win: int | None) -> Recorded:
 
 def _own_record(path: Path) -> Recorded | None:
     with readable(path):
-        if kind_of(path) == "workbook":
-            return workbook_record(path)
+        readers = {"workbook": workbook_record, "json": json_record, "database": database_record}
+        if read := readers.get(kind_of(path)):
+            return read(path)
         if path.name in TABLE_NAMES.values() and path.with_name(INFO_NAME).is_file():
             return read_info(path.with_name(INFO_NAME))
     return None

@@ -7,12 +7,15 @@ from typing import Literal
 
 from qttt.errors import FileError, readable
 
-Kind = Literal["text", "workbook", "network", "database", "arrays"]
+Kind = Literal["text", "workbook", "network", "json", "database", "arrays"]
+_OUR_JSON = re.compile(
+    rb'(\xef\xbb\xbf)?\s*{\s*"board":\s*"\d+x\d+",(\s*"win":\s*\d+,)?\s*"positions"'
+)
 _ZIP_NAME = slice(30, None)  # where the name of an archive's first member starts
 
 
 def kind_of(path: Path) -> Kind:
-    """ "text" is all the rest, and may yet turn out to be someone's pickle."""
+    """All the rest is "text", which may yet turn out to be someone's pickle."""
     with readable(path):
         if not path.is_file():
             raise FileError(f"{path} is not an ordinary file")
@@ -22,6 +25,8 @@ def kind_of(path: Path) -> Kind:
             return "network"
         if head.startswith(b"SQLite format 3\0"):
             return "database"
+        if _OUR_JSON.match(head):
+            return "json"
         return _kind_of_archive(path, head) if head.startswith(b"PK\3\4") else "text"
 
 

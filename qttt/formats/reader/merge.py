@@ -8,15 +8,17 @@ import numpy as np
 from qttt.arrays import Ints
 from qttt.checks import named
 from qttt.errors import FileError, readable, warn
+from qttt.formats.reader.exported import database_sheet, json_sheet
 from qttt.formats.reader.kinds import kind_of
 from qttt.formats.reader.rows import Chunk, read_chunks
 from qttt.formats.reader.sheets import workbook_sheets
-from qttt.formats.reader.text import text_sheet
+from qttt.formats.reader.text import Sheet, text_sheet
 from qttt.game.board import Board
 from qttt.game.keys import decode
 from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
 from qttt.progress import track
+from qttt.table.origin import Origin
 from qttt.table.qtable import Info, QTable
 
 POINT_LOST = 1_000  # with the default rewards, no method's values come near this
@@ -25,7 +27,15 @@ POINT_LOST = 1_000  # with the default rewards, no method's values come near thi
 def read_table(paths: Sequence[Path], board: Board, info: Info) -> QTable:
     board.require_table_size()
     chunks = [chunk for path in paths for chunk in _chunks(path, board)]
-    names = " and ".join(map(str, paths))
+    return _merged(chunks, " and ".join(map(str, paths)), board, info)
+
+
+def table_of_sheet(sheet: Sheet, board: Board) -> QTable:
+    board.require_table_size()
+    return _merged(list(read_chunks(sheet, board)), sheet.name, board, {})
+
+
+def _merged(chunks: list[Chunk], names: str, board: Board, info: Info) -> QTable:
     all_keys = np.concatenate([chunk.keys for chunk in chunks])
     keys, rows = np.unique(all_keys, return_inverse=True)
     values = np.full((len(keys), board.cells), np.nan)
@@ -43,13 +53,17 @@ def read_table(paths: Sequence[Path], board: Board, info: Info) -> QTable:
     if not valued.all():  # a row without any value says no more than a missing one
         keys, values = keys[valued], values[valued]
     _warn(chunks, names, board, info)
-    return QTable(board, keys, values, info)
+    origin = None
+    if saved := [chunk.saved for chunk in chunks if chunk.saved]:
+        origin = Origin(np.vstack([s.marks for s in saved]), np.vstack([s.values for s in saved]))
+    return QTable(board, keys, values, info, origin)
 
 
 def _chunks(path: Path, board: Board) -> Iterator[Chunk]:
     with readable(path):
-        workbook = kind_of(path) == "workbook"
-        sheets = workbook_sheets(path, board) if workbook else [text_sheet(path, board)]
+        kind = kind_of(path)
+        read = {"json": json_sheet, "database": database_sheet}.get(kind, text_sheet)
+        sheets = workbook_sheets(path, board) if kind == "workbook" else [read(path, board)]
         empty = True
         for sheet in sheets:
             empty = False

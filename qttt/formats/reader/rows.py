@@ -25,6 +25,7 @@ from qttt.formats.reader.text import SEPARATOR_LINE, Sheet
 from qttt.game.board import EMPTY, Board
 from qttt.game.keys import encode
 from qttt.game.state import to_marks
+from qttt.table.origin import Origin
 from qttt.words import quoted
 
 CHUNK = 4_096  # rows
@@ -40,6 +41,7 @@ class Chunk:
     values: Floats  # (rows, cells), NaN where there is none
     skipped: int  # rows of finished or unreachable positions
     unvalued: int  # legal moves with a dash or nothing for a value
+    saved: Origin | None = None  # on a tiny board, the rows before anything was dropped
 
 
 class _Numbers(dict[str, float]):
@@ -151,6 +153,7 @@ def _parse(
     values = np.fromiter(map(_Numbers().__getitem__, fields), float).reshape(marks.shape)
     in_play = board.in_play(marks)
     legal = (marks == EMPTY) & in_play[:, None]
+    saved = Origin(marks, np.where(np.isinf(values), np.nan, values)) if board.is_tiny else None
     values[~legal] = np.nan
     if len(bad := np.flatnonzero(np.isinf(values))):
         row, cell = divmod(int(bad[0]), board.cells)
@@ -165,4 +168,5 @@ def _parse(
         values[in_play],
         skipped=int((~in_play).sum()),
         unvalued=int((np.isnan(values) & legal).sum()),
+        saved=saved,
     )
