@@ -23,6 +23,7 @@ __all__ = [
     "QtttWarning",
     "Report",
     "WriteError",
+    "compare",
     "export",
     "generate",
     "load",
@@ -37,6 +38,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from qttt.api import (
+        compare,
         export,
         generate,
         load,

@@ -6,15 +6,17 @@ DataFrame, an array, or a function from a state to a cell or to the values of it
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qttt.checks import StrPath, path_of
+from qttt.curves.comparison import COLUMNS
 from qttt.formats.dialects import dialect_named
 from qttt.formats.tables import write_tables
 from qttt.game.board import Board
 from qttt.judge.answers import Answer
 from qttt.judge.match import Match
 from qttt.judge.report import Report
+from qttt.runs import compare as comparing
 from qttt.runs import export as exporting
 from qttt.runs import generate as generating
 from qttt.runs import match as matching
@@ -24,6 +26,9 @@ from qttt.runs.lookup import Lookup, Turn
 from qttt.runs.sources import Source, open_sources, with_search
 from qttt.table.player import Player, tabulate
 from qttt.table.qtable import QTable
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def generate(
@@ -37,13 +42,26 @@ def generate(
     gamma: float | None = None,
     board: str = "3x3",
     win: int | None = None,
+    reward: float | None = None,
+    penalty: float | None = None,
+    negate: bool = True,
+    explore: str | None = None,
     curve: StrPath | None = None,
+    trace: StrPath | None = None,
+    dialect: str = "plain",
 ) -> QTable:
     """Learn a table in memory. The arguments are those of `qttt generate`; None is the default."""
     settings: dict[str, Any] = {"episodes": episodes, "seed": seed, "symmetry": symmetry}
     settings |= {"epsilon": epsilon, "alpha": alpha, "gamma": gamma}
-    shape = Board.parse(board, win)
-    return generating.generate(shape, method, settings, curve=_optional("curve", curve)).table
+    settings |= {"reward": reward, "penalty": penalty, "negate": negate, "explore": explore}
+    curve, trace, shape = (
+        _optional("curve", curve),
+        _optional("trace", trace),
+        Board.parse(board, win),
+    )
+    return generating.generate(
+        shape, method, settings, dialect=dialect, curve=curve, trace=trace
+    ).table
 
 
 def save(table: Source, folder: StrPath = ".", *, dialect: str = "plain") -> list[Path]:
@@ -133,6 +151,19 @@ def match(
 ) -> Match:
     """Play `a` against `b`, half the games from each side. Either may name a built-in player."""
     return matching.match((a, b), games, seed, search, board=board, win=win, layout=layout)
+
+
+def compare(
+    *variants: str,
+    seeds: int | None = None,
+    episodes: int | Iterable[int] | None = None,
+    out: StrPath | None = None,
+) -> "pd.DataFrame":
+    """Run variants such as "tuned:reward=0". Gives a row of variant, episodes, seed and wrong."""
+    import pandas as pd
+
+    comparison = comparing.compare(variants, seeds, episodes, _optional("out", out))
+    return pd.DataFrame(comparison.rows(), columns=list(COLUMNS))
 
 
 def train(

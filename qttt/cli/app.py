@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from qttt.checks import as_flag, worded
+from qttt.cli.compare import compare
 from qttt.cli.display import Display
 from qttt.cli.export import export
 from qttt.cli.generate import generate
@@ -51,7 +52,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[generate, verify, move, play, export, match, train],
+    commands=[generate, verify, move, play, export, match, compare, train],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="qttt", message="%(prog)s %(version)s")

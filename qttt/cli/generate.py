@@ -71,6 +71,9 @@ def setting_options(names: list[str]) -> Callable[[F], F]:
     help="; ".join(f"{m.name}: {m.summary}" for m in METHODS.values()) + ".  [default: tuned]",
 )
 @setting_options([name for name in OPTIONS if name not in MAIN_SETTINGS])
+@click.option(
+    "--trace", type=PATH, metavar="FILE", help="With stepwise: write every update as a CSV row."
+)
 def generate(
     out: Path,
     dialect: str,
@@ -78,6 +81,7 @@ def generate(
     win: int | None,
     quiet: bool,
     curve: Path | None,
+    trace: Path | None,
     method: str,
     **settings: Any,
 ) -> None:
@@ -89,12 +93,13 @@ def generate(
     Example:
       qttt generate --episodes 1000000
       qttt generate --dialect excel --out tables
+      qttt generate --method stepwise --episodes 100 --trace trace.csv
       qttt generate --board 3x4 --win 3 --curve learning.png
     """
     started = perf_counter()
     current_display().quiet = quiet
     shape = Board.parse(board, win)
-    done = run.generate(shape, method, settings, out=out, dialect=dialect, curve=curve)
+    done = run.generate(shape, method, settings, out=out, dialect=dialect, curve=curve, trace=trace)
     if not quiet:
         verdict, hint = done.verdict(), [] if dialect.startswith("excel") else [EXCEL_HINT]
         timed = f"{done.work_done()} in {perf_counter() - started:.2f} s."

@@ -5,6 +5,7 @@ says how many of them take each move, and those counts flow on to the next layer
 have the distribution that single games would give, and the cost does not grow with their number.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import comb
 
@@ -36,6 +37,7 @@ class Memory:
     # (positions + 1,) max Q. A finished game is worth 0: that is the last entry of each array,
     # which OVER picks, and the two arrays past the last layer.
     best: list[Floats]
+    trace: Callable[..., None] | None = None  # told of every update, by a method that traces
 
     @classmethod
     def blank(cls, graph: Graph) -> "Memory":
@@ -55,9 +57,13 @@ def default_episodes(board: Board) -> int:
     It takes the rarest move about 200 times or more. A tenth of those visits come at the final
     alpha of 0.9, where each one removes nine tenths of the error that is left.
     """
+    return int(10 ** max(6, len(str(190 * rarest_move_odds(board)))))
+
+
+def rarest_move_odds(board: Board) -> int:
+    """Random play takes the rarest move about once in this many episodes."""
     cells = board.cells
-    odds = max(comb(cells, n) * comb(n, n // 2) * (cells - n) for n in range(cells))
-    return int(10 ** max(6, len(str(190 * odds))))
+    return max(comb(cells, n) * comb(n, n // 2) * (cells - n) for n in range(cells))
 
 
 def batches(episodes: int) -> list[range]:

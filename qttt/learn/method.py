@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from qttt.checks import named, number, seed_of, switch, whole
+from qttt.checks import named, number, one_of, seed_of, switch, whole
 from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.learn.episodes import MAX_EPISODES, Memory
 
+MAX_REWARD, MAX_PENALTY = 10_000, 100
 Settings = Mapping[str, Any]  # by name; a table's info holds them too
 
 
@@ -29,7 +30,9 @@ class Method:
     advice: Callable[[Settings], str]
     # Whether a value that equals one of its aim's shows what the move leads to.
     tells_outcomes: Callable[[Settings], bool] = lambda settings: False
+    limit: Callable[[Board, Settings], str | None] = lambda board, settings: None  # why it cannot
     learns: bool = True
+    traces: bool = False  # whether it calls `memory.trace`
     episodes_note: str = ""  # follows the count of episodes in a sentence
 
     def settings(self, board: Board, given: Settings) -> dict[str, Any]:
@@ -39,6 +42,10 @@ class Method:
             for name, default in self.defaults.items()
         }
         chosen |= {name: OPTIONS[name].check(name, value) for name, value in given.items()}
+        if problem := self.limit(board, chosen):
+            raise InputError(
+                f"{named('method', self.name)} {problem}; the default method has no such limit"
+            )
         return {name: value for name, value in chosen.items() if value is not None}
 
 
@@ -71,6 +78,32 @@ OPTIONS = {
     ),
     "symmetry": Option(bool, switch, "", "Learn rotations and reflections separately."),
     "epsilon": Option(float, _share, "E", "The share of exploring moves.  [default: 1]"),
-    "alpha": Option(float, _learning_rate, "A", "Classic's learning rate.  [default: 0.1]"),
-    "gamma": Option(float, _share, "G", "Classic's discount.  [default: 0.9]"),
+    "explore": Option(
+        str,
+        partial(one_of, choices=("uniform", "guided")),
+        "HOW",
+        "With stepwise: uniform, or guided to where there is most to learn.  [default: uniform]",
+    ),
+    "alpha": Option(
+        float,
+        _learning_rate,
+        "A",
+        "A constant learning rate.  [default: rises to 0.9; classic: 0.1]",
+    ),
+    "gamma": Option(
+        float, _share, "G", "A constant discount.  [default: rises to 0.9; classic: 0.9]"
+    ),
+    "reward": Option(
+        float,
+        partial(number, low=-MAX_REWARD, high=MAX_REWARD),
+        "R",
+        "What a winning move earns.  [default: cells x |penalty|]",
+    ),
+    "penalty": Option(
+        float,
+        partial(number, low=-MAX_PENALTY, high=0),
+        "P",
+        "What any other move earns, 0 or less.  [default: -1]",
+    ),
+    "negate": Option(bool, switch, "", "Drop the minus: add the opponent's value to the mover's."),
 }

@@ -1,4 +1,4 @@
-"""The tuned rule: negamax Q-learning by self-play, with one table for both sides.
+"""The tuned rule, for many episodes at once. `stepwise.py` is the same rule, one move at a time.
 
     alpha = gamma = min(i / N, 0.9)            i: the episode, from 0; N: all episodes
     Q[s][a] = (1 - alpha) * Q[s][a] + alpha * (reward + gamma * -max Q[s'])
@@ -17,6 +17,7 @@ from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn.episodes import Memory, Visits, batches, default_episodes, midpoint, self_play
 from qttt.learn.method import Method, Settings
 from qttt.progress import track
+from qttt.words import listed
 
 
 def update(
@@ -37,6 +38,8 @@ def learn(
         visits = layer.share(batch[depth].counts, rows)  # (rows, moves), like all that follow
         reward = np.where(layer.wins[rows], rewards.win, rewards.penalty)
         next_best = memory.best[depth + 1][layer.child[rows]]
+        if rewards.sign > 0:  # the minus is switched off
+            next_best = -next_best
         q[rows] = values = update(q[rows], visits, reward, next_best, alpha, gamma)
         tried[rows] = known = tried[rows] | (visits > 0)
         memory.best[depth][rows] = np.where(known, values, -np.inf).max(axis=1)  # of moves tried
@@ -47,7 +50,8 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
     episodes, rewards = settings["episodes"], Rewards.of(memory.graph.board, settings)
     rng = np.random.default_rng(settings["seed"])
     for batch in track(batches(episodes), "Learning"):
-        alpha = gamma = min(midpoint(batch) / episodes, DISCOUNT)
+        schedule = min(midpoint(batch) / episodes, DISCOUNT)
+        alpha, gamma = settings.get("alpha", schedule), settings.get("gamma", schedule)
         learn(
             memory, self_play(memory, len(batch), settings["epsilon"], rng), alpha, gamma, rewards
         )
@@ -55,16 +59,22 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
 
 
 def advice(settings: Settings) -> str:
-    greedy = f" or {named('epsilon')}" if settings["epsilon"] < 1 else ""
-    return f"Raise {named('episodes')}{greedy}."
+    low = {
+        "episodes": True,
+        "epsilon": settings["epsilon"] < 1,
+        "alpha": settings.get("alpha", 1) < 0.5,
+    }
+    return f"Raise {listed((named(name) for name in low if low[name]), 'or')}."
 
 
 METHOD = Method(
     name="tuned",
     summary="negamax Q-learning by self-play",
-    defaults={"episodes": default_episodes, "seed": 0, "symmetry": True, "epsilon": 1.0},
+    defaults={"episodes": default_episodes, "seed": 0, "symmetry": True, "epsilon": 1.0}
+    | dict.fromkeys(["alpha", "gamma", "reward", "penalty", "negate"]),
     train=train,
     aim=Rewards.of,
     advice=advice,
-    tells_outcomes=lambda settings: "alpha" not in settings,
+    # With a constant alpha of 1, a value settles on a line's after one visit, right or wrong.
+    tells_outcomes=lambda settings: settings.get("alpha", 0) <= DISCOUNT,
 )

@@ -1,6 +1,7 @@
 """One run of `generate`: learn a table, and write what was asked for."""
 
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from qttt.checks import named
@@ -10,6 +11,7 @@ from qttt.formats.dialects import dialect_named
 from qttt.formats.folder import table_paths
 from qttt.formats.safe import check_writable
 from qttt.formats.tables import write_tables
+from qttt.formats.trace import tracing
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.game.rewards import Rewards
@@ -60,6 +62,7 @@ def generate(
     out: Path | None = None,
     dialect: str = "plain",
     curve: Path | None = None,
+    trace: Path | None = None,
 ) -> Generated:
     """`name` is the method's. With no `out`, the table stays in memory."""
     board.require_table_size()
@@ -69,7 +72,9 @@ def generate(
         if not method.learns:
             raise not_for(method, named("curve"), [m.name for m in METHODS.values() if m.learns])
         check_chart_name(curve, "curve")
-    extras = [path for path in (curve,) if path]
+    if trace and not method.traces:
+        raise not_for(method, named("trace"), [m.name for m in METHODS.values() if m.traces])
+    extras = [path for path in (curve, trace) if path]
     check_writable([*(table_paths(out) if out else []), *extras])
 
     graph = build_graph(board, symmetry=settings.get("symmetry", True))
@@ -77,9 +82,10 @@ def generate(
     if curve:
         target = fixed_point(graph, method.aim(board, settings))
         recorder = TableCurve(memory, target, method.name, settings["episodes"])
-    for played in method.train(memory, settings):
-        if recorder:
-            recorder.record(played)
+    with tracing(trace, board, spelling) if trace else nullcontext() as write:
+        for played in method.train(replace(memory, trace=write), settings):
+            if recorder:
+                recorder.record(played)
     info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
     table = table_from_graph(graph, memory.q, info)
 

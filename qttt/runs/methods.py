@@ -8,7 +8,7 @@ from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.judge.solver import fixed_point
-from qttt.learn import classic, tuned
+from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
 from qttt.table.qtable import Info
@@ -31,7 +31,9 @@ _EXACT = Method(
     tells_outcomes=lambda settings: True,
     learns=False,
 )
-METHODS = {method.name: method for method in (tuned.METHOD, classic.METHOD, _EXACT)}
+METHODS = {
+    method.name: method for method in (tuned.METHOD, stepwise.METHOD, classic.METHOD, _EXACT)
+}
 
 
 def chosen(name: str, board: Board, given: Settings) -> tuple[Method, Settings]:
@@ -99,6 +101,8 @@ def what_values_mean(board: Board, info: Info) -> str:
         return "They run from -1, a loss, to 1, a win."
     if scale is None:
         return "Only their order matters: where each move has a cost, even a draw is negative."
+    if scale.sign > 0:
+        return "The rule ran without its minus, so they do not say who wins."
     if not scale.penalty:
         return f"A win earns {scale.win:g}, and other moves cost nothing. A move never tried is 0."
     return (

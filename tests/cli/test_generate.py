@@ -72,7 +72,7 @@ def test_long_runs_show_progress_unless_quiet(cli, monkeypatch):
         ("--board three", "ROWSxCOLUMNS"),
         ("--win 4", "from 2 to 3"),
         ("--dialect german", "excel-semicolon"),
-        ("--alpha 0.1", "does not apply"),
+        ("--method exact --alpha 0.1", "does not apply"),
         ("--method classic --alpha 0", "above 0"),
         ("--method classic --epsilon 1", "does not apply"),
         ("--method exact --seed 0", "does not apply"),

@@ -1,0 +1,77 @@
+"""The tuned rule as its formula reads: one episode, and then one move, at a time.
+
+    alpha = gamma = min(i / N, 0.9)            i: the episode, from 0; N: all episodes
+    Q[s][a] = (1 - alpha) * Q[s][a] + alpha * (reward + gamma * -max Q[s'])
+
+Values are from the mover's side. s' is the opponent's position, and the opponent's gain is the
+mover's loss: hence the minus, the only sign flip there is.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+from qttt.game.rewards import DISCOUNT, Rewards
+from qttt.learn import tuned
+from qttt.learn.episodes import Memory, batches
+from qttt.learn.exploring import Guide, greedy
+from qttt.learn.method import Settings
+from qttt.learn.moves import Table, default_episodes, game_of, limit, store
+from qttt.progress import report
+
+
+def train(memory: Memory, settings: Settings) -> Iterator[int]:
+    game, rewards = game_of(memory.graph), Rewards.of(memory.graph.board, settings)
+    episodes, epsilon, random = (
+        settings["episodes"],
+        settings["epsilon"],
+        Random(settings["seed"]).random,
+    )
+    guide = Guide(random) if settings.get("explore") == "guided" else None
+    pauses = {batch.stop for batch in batches(episodes)}
+    q: Table = defaultdict(dict)  # q[s][a], for the moves tried; the others are worth 0
+
+    for i in range(episodes):
+        schedule = min(i / episodes, DISCOUNT)
+        alpha, gamma = settings.get("alpha", schedule), settings.get("gamma", schedule)
+
+        # Play an episode, as both sides.
+        state, played = game.start, []
+        while moves := game[state]:
+            if epsilon < 1 and random() >= epsilon:
+                move = greedy(moves, q, random)
+            else:
+                move = guide.choose(moves) if guide else moves[int(random() * len(moves))]
+            played.append(move)
+            state = move.next_state
+
+        # Learn from its last move to its first, so that the result travels up the whole game.
+        for move in reversed(played):
+            reward = rewards.win if move.wins else rewards.penalty
+            row, replies = q[move.s], q[move.next_s]
+            next_max = max(replies.values()) if replies else 0.0
+            old = row.get(move.a, 0.0)
+            new = (1 - alpha) * old + alpha * (reward + gamma * rewards.sign * next_max)
+            row[move.a] = new
+            if guide:
+                guide.learned(move, game[move.next_state], alpha)
+            if memory.trace:
+                memory.trace(i, move, alpha, gamma, reward, next_max, old, new)
+
+        if not i % 10_000:
+            report("Learning", i / episodes)
+        if i + 1 in pauses:  # for a learning curve, and at the end
+            store(q, game, memory)
+            yield i + 1
+
+
+METHOD = replace(
+    tuned.METHOD,
+    name="stepwise",
+    summary="the same rule, one move at a time",
+    defaults={**tuned.METHOD.defaults, "episodes": default_episodes, "explore": None},
+    train=train,
+    limit=limit,
+    traces=True,
+)
