@@ -1,6 +1,8 @@
-"""4x4: whole commands against pandas merely writing the rows. Needs 2 GB of disk, and minutes.
+"""4x4: whole commands against plain pandas, and against version 1.0.0. Needs 3 GB of disk.
 
-python benchmarks/big_boards.py
+python benchmarks/big_boards.py            # generate, verify and move: 3 minutes
+python benchmarks/big_boards.py exports    # moves, json and sqlite: 6 minutes
+python benchmarks/big_boards.py others     # 4 in a row, and the classic method: 2 minutes
 """
 
 import filecmp
@@ -9,45 +11,72 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import medians, print_machine, print_ratio, qttt, run
+from measure import Cost, print_machine, print_ratio, qttt, released, run
 
-TO_CSV = """
-import time, qttt
+GENERATE = "generate --board 4x4 --win 3"
+TABLES = ["q-table-x.csv", "q-table-o.csv"]
+PANDAS = """
+import time, pandas, qttt
 frame = qttt.generate(method="exact", board="4x4", win=3).to_frame()
+open("states", "w").write("\\n".join(frame.sample(20_000, random_state=0).index) + "\\n")
 started = time.perf_counter()
 frame.to_csv("baseline.csv", float_format="%.6f")
-print(time.perf_counter() - started)
+written = time.perf_counter()
+pandas.read_csv("baseline.csv")
+print(written - started, time.perf_counter() - written)
 """
 
 
-def main() -> None:
-    print_machine()
-    with TemporaryDirectory() as folder:
-        baseline = run([sys.executable, "-c", TO_CSV], folder)
-        base = replace(baseline, seconds=float(baseline.output))
-        base_name = "to_csv"
-        print_ratio("to_csv of the rows of 4x4, 3", base, base, base_name)
-        for win in (3, 4):
-            board = f"--board 4x4 --win {win}"
-            generate = run(qttt(f"generate {board} --out learned"), folder)
-            print_ratio(f"generate {board}", generate, base, base_name)
-            print_ratio("verify", run(qttt("verify learned"), folder), generate, "generate")
-            run(qttt(f"generate {board} --method exact --out other --quiet"), folder)
-            names = ["q-table-x.csv", "q-table-o.csv"]
-            equal = filecmp.cmpfiles(Path(folder, "learned"), Path(folder, "other"), names, False)
-            print(f"the learned files equal the fixed point: {equal[0] == names}")
-            if win == 3:
-                classic = run(qttt(f"generate {board} --method classic --out other"), folder)
-                print_ratio("generate --method classic", classic, generate, "generate")
-            base, base_name = generate, "that with 3 in a row"
-        run(qttt("generate --out small"), folder)
-        moves = {
-            "3x3": qttt("move x---o---- --from small"),
-            "4x4": qttt("move x----o---------- --from learned"),
-        }
-        costs = medians(moves, folder, repeats=11)
-        print_ratio("move on 4x4", costs["4x4"], costs["3x3"], "move on 3x3")
+def both(old: list[str], arguments: str, folder: str, **options: str) -> tuple[Cost, Cost]:
+    """Run a command in each version. {} stands for the version's name."""
+    then = run(old + arguments.format("then").split(), folder, **options)
+    now = run(qttt(arguments.format("now")), folder, **options)
+    name = arguments.partition(" --")[0].replace(" {}", "")
+    print_ratio(f"{name}, version 1.0.0", then, now, "today's")
+    print_ratio(name, now, then, "version 1.0.0")
+    return then, now
+
+
+def same_tables(folder: str, first: str, second: str) -> bool:
+    return filecmp.cmpfiles(Path(folder, first), Path(folder, second), TABLES, False)[0] == TABLES
+
+
+def main_job(folder: str) -> None:
+    old, baseline = released(folder), run([sys.executable, "-c", PANDAS], folder)
+    to_csv, read_csv = (replace(baseline, seconds=float(s)) for s in baseline.output.split())
+    print(f"to_csv {to_csv.seconds:.1f} s, read_csv {read_csv.seconds:.1f} s")
+    print_ratio("generate", both(old, GENERATE + " --out {}", folder)[1], to_csv, "to_csv")
+    print(f"the same bytes: {same_tables(folder, 'then', 'now')}")
+    print_ratio("verify", both(old, "verify {}", folder)[1], read_csv, "read_csv")
+    then, now = both(old, "move - --from {}", folder, stdin="states")
+    print(f"the same moves for 20,000 lines: {then.output == now.output}")
+    both(old, "move x----o---------- --from {}", folder)
+
+
+def exports(folder: str) -> None:
+    old = released(folder)
+    run(qttt(GENERATE), folder)
+    for kind in ("moves", "json", "sqlite"):
+        both(old, f"export {kind} --out {{}}", folder)
+        then, now = Path(folder, "then"), Path(folder, "now")
+        print(f"{now.stat().st_size >> 20} MiB, the same bytes: {filecmp.cmp(then, now, False)}")
+
+
+def others(folder: str) -> None:
+    base = run(qttt(GENERATE), folder)
+    print_ratio("classic", run(qttt(f"{GENERATE} --method classic"), folder), base, "tuned")
+    four = "generate --board 4x4 --win 4"
+    print_ratio(four, run(qttt(f"{four} --out learned"), folder), base, "--win 3")
+    print_ratio("verify", run(qttt("verify learned"), folder), base, "generate --win 3")
+    run(qttt(f"{four} --method exact --out solved --quiet"), folder)
+    print(f"the learned files equal the fixed point: {same_tables(folder, 'learned', 'solved')}")
 
 
 if __name__ == "__main__":
-    main()
+    if not (
+        part := {"": main_job, "exports": exports, "others": others}.get("".join(sys.argv[1:]))
+    ):
+        raise SystemExit(__doc__)
+    print_machine()
+    with TemporaryDirectory() as scratch:
+        part(scratch)

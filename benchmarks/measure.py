@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+RELEASED = "d6e2d5f"
 QTTT = [str(Path(sys.executable).with_name("qttt"))]
 
 
@@ -19,9 +20,16 @@ class Cost:
     output: str
 
 
-def run(command: list[str], folder: str | Path, ok: tuple[int, ...] = (0,)) -> Cost:
+def run(
+    command: list[str], folder: str | Path, ok: tuple[int, ...] = (0,), stdin: str = os.devnull
+) -> Cost:
     started = perf_counter()
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as child:
+    with (
+        Path(folder, stdin).open() as lines,
+        subprocess.Popen(
+            command, cwd=folder, stdin=lines, stdout=subprocess.PIPE, text=True
+        ) as child,
+    ):
         output = child.stdout.read() if child.stdout else ""
         _, status, usage = os.wait4(child.pid, 0)
     seconds = perf_counter() - started
@@ -34,9 +42,23 @@ def qttt(arguments: str) -> list[str]:
     return QTTT + arguments.split()
 
 
+def released(folder: str | Path) -> list[str]:
+    """The command of version 1.0.0, taken from git into `folder`."""
+    home = Path(folder, "released")
+    home.mkdir()
+    archive = ["git", "-C", str(Path(__file__).parent.parent), "archive", RELEASED, "qttt"]
+    subprocess.run(["tar", "-xC", home], input=subprocess.check_output(archive), check=True)
+    start = f"import sys; sys.path.insert(0, {str(home)!r}); from qttt.cli import main; main()"
+    command = [sys.executable, "-c", start]
+    run([*command, "--help"], folder)  # which compiles it
+    return command
+
+
 def medians(commands: dict[str, list[str]], folder: str | Path, repeats: int) -> dict[str, Cost]:
     """Run the commands in turn, again and again, so that drift falls on all of them alike."""
-    rounds = [{name: run(c, folder) for name, c in commands.items()} for _ in range(repeats + 1)]
+    rounds = [
+        {name: run(c, folder, (0, 1)) for name, c in commands.items()} for _ in range(repeats + 1)
+    ]
     return {
         name: Cost(
             median(costs[name].seconds for costs in rounds[1:]),  # the first only warms caches

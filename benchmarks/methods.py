@@ -1,33 +1,16 @@
-"""The methods compared on 3x3: episodes to a perfect table, strength and time.
+"""The methods compared on 3x3: strength and time. For episodes, see `qttt compare`.
 
 python benchmarks/methods.py
 """
 
-from functools import cache
 from statistics import mean, median
 from time import perf_counter
-from typing import Any
 
 from measure import print_machine
 
 import qttt
 
 SEEDS = range(20)
-LADDER = [round(step * 10**power) for power in range(3, 7) for step in (1, 1.5, 2, 3, 5, 7)]
-
-
-def episodes_needed(**settings: Any) -> str:
-    """The schedules depend on N, so each N is a run of its own."""
-
-    @cache
-    def perfect(n: int) -> int:
-        return sum(qttt.verify(qttt.generate(n, seed=seed, **settings)).perfect for seed in SEEDS)
-
-    half, every = (
-        next((f"{n:,}" for n in LADDER if perfect(n) >= needed), f"over {LADDER[-1]:,}")
-        for needed in (len(SEEDS) / 2, len(SEEDS))
-    )
-    return f"half of the seeds: {half}; all: {every}"
 
 
 def strength(method: str) -> str:
@@ -52,14 +35,8 @@ def strength(method: str) -> str:
 
 def main() -> None:
     print_machine()
-    for method in ("tuned", "classic", "exact"):
+    for method in ("tuned", "stepwise", "classic", "exact"):
         print(f"{method}: {strength(method)}", flush=True)
-    print("\nEpisodes needed for a perfect table")
-    runs: list[dict[str, Any]] = [{"method": "tuned"}, {"epsilon": 0.5}, {"method": "classic"}]
-    for settings in runs:
-        for symmetry in (True, False):
-            needed = episodes_needed(symmetry=symmetry, **settings)
-            print(f"{settings}, symmetry={symmetry}: {needed}", flush=True)
 
 
 if __name__ == "__main__":

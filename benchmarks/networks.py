@@ -1,28 +1,32 @@
 """The self-play networks, each trained on one thread through the real command.
 
-    python benchmarks/networks.py 3x3     # mlp and q on five seeds: 5 minutes
-    python benchmarks/networks.py 6x6     # conv and q for 10 minutes each
-    python benchmarks/networks.py 8x8     # q for 20 minutes
+    python benchmarks/networks.py 3x3         # mlp and q on five seeds: 5 minutes
+    python benchmarks/networks.py 15x15-5 0   # q with seed 0; so too 8x8-5, 6x6-5 and 6x6-4
+    python benchmarks/networks.py conv        # conv on 6x6 with five in a row
+    python benchmarks/networks.py cores       # what a second thread gains on 15x15
 
-The networks are kept in the folder given after the board, if there is one.
+The networks are kept in the folder named last, if there is one, and are not trained again.
 """
 
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from measure import print_machine, qttt, run
-from qttt.player import best_moves
 
-from qttt import open_source
+from qttt import moves, open_source
 from qttt.game.board import other, sides_to_move
 from qttt.game.rollout import play_games
+from qttt.game.state import to_states
 from qttt.judge.opponents import BUILT_IN
 
 SAMPLES = 2_000
+# For each board, the minutes of training and the positions searched for each move.
+PLANS = {"15x15-5": (19, 600), "8x8-5": (10, 400), "6x6-5": (10, 0), "6x6-4": (4, 800)}
 
 
 def small(folder: str) -> None:
@@ -43,22 +47,32 @@ def small(folder: str) -> None:
             )
 
 
-def five_in_a_row(folder: str, board: str, nets: list[str], minutes: int) -> None:
-    for net in nets:
-        arguments = f"--net {net} --board {board} --win 5 --minutes {minutes} --out {net}.pt"
-        cost = run(qttt(f"train {arguments}"), folder)
+def big(folder: str, plan: str, seed: int, net: str = "q") -> None:
+    (board, win), (minutes, search) = plan.split("-"), PLANS[plan]
+    name = f"{net}-{plan}-{seed}.pt"
+    if not Path(folder, name).exists():
+        options = f"--net {net} --board {board} --win {win} --minutes {minutes} --seed {seed}"
+        cost = run(qttt(f"train {options} --out {name}"), folder)
         print(f"{cost.output.splitlines()[1]} Peak memory {cost.mebibytes:.0f} MiB.")
-        for opponent in ("random", "tactical"):
-            match(folder, f"{net}.pt", opponent)
-        tactics(Path(folder, f"{net}.pt"))
-    if len(nets) == 2:
-        match(folder, *(f"{net}.pt" for net in reversed(nets)))
+    for opponent in ("random", "tactical", "counter"):
+        match(folder, f"{name} {opponent}")
+    if search:
+        match(folder, f"{name} counter --search {search} --games 20")
+    tactics(Path(folder, name))
 
 
-def match(folder: str, first: str, second: str) -> None:
-    total = json.loads(run(qttt(f"match {first} {second} --json"), folder).output)["total"]
+def match(folder: str, arguments: str) -> None:
+    total = json.loads(run(qttt(f"match {arguments} --json"), folder).output)["total"]
     results = ", ".join(f"{total[key]} {key}" for key in ("wins", "draws", "losses", "distinct"))
-    print(f"  {first} against {second}: {results}", flush=True)
+    print(f"  {arguments}: {results}", flush=True)
+
+
+def cores(folder: str) -> None:
+    """The same 300 games on one thread and on two. The weights come out the same."""
+    for threads in "12":
+        os.environ["OMP_NUM_THREADS"] = threads
+        train = qttt(f"train --board 15x15 --win 5 --games 300 --out {threads}.pt")
+        print(f"{threads} thread(s): {run(train, folder).output.splitlines()[1]}")
 
 
 def tactics(path: Path) -> None:
@@ -75,24 +89,21 @@ def tactics(path: Path) -> None:
         ("blocks a single threat", ~wins.any(axis=1) & (threats.sum(axis=1) == 1), threats),
     ):
         rows = np.flatnonzero(applies)[:SAMPLES]
-        share = right[rows, best_moves(network, marks[rows])[2]].mean()
+        share = right[rows, np.array(moves(network, to_states(marks[rows]))) - 1].mean()
         print(f"  {name} in {share:.2%} of {len(rows):,} positions", flush=True)
 
 
 def main() -> None:
-    board, *kept = sys.argv[1:] or [""]
-    if board not in ("3x3", "6x6", "8x8"):
+    part, *rest = sys.argv[1:] or [""]
+    seed = int(rest.pop(0)) if part in PLANS and rest else 0
+    parts = {"3x3": small, "cores": cores, "conv": lambda folder: big(folder, "6x6-5", 0, "conv")}
+    parts |= {plan: partial(big, plan=plan, seed=seed) for plan in PLANS}
+    if part not in parts:
         raise SystemExit(__doc__)
     os.environ["OMP_NUM_THREADS"] = "1"
     print_machine()
     with TemporaryDirectory() as scratch:
-        folder = kept[0] if kept else scratch
-        if board == "3x3":
-            small(folder)
-        elif board == "6x6":
-            five_in_a_row(folder, board, ["conv", "q"], minutes=10)
-        else:
-            five_in_a_row(folder, board, ["q"], minutes=20)
+        parts[part](rest[0] if rest else scratch)
 
 
 if __name__ == "__main__":

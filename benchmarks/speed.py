@@ -1,42 +1,34 @@
-"""3x3: whole commands against importing the dependencies, and against two other learners.
+"""3x3: whole commands against importing the dependencies, and against other learners.
 
-pip install -r benchmarks/requirements.txt
-python benchmarks/speed.py
+pip install ".[dev]"
+python benchmarks/speed.py [FOREIGN_TABLE...]
 """
 
-import random
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from measure import medians, print_machine, print_ratio, qttt
+from measure import medians, print_machine, print_ratio, qttt, released, run
 
 EPISODES = 1_000_000
-OPEN_SPIEL_EPISODES = 20_000
-LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+STEPWISE_EPISODES = 200_000
+OPEN_SPIEL_EPISODES = 10_000
+PREPARE = """
+import pickle, random, qttt
+frame = qttt.generate(3_000).to_frame()
+open("states", "w").write("\\n".join(random.Random(0).choices(frame.index, k=100_000)) + "\\n")
+rows = {tuple("-xo".index(mark) for mark in s): row.to_numpy() for s, row in frame.iterrows()}
+pickle.dump(rows, open("agent.pkl", "wb"))
+"""
 EXPORTS = ["csv", "moves", "json", "sqlite", "c", "xlsx", "html"]
 
 
-def plain_loop(episodes: int) -> float:
-    """The seconds that the tuned rule takes, one move at a time in plain Python."""
-    started, rng = perf_counter(), random.Random(0)
-    q: dict[str, dict[int, float]] = {}
-    for episode in range(episodes):
-        alpha = gamma = min(episode / episodes, 0.9)
-        state, game = "-" * 9, []
-        for depth, cell in enumerate(rng.sample(range(9), 9)):
-            mark = "xo"[depth % 2]
-            after = state[:cell] + mark + state[cell + 1 :]
-            won = depth > 3 and any(after[a] == after[b] == after[c] == mark for a, b, c in LINES)
-            game.append((state, cell, 9 if won else -1, after))
-            state = after
-            if won:
-                break
-        for state, cell, reward, after in reversed(game):
-            row, best = q.setdefault(state, {}), max(q[after].values()) if after in q else 0
-            row[cell] = (1 - alpha) * row.get(cell, 0) + alpha * (reward + gamma * -best)
-    return perf_counter() - started
+def in_python(call: str, setup: str = "") -> list[str]:
+    """A command that prints the seconds of the quickest of three calls."""
+    timed = f"print(min(timeit.repeat(lambda: {call}, number=1, repeat=3)))"
+    return [sys.executable, "-c", f"import timeit, qttt\n{setup}\n{timed}"]
 
 
 def open_spiel(episodes: int) -> float:
@@ -70,14 +62,38 @@ def main() -> None:
         "generate --episodes 1e12": qttt("generate --episodes 1e12 --out long"),
         **{f"export {kind}": qttt(f"export {kind} --out as-{kind}") for kind in EXPORTS},
     }
+    tables = {
+        f"verify {Path(n).parent.name}/{Path(n).name}": Path(n).resolve() for n in sys.argv[1:]
+    }
+    against_verify = {name: [*qttt("verify"), str(path)] for name, path in tables.items()}
+    against_verify["verify a pickled dict"] = qttt("verify agent.pkl")
     with TemporaryDirectory() as folder:
-        costs = medians(against_import | against_generate, folder, repeats=21)
-    for base, names in (("import", against_import), ("generate", against_generate)):
-        for name in names:
-            print_ratio(name, costs[name], costs[base], base)
+        run([sys.executable, "-c", PREPARE], folder)
+        old = released(folder)
+        against_import["generate, version 1.0.0"] = [*old, "generate"]
+        costs = medians(against_import | against_generate | against_verify, folder, repeats=7)
+        bases = {"import": against_import, "generate": against_generate, "verify": against_verify}
+        for base, names in bases.items():
+            for name in names:
+                print_ratio(name, costs[name], costs[base], base)
+        for flags in ("move -", "move - --json"):
+            then, now = (run(c, folder, stdin="states") for c in (old + flags.split(), qttt(flags)))
+            assert then.output == now.output
+            print_ratio(f"{flags}, 100,000 lines", now, then, "version 1.0.0")
+        setup = "table = qttt.load(); states = open('states').read().split(); import pandas"
+        moves, loc, stepwise = (
+            float(run(in_python(call, setup), folder).output)
+            for call in (
+                "qttt.moves(table, states)",
+                "table.to_frame().loc[states]",
+                f"qttt.generate({STEPWISE_EPISODES}, method='stepwise')",
+            )
+        )
+        print(f"qttt.moves, 100,000 states: {1000 * moves:.1f} ms, {moves / loc:.2f} x .loc")
+        print_ratio("compare", run(qttt("compare"), folder), costs["generate"], "generate")
 
     rates = {"qttt generate, whole": EPISODES / costs["generate"].seconds}
-    rates["plain Python loop"] = EPISODES / plain_loop(EPISODES)
+    rates["--method stepwise"] = STEPWISE_EPISODES / stepwise
     if find_spec("open_spiel"):
         rates["OpenSpiel QLearner"] = OPEN_SPIEL_EPISODES / open_spiel(OPEN_SPIEL_EPISODES)
     else:

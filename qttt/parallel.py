@@ -5,12 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 U = TypeVar("U")
 
 
 def in_order(work: Callable[[T], U], items: Iterable[T], threads: int = 2) -> Iterator[U]:
-    """`map`, working a few items ahead of the caller. With one thread, items are done in turn."""
+    """`map`, working a few items ahead of the caller."""
+    # Once it has seen a block this big freed, glibc stops handing back to the system, and faulting
+    # in again, the few MB that each item works in. The block is never touched.
+    np.empty(16 << 20, dtype=np.uint8)
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[U]] = deque()
         for item in items:
@@ -19,3 +24,8 @@ def in_order(work: Callable[[T], U], items: Iterable[T], threads: int = 2) -> It
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def one_ahead(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+    """`in_order` for work that must be done in turn."""
+    return in_order(work, items, threads=1)

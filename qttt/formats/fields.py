@@ -32,7 +32,7 @@ def numbers(values: Floats, spell: Callable[[float], str]) -> tuple[list[str], I
 def lines(*columns: Column | str) -> bytes:
     """The rows of the columns. A string stands in every row."""
     count = next(len(column) for column in columns if not isinstance(column, str))
-    padded = np.hstack(
-        [picked([c], np.zeros(count, dtype=int)) if isinstance(c, str) else c for c in columns]
-    ).ravel()
-    return padded.tobytes().translate(None, b"\0")
+    parts = [picked([c], np.zeros(count, dtype=int)) if isinstance(c, str) else c for c in columns]
+    padded = bytearray(sum(part.size for part in parts))
+    np.concatenate(parts, axis=1, out=np.frombuffer(padded, np.uint8).reshape(count, -1))
+    return bytes(padded.translate(None, b"\0"))

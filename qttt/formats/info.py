@@ -30,7 +30,7 @@ def info_text(table: QTable, sizes: dict[str, int]) -> str:
     header = header_of(table.board, FORMAT_VERSION)
     info = header | dict.fromkeys(["method", "learned", "episodes", "seed"])
     info |= {**table.info, **header}
-    if info["method"] is not None and info["learned"] is None:
+    if info["method"] is not None and "learned" not in table.info:
         info["learned"] = True
     if not table.board.is_small:  # such a table is looked up without being read
         info["sizes"] = sizes

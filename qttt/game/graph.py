@@ -74,15 +74,15 @@ def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
         fixed = images == keys  # (symmetries, positions) whether the image is the position itself
         copies = (len(symmetries) // fixed.sum(axis=0)).astype(np.int8)
         twin = _twins(marks, cells, symmetries, fixed) if symmetry else None
-        layers.append(Layer(side, keys, cells.astype(np.int8), wins, row_of[after], copies, twin))
+        layers.append(Layer(side, keys, cells, wins, row_of.take(after), copies, twin))
         keys = next_keys
     return Graph(board, symmetries, layers)
 
 
 def _legal_cells(marks: Ints) -> Ints:
     """(positions, moves): the empty cells of positions that all have as many."""
-    every_cell = np.broadcast_to(np.arange(marks.shape[1]), marks.shape)
-    return np.asarray(every_cell[marks == EMPTY].reshape(len(marks), -1))
+    every_cell = np.broadcast_to(np.arange(marks.shape[1], dtype=np.int8), marks.shape)
+    return np.asarray(every_cell.ravel().compress((marks == EMPTY).ravel()).reshape(len(marks), -1))
 
 
 def _completes_line(board: Board, held: Bools, cells: Ints) -> Bools:

@@ -8,7 +8,7 @@ import numpy as np
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.graph import Graph
 from qttt.judge.chances import best_traps
-from qttt.judge.outcomes import oracle
+from qttt.judge.outcomes import Oracle, oracle
 from qttt.judge.solver import solve
 from qttt.table.qtable import QTable, rounded, rows_of, top_valued
 
@@ -22,8 +22,8 @@ class Audit:
         self.top = [top_valued(layer) for layer in values]  # (positions, moves)
 
     @classmethod
-    def of_table(cls, table: QTable) -> "Audit":
-        solved = oracle(table.board)
+    def of_table(cls, table: QTable, solved: Oracle | None = None) -> "Audit":
+        solved = solved or oracle(table.board)
         return cls(solved.graph, solved.by_layer, rows_of(table).on_graph(solved.graph))
 
     @classmethod

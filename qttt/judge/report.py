@@ -11,6 +11,7 @@ from qttt.judge.audit import Audit
 from qttt.judge.chances import Rates, against_random
 from qttt.judge.faults import KINDS, Fault, fault_at, kinds_of_fault, reached, state_at
 from qttt.judge.findings import Finding, findings_in
+from qttt.parallel import in_order
 from qttt.progress import track
 from qttt.table.qtable import QTable, origin_of
 
@@ -54,11 +55,11 @@ class Report:
 
 
 def report_on(table: QTable, audit: Audit) -> Report:
-    reports = {
-        side: _side(audit, side)
-        for side in track(list(SIDES.values()), "Playing every game")
-        if audit.has(side)
-    }
+    sides = [side for side in SIDES.values() if audit.has(side)]
+    audit.count_wrong()  # once, before both sides need it
+    each = map if table.board.is_small else in_order
+    found = each(lambda side: _side(audit, side), sides)
+    reports = dict(zip(track(sides, "Playing every game"), found, strict=True))
     depths = sorted(depth for side in reports for depth in audit.depths(side))
     wrong, missing = (
         sum(getattr(r, key) for r in reports.values()) for key in ("wrong", "missing")

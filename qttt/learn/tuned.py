@@ -16,6 +16,7 @@ from qttt.checks import named
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn.episodes import Memory, Visits, batches, default_episodes, midpoint, self_play
 from qttt.learn.method import Method, Settings
+from qttt.parallel import one_ahead
 from qttt.progress import track
 from qttt.words import listed
 
@@ -49,12 +50,14 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
     """Train `memory` in place, and yield the number of episodes played after each batch."""
     episodes, rewards = settings["episodes"], Rewards.of(memory.graph.board, settings)
     rng = np.random.default_rng(settings["seed"])
-    for batch in track(batches(episodes), "Learning"):
+    plan, epsilon = batches(episodes), settings["epsilon"]
+    # Random games do not depend on what is learned, so another core can draw them meanwhile.
+    each = one_ahead if epsilon == 1 and not memory.graph.board.is_small else map
+    played = each(lambda batch: self_play(memory, len(batch), epsilon, rng), plan)
+    for batch, visits in zip(track(plan, "Learning"), played, strict=True):
         schedule = min(midpoint(batch) / episodes, DISCOUNT)
         alpha, gamma = settings.get("alpha", schedule), settings.get("gamma", schedule)
-        learn(
-            memory, self_play(memory, len(batch), settings["epsilon"], rng), alpha, gamma, rewards
-        )
+        learn(memory, visits, alpha, gamma, rewards)
         yield batch.stop
 
 

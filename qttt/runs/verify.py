@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, open_text, refuse_overwriting, replacing
 from qttt.judge.audit import Audit
 from qttt.judge.faults import all_faults
+from qttt.judge.outcomes import oracle
 from qttt.judge.report import Report, report_on
 from qttt.progress import listening, track
 from qttt.runs.sources import Source, is_path, open_sources, paths_of
@@ -32,8 +34,10 @@ def verify(sources: Sequence[Source], faults: Path | None = None, **reading: Any
         files = paths_of([source for source in sources or ["."] if is_path(source)])
         refuse_overwriting([faults], [*files, *(f.with_name(INFO_NAME) for f in files)], "faults")
         check_writable([faults])
-    table = tabulate(player)
-    audit = Audit.of_table(table)
+    with ThreadPoolExecutor(1) as pool:  # a big game is solved while its table is read
+        solving = None if player.board.is_small else pool.submit(oracle, player.board)
+        table = tabulate(player)
+    audit = Audit.of_table(table, solving.result() if solving else None)
     if faults:
         _write_faults(audit, faults)
     return Verified(table, report_on(table, audit))

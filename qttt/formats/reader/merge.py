@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from qttt.arrays import Ints
+from qttt.arrays import Bools, Ints
 from qttt.checks import named
 from qttt.errors import FileError, readable, warn
 from qttt.formats.reader.exported import database_sheet, json_sheet
 from qttt.formats.reader.kinds import kind_of
 from qttt.formats.reader.rows import Chunk, read_chunks
 from qttt.formats.reader.sheets import workbook_sheets
-from qttt.formats.reader.text import Sheet, text_sheet
+from qttt.formats.reader.text import Sheet, require_size, text_sheet
 from qttt.game.board import Board
 from qttt.game.keys import decode
 from qttt.game.rewards import Rewards
@@ -37,17 +37,20 @@ def table_of_sheet(sheet: Sheet, board: Board) -> QTable:
 
 def _merged(chunks: list[Chunk], names: str, board: Board, info: Info) -> QTable:
     all_keys = np.concatenate([chunk.keys for chunk in chunks])
-    keys, rows = np.unique(all_keys, return_inverse=True)
-    values = np.full((len(keys), board.cells), np.nan)
+    keys, rows = _sorted(all_keys)
+    values = np.empty((len(keys), board.cells))
     rows_of = np.split(rows, np.cumsum([len(chunk.keys) for chunk in chunks])[:-1])
     for chunk, at in track(list(zip(chunks, rows_of, strict=True)), "Sorting rows"):
-        values[at] = chunk.values
+        values[at] = chunk.by_cell(board.cells)
     if len(keys) < len(all_keys):
         for chunk, at in zip(chunks, rows_of, strict=True):
-            same = (values[at] == chunk.values) | (np.isnan(values[at]) & np.isnan(chunk.values))
+            own = chunk.by_cell(board.cells)
+            same = (values[at] == own) | (np.isnan(values[at]) & np.isnan(own))
             if not same.all():
                 raise _disagreement(chunks, chunk, int(same.all(axis=1).argmin()), board)
-    valued = ~np.isnan(values).all(axis=1)
+    valued: Bools = np.ones(len(keys), dtype=bool)
+    if any(chunk.unvalued for chunk in chunks):
+        valued = np.asarray(~np.isnan(values).all(axis=1))
     if not valued.any():
         raise FileError(f"{names}: no row has values for a position in play on {board}")
     if not valued.all():  # a row without any value says no more than a missing one
@@ -59,9 +62,25 @@ def _merged(chunks: list[Chunk], names: str, board: Board, info: Info) -> QTable
     return QTable(board, keys, values, info, origin)
 
 
+def _sorted(all_keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys, and the place of each key among them. Sorted files merge in one pass."""
+    order = np.argsort(all_keys, kind="stable")
+    is_new = np.diff(all_keys[order], prepend=-1) > 0
+    rows = np.empty(len(order), dtype=np.int32)
+    rows[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return all_keys[order[is_new]], rows
+
+
 def _chunks(path: Path, board: Board) -> Iterator[Chunk]:
     with readable(path):
         kind = kind_of(path)
+        if kind == "text" and not board.is_small:
+            from qttt.formats.reader.quick import quick_chunks  # and so pandas, which is slow
+
+            require_size(path, path.stat().st_size, board)
+            if chunks := quick_chunks(path, board):
+                yield from chunks
+                return
         read = {"json": json_sheet, "database": database_sheet}.get(kind, text_sheet)
         sheets = workbook_sheets(path, board) if kind == "workbook" else [read(path, board)]
         empty = True

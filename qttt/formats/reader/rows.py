@@ -23,7 +23,7 @@ from qttt.formats.reader.columns import (
 )
 from qttt.formats.reader.text import SEPARATOR_LINE, Sheet
 from qttt.game.board import EMPTY, Board
-from qttt.game.keys import encode
+from qttt.game.keys import decode, encode
 from qttt.game.state import to_marks
 from qttt.table.origin import Origin
 from qttt.words import quoted
@@ -38,10 +38,18 @@ class Chunk:
     sheet: Sheet
     lines: Ints  # (rows,)
     keys: Ints  # (rows,)
-    values: Floats  # (rows, cells), NaN where there is none
+    # `values[codes]` has the legal moves of all the rows in turn, with NaN where there is no value.
+    values: Floats
+    codes: Ints | slice
     skipped: int  # rows of finished or unreachable positions
     unvalued: int  # legal moves with a dash or nothing for a value
     saved: Origin | None = None  # on a tiny board, the rows before anything was dropped
+
+    def by_cell(self, cells: int) -> Floats:
+        """(rows, cells): the values, with NaN at occupied cells."""
+        values = np.full((len(self.keys), cells), np.nan)
+        values.put(np.flatnonzero(decode(self.keys, cells) == EMPTY), self.values[self.codes])
+        return values
 
 
 class _Numbers(dict[str, float]):
@@ -165,7 +173,8 @@ def _parse(
         sheet,
         np.array(lines, dtype=np.int32)[in_play],
         encode(marks[in_play]),
-        values[in_play],
+        values[legal],
+        slice(None),
         skipped=int((~in_play).sum()),
         unvalued=int((np.isnan(values) & legal).sum()),
         saved=saved,
