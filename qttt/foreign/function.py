@@ -19,7 +19,7 @@ class Function:
     def __init__(self, function: Callable[[str], Any], board: Board) -> None:
         board.require_playable_size()
         self._function, self.board = function, board
-        self.info: dict[str, object] = {"method": "function"}
+        self.info: dict[str, object] = {"method": "function", "learned": None}
 
     def score(self, marks: Ints) -> Floats:
         return np.array([self._values(state) for state in to_states(marks)]).reshape(marks.shape)

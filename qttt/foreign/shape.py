@@ -1,7 +1,6 @@
 """From rows of atoms to entries: which columns are the state, the move and the value."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,11 +11,11 @@ from qttt.errors import InputError
 from qttt.foreign.atoms import CELLS, Atom, Atoms
 from qttt.foreign.limits import NoTable
 from qttt.foreign.parts import ARRANGEMENTS, flattened
+from qttt.foreign.tails import Column, are_whole, entries_in, is_move, wide
 from qttt.game.keys import decode
 
 MAX_TITLES = 5
 DIGITS = (0.0, 1.0, 2.0)
-Column = Sequence[Atom]
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Entries:
 def of_matrix(matrix: Floats) -> Entries:
     states = decode(np.arange(ARRANGEMENTS), CELLS)
     tags = np.zeros(ARRANGEMENTS, dtype=int)
-    return Entries(DIGITS, states, tags, *_wide(matrix), numbered=True)
+    return Entries(DIGITS, states, tags, *wide(matrix), numbered=True)
 
 
 def of_rows(rows: list[Atoms]) -> Entries:
@@ -68,8 +67,8 @@ def of_rows(rows: list[Atoms]) -> Entries:
         [row_of.setdefault(key, len(row_of)) for key in zip(states, tags, strict=True)]
     )
     marks = np.array([place[state] for state, _ in row_of], dtype=np.int8)
-    moves = [column for column in before if column is not tag and _is_move(column)]
-    line, cells, values, only_moves = _tail(tails, moves, marks[own_rows], header)
+    moves = [column for column in before if column is not tag and is_move(column)]
+    line, cells, values, only_moves = entries_in(tails, moves, marks[own_rows], header)
     tagged = np.array([mark for _, mark in row_of])
     return Entries(symbols, marks, tagged, own_rows[line], cells, values, numbered, only_moves)
 
@@ -113,7 +112,7 @@ def _state_columns(sample: list[Atoms]) -> tuple[int, int, bool]:
     numbers = [
         at
         for at, c in enumerate(columns[:-1][:3])
-        if _are_whole(c, ARRANGEMENTS - 1) and max(c) > 99
+        if are_whole(c, ARRANGEMENTS - 1) and max(c) > 99
     ]
     if not numbers:
         raise NoTable("it has no states: nine marks each, or a number in base 3")
@@ -139,10 +138,6 @@ def _few_symbols(atoms: Column) -> bool:
     }
 
 
-def _are_whole(column: Column, high: int, low: int = 0) -> bool:
-    return all(type(atom) is float and low <= atom <= high and not atom % 1 for atom in set(column))
-
-
 def _counts_up(column: Column) -> bool:
     return len(set(np.diff(column))) == 1
 
@@ -150,88 +145,4 @@ def _counts_up(column: Column) -> bool:
 def _is_tag(column: Column) -> bool:
     marks = set(column)
     are_words = all(type(mark) is str and mark.strip() for mark in marks)
-    return len(marks) <= 2 and (are_words or (len(column) >= 50 and _are_whole(column, 2, -1)))
-
-
-def _is_move(column: Column) -> bool:
-    return _are_whole([atom for atom in set(column) if atom != ""] or [""], CELLS)
-
-
-def _tail(
-    tails: list[Atoms], moves: list[Column], marks: Ints, header: list[Atoms]
-) -> tuple[Ints, Ints, Floats, bool]:
-    """For each entry its line, move and value, from what follows the state on each line."""
-    widths = set(map(len, tails))
-    if not moves and widths != {CELLS} and (listed := _listed(tails, marks)):
-        return *listed, False
-    if len(widths) > 1 or widths == {0}:
-        usual = Counter(map(len, tails)).most_common(1)[0][0]
-        odd = next((n for n, tail in enumerate(tails) if len(tail) != usual), 0)
-        raise InputError(
-            f"entry {odd + 1:,} has {len(tails[odd])} fields after its state, and most have {usual}"
-        )
-    columns: list[Column] = list(zip(*tails, strict=True))
-    if len(columns) >= CELLS:
-        matrix = np.column_stack([_numbers(column) for column in columns[:CELLS]])
-        line, cells, values = _wide(matrix)
-        named = _named_moves(header[0]) if header and len(columns) == CELLS else None
-        return line, cells if named is None else named[cells[:, 0]], values, False
-    rest = [column for column in columns if moves or not _is_move(column)]
-    if not moves and len(rest) < len(columns):
-        moves = [column for column in columns if _is_move(column)]
-        is_pair = len(moves) > 1 and all(_are_whole(column, 3) for column in moves[:2])
-        moves, rest = moves[: 1 + is_pair], rest or moves[1 + is_pair :]
-        if not rest and len(set(zip(*moves, strict=True))) < 5:  # whole values, such as 0 and 1
-            moves, rest = [], columns
-    value = next(
-        (c for c in rest if not _are_whole(c, 10**9)), rest[0] if rest else [1.0] * len(tails)
-    )
-    given = np.array([_numbers(column) for column in moves[-2:]]).reshape(-1, len(tails)).T
-    line = np.flatnonzero(~np.isnan(given).any(axis=1))  # a finished game may have None for a move
-    return line, given[line].astype(int), _numbers(value)[line], not rest
-
-
-def _listed(tails: list[Atoms], marks: Ints) -> tuple[Ints, Ints, Floats] | None:
-    """Lines of unequal length: each move with its value, or the values of the legal moves."""
-    tails = [
-        tail[: max((n for n, a in enumerate(tail, 1) if a != ""), default=0)] for tail in tails
-    ]
-    lengths = np.array(list(map(len, tails)))
-    if len(set(lengths)) == 1 and lengths[0] <= 3:
-        return None
-    atoms = [atom for tail in tails for atom in tail]
-    for step in (2, 3):
-        moves = [atoms[n::step] for n in range(step - 1)]
-        if not (lengths % step).any() and all(
-            _are_whole(c, CELLS // (2 * step - 3)) for c in moves
-        ):
-            line = np.repeat(np.arange(len(tails)), lengths // step)
-            return line, np.array(moves, dtype=int).T, _numbers(atoms[step - 1 :: step])
-    for symbol in range(3):
-        if (((marks == symbol).sum(axis=1) == lengths) | (lengths == 0)).all():
-            line, cells = np.nonzero((marks == symbol) & (lengths > 0)[:, None])
-            return line, cells[:, None], _numbers(atoms)
-    return None
-
-
-def _wide(matrix: Floats) -> tuple[Ints, Ints, Floats]:
-    line, cells = np.indices(matrix.shape).reshape(2, -1)
-    return line, cells[:, None][:, : matrix.shape[1] // CELLS], matrix.ravel()
-
-
-def _named_moves(header: Atoms) -> Ints | None:
-    """(9, 1 or 2): the moves that a header names, as columns need not be in the cells' order."""
-    for width in (1, 2):
-        names = header[-CELLS * width :]
-        if len(names) == CELLS * width and _are_whole(names, CELLS):
-            moves = np.array(names, dtype=int).reshape(CELLS, width)
-            if len(np.unique(moves, axis=0)) == CELLS:
-                return np.asarray(moves - moves.min())
-    return None
-
-
-def _numbers(column: Column) -> Floats:
-    for atom in set(column):
-        if type(atom) is not float and atom not in ("", " ", "-"):
-            raise InputError(f"{str(atom)[:40].lower()!r} stands where a value should be")
-    return np.array([atom if type(atom) is float else np.nan for atom in column])
+    return len(marks) <= 2 and (are_words or (len(column) >= 50 and are_whole(column, 2, -1)))
