@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NEW_ENOUGH := import sys; sys.version_info >= (3, 11) or sys.exit("qttt needs Python 3.11 or newer: try make PYTHON=python3.11")
 
 .PHONY: run test lint clean
 
@@ -17,11 +18,11 @@ lint: .venv/dev-installed
 clean:
 	rm -rf .venv build dist qttt.egg-info
 
-# The stamp comes last, so that a failed attempt is cleared away by the next.
+# A .venv that a failed attempt left without pip, or with too old a Python, is made again.
 .venv/created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "qttt needs Python 3.11 or newer: try make PYTHON=python3.11")'
-	$(PYTHON) -m venv --clear .venv
-	touch $@
+	@$(BIN)/python -c 'import pip; $(NEW_ENOUGH)' 2>/dev/null || \
+		{ $(PYTHON) -c '$(NEW_ENOUGH)' && $(PYTHON) -m venv --clear .venv; }
+	@touch $@
 
 .venv/core-installed: setup.cfg requirements.txt .venv/created
 	$(BIN)/python -m pip install --quiet --editable .

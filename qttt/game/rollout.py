@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qttt.arrays import Bools, Ints
+from qttt.arrays import Bools, Floats, Ints
 from qttt.game.board import EMPTY, Board, side_after
 
 # Picks a cell, (games,), in each position, (games, cells). All have the same side to move.
@@ -32,13 +32,25 @@ class Games:
         return marks, cells
 
 
-def pick_any(allowed: Bools, rng: np.random.Generator) -> Ints:
-    """(positions,): one of the allowed cells, (positions, cells), uniformly."""
-    return np.asarray(np.where(allowed, rng.random(allowed.shape), -1).argmax(axis=1))
+def pick_any(allowed: Bools, rng: np.random.Generator, odds: Floats | None = None) -> Ints:
+    """(positions,): one of the allowed cells, (positions, cells): uniformly, or by `odds`."""
+    draws = rng.random(allowed.shape)
+    merits = draws if odds is None else odds / -np.log1p(-draws).clip(max=-1e-300)
+    return np.asarray(np.where(allowed, merits, -1).argmax(axis=1))
 
 
-def play_games(board: Board, x: Mover, o: Mover, openings: Ints, rng: np.random.Generator) -> Games:
-    """Play one game for each entry of `openings`: how many random moves it starts with."""
+def play_games(
+    board: Board,
+    x: Mover,
+    o: Mover,
+    openings: Ints,
+    rng: np.random.Generator,
+    odds: Floats | None = None,
+) -> Games:
+    """Play one game for each entry of `openings`: how many random moves it starts with.
+
+    `odds`, (cells,), makes some cells likelier than others for those moves.
+    """
     count = len(openings)
     marks = np.zeros((count, board.cells), dtype=np.int8)
     games = Games(np.full(marks.shape, -1, dtype=np.int16), np.zeros(count, dtype=np.int8))
@@ -48,7 +60,7 @@ def play_games(board: Board, x: Mover, o: Mover, openings: Ints, rng: np.random.
             break
         side = side_after(depth)
         opening, chosen = live[openings[live] > depth], live[openings[live] <= depth]
-        games.moves[opening, depth] = pick_any(marks[opening] == EMPTY, rng)
+        games.moves[opening, depth] = pick_any(marks[opening] == EMPTY, rng, odds)
         if len(chosen):
             games.moves[chosen, depth] = (o if depth % 2 else x)(marks[chosen])
         marks[live, games.moves[live, depth]] = side

@@ -74,6 +74,10 @@ class Learner(ABC):
         """(games,): how many random moves each self-play game starts with."""
         return np.zeros(games, dtype=np.int64)
 
+    def opening_odds(self) -> Floats | None:
+        """(cells,): how likely each cell is for those moves; None if all are alike."""
+        return None
+
     def move_to(self, board: Board) -> None:
         """Play and learn on a board of another size, with the same weights."""
         raise NotImplementedError

@@ -24,7 +24,7 @@ from qttt.neural.replay import Replay
 
 LEARNING_RATE = 4e-3  # for the first half of the run; then it falls to almost 0
 FAVOURITES = 3  # of the moves that get a target, those that the network likes best
-SHORT_OPENING, LONG_OPENING = 6, 48  # random moves that a game starts with: fewer than this
+SHORT_OPENING, LONG_OPENING = 6, 16  # random moves that a game starts with: fewer than this
 ENDINGS = np.array([np.nan, 0, 1, -DISCOUNT])  # the value of OPEN, FULL, WINS and LOSES
 
 
@@ -43,6 +43,9 @@ class Hyper:
     random_share: float  # of the moves of self-play
     long_openings: float  # the share of games whose random opening may be long ...
     opening_reach: float  # ... and the share of the board that it may fill
+    # How many cells from the centre an opening tends to lie; None for anywhere. Marks that are
+    # scattered over a big board never meet, and teach little.
+    opening_spread: float | None
     # The weight of the mean reply beside the best one, were all of self-play drawn. Without it a
     # well-trained network sees that every sound move draws, and stops setting traps.
     slips: float
@@ -65,6 +68,7 @@ DENSE = Hyper(
     random_share=0.1,
     long_openings=1,
     opening_reach=1,
+    opening_spread=None,
     slips=0,
     images=8,
 )
@@ -79,6 +83,7 @@ LINES = Hyper(
     random_share=0.05,
     long_openings=0.6,
     opening_reach=2 / 3,
+    opening_spread=2.2,
     slips=0.1,
     images=1,
 )
@@ -124,6 +129,13 @@ class Q(Learner):
         long = min(int(self.hyper.opening_reach * self.board.cells), LONG_OPENING)
         is_long = self.rng.random(games) < self.hyper.long_openings
         return np.asarray(self.rng.integers(np.where(is_long, long, min(long, SHORT_OPENING))))
+
+    def opening_odds(self) -> Floats | None:
+        if self.hyper.opening_spread is None:
+            return None
+        rows, cols = np.divmod(np.arange(self.board.cells), self.board.cols)
+        squares = (rows - rows.mean()) ** 2 + (cols - cols.mean()) ** 2  # from the centre
+        return np.asarray(np.exp(-squares / (2 * self.hyper.opening_spread**2)))
 
     def random_share(self, expected: Floats) -> float:
         return self.hyper.random_share

@@ -60,6 +60,8 @@ def load_training(path: Path, device: torch.device) -> Training:
         if latest := saved.get("latest"):
             training.best = saved["weights"]
             learner.model.load_state_dict(latest)
+        if learner.fits_any_size and "stage" not in saved:  # as version 1.0.0 wrote it
+            training.best = saved["weights"]
         if "stage" in saved:
             learner.momentum.copy_(saved["momentum"])
             rows, cols = map(min, saved["stage"], (board.rows, board.cols))

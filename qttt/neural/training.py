@@ -18,8 +18,8 @@ from qttt.table.qtable import top_valued
 DEFAULT_MINUTES = 10  # of a run on a board that is not tiny, unless told otherwise
 # A network that fits any size starts on smaller boards, where games are quick and marks meet.
 # Each stage is how much longer than a winning line the sides are, and the progress it lasts to.
-STAGES = ((2, 0.2), (4, 0.6))
-CONTEST_GAMES = 200
+STAGES = ((2, 0.1), (4, 0.3), (6, 0.85))
+FEWEST_PAIRS, MOST_PAIRS = 20, 100  # of games in a contest
 Weights = dict[str, Any]
 
 
@@ -97,8 +97,9 @@ class Training:
 
     def _keep_the_best(self) -> None:
         """Strength can dip, so the latest weights replace the best only if they hold their own."""
-        count = min(CONTEST_GAMES, self.run.games // 20)  # a fraction of the time spent learning
-        if self.best is None or margin(self.player(), self.player(self.best), count // 2) >= 0:
+        pairs = min(MOST_PAIRS, self.run.games // 40)  # a fraction of the time spent learning
+        is_contested = self.best is not None and pairs >= FEWEST_PAIRS
+        if not is_contested or margin(self.player(), self.player(self.best), pairs) >= 0:
             self.best = deepcopy(self.learner.model.state_dict())
 
 
@@ -120,7 +121,8 @@ def self_play(learner: Learner, count: int) -> Games:
         allowed = np.where(explores[:, None], marks == EMPTY, top_valued(values))
         return pick_any(allowed, learner.rng)
 
-    return play_games(learner.board, move, move, learner.openings(count), learner.rng)
+    openings, odds = learner.openings(count), learner.opening_odds()
+    return play_games(learner.board, move, move, openings, learner.rng, odds)
 
 
 def margin(first: Learner, second: Learner, pairs: int) -> int:
@@ -131,6 +133,7 @@ def margin(first: Learner, second: Learner, pairs: int) -> int:
 
     openings, ahead = first.openings(pairs), 0
     for x, o, sign in ((first, second, 1), (second, first, -1)):
-        games = play_games(first.board, greedy(x), greedy(o), openings, np.random.default_rng(0))
+        rng, odds = np.random.default_rng(0), first.opening_odds()
+        games = play_games(first.board, greedy(x), greedy(o), openings, rng, odds)
         ahead += sign * int((games.winner == X).sum() - (games.winner == O).sum())
     return ahead

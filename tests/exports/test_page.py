@@ -60,7 +60,7 @@ def test_a_careless_player_loses_and_can_undo(page):
     assert page.state() == "xxoxo-o--" and "the table has won" in page.status()
     page.click(9)
     page.find("#undo").click()
-    assert page.state() == "xxo-o----" and "The table plays cell 7" in page.status()
+    assert page.state() == "xxo-o----" and "the table plays cell 7" in page.status()
 
 
 def test_as_o_the_table_opens(page):

@@ -65,3 +65,10 @@ def test_bad_matches_are_refused(cli, tables):
     assert cli("match", "random", "random", "--board", "900x900").refused("15x15")
     assert cli("match", "random", "random", "--games", "1e9").refused("1,000,000")
     assert cli("match", "randon", "random").refused("randon", "tactical")
+
+
+def test_counter_beats_tactical_and_a_folder_of_its_name_still_wins(cli, tmp_path, table):
+    assert qttt.match("counter", "tactical", games=100, board="9x9", win=5).total.wins > 95
+    assert qttt.match("counter", "counter", games=40, board="9x9", win=5).distinct > 30
+    qttt.save(qttt.generate(board="2x3"), tmp_path / "counter")
+    assert "on 2x3" in cli("match", "counter", "random").out

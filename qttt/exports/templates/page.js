@@ -60,7 +60,7 @@ function advice(moves) {
   const cellsWhere = (test) => known.filter(test).map((move) => move.cell);
   const ties = cellsWhere((move) => move.tied);
   const best = known.reduce((a, b) => (b.grade > a.grade ? b : a));
-  let text = `The table plays cell ${chosen.cell + 1}: ${chosen.outcome}.`;
+  let text = `${turn() === mode ? "In your place, the" : "The"} table plays cell ${chosen.cell + 1}: ${chosen.outcome}.`;
   if (ties.length) text += ` The same value: ${listed(ties, "and")}.`;
   if (Math.sign(best.grade) > Math.sign(chosen.grade)) {
     text += ` Better is cell ${listed(cellsWhere((move) => move.grade === best.grade), "or")}: ${best.outcome}.`;

@@ -25,11 +25,9 @@
 
 #ifdef __AVR__
 #include <avr/pgmspace.h>
-#ifndef QTTT_STORAGE
+#if !defined(QTTT_STORAGE) && !defined(QTTT_READ)
 #define QTTT_STORAGE PROGMEM
-#ifndef QTTT_READ
 #define QTTT_READ(address) pgm_read_byte(address)
-#endif
 #endif
 #endif
 #ifndef QTTT_STORAGE

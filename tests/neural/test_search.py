@@ -1,0 +1,92 @@
+import json
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch", reason="torch is not installed")
+
+import qttt
+from qttt.game.board import Board
+from qttt.game.state import to_marks
+from qttt.neural.network import Network
+from qttt.neural.search import Search
+from tests.neural.test_learners import fresh
+from tests.reference import Reference, legal
+
+
+def untrained(*shape):
+    return Network(fresh("q", Board(*shape)))
+
+
+@pytest.mark.parametrize("shape, step", [((3, 3, 3), 23), ((3, 4, 3), 499)])
+@pytest.mark.parametrize("positions", [1, 15, 200])
+def test_it_never_claims_what_the_solver_denies(shape, step, positions):
+    game, search = Reference(*shape), Search(untrained(*shape), positions)
+    states, claims = game.states()[::step], set()
+    proofs = search.proved(search.score(to_marks(states, search.board)))
+    for state, row in zip(states, proofs.tolist(), strict=True):
+        for cell in (cell for cell in legal(state) if row[cell - 1]):
+            result, moves = game.outcome(state, cell)
+            assert result == np.sign(row[cell - 1]) and moves <= abs(row[cell - 1])
+            claims.add(row[cell - 1])
+    assert claims >= {1, -2, *[3, -4] * (positions > 1)}
+
+
+def test_with_room_for_the_whole_game_it_is_perfect_whatever_the_network():
+    game = Reference()
+    states = [state for state in game.states() if state.count("-") < 7][::17]
+    for state, cell in zip(
+        states, qttt.moves(untrained(3, 3, 3), states, search=5_000), strict=True
+    ):
+        assert game.outcome(state, cell)[0] == max(game.outcome(state, c)[0] for c in legal(state))
+
+
+def test_it_looks_at_no_more_than_it_may_and_always_moves_alike():
+    network, asked = untrained(7, 7, 4), []
+
+    class Counted:
+        board, info = network.board, network.info
+
+        def score(self, marks):
+            asked.append(len(marks))
+            return network.score(marks)
+
+    first, again = (qttt.move(Search(Counted(), 100), "x".ljust(49, "-")) for _ in range(2))
+    assert first == again and 150 < sum(asked) <= 200 and first.outcome is None
+
+
+def test_on_a_big_board_a_proof_is_the_outcome():
+    network = untrained(9, 9, 5)
+    rows = ["o-------o", *["-" * 9] * 3, "---xxx---", *["-" * 9] * 3, "o--------"]
+    assert qttt.move(network, "".join(rows)).outcome is None
+    answer = qttt.move(network, "".join(rows), search=20_000)
+    assert (answer.outcome, answer.move in (39, 43)) == ("win", True) and answer.moves_left >= 2
+    rows[4] = "--xxxx---"
+    lost = qttt.move(network, "".join(rows), search=2)
+    assert (lost.outcome, lost.moves_left) == ("loss", 1)
+
+
+def test_the_commands_take_it_and_a_match_gives_each_side_its_own(cli, tables):
+    cli("train", "--out", "n.pt", "--board", "5x5", "--win", "4", "--games", "1")
+
+    def ahead(search):
+        result = cli("match", "n.pt", "n.pt", "--games", 20, "--search", search, "--json")
+        total = json.loads(result.out)["total"]
+        return total["wins"] - total["losses"]
+
+    assert ahead("30:0") > 3 and ahead("0:30") < -3
+    state = "xxx--oo---o".ljust(25, "-")
+    assert cli("move", "-", "--from", "n.pt", "--search", 1, stdin=state).out == "4\n"
+    assert "leads to a" not in cli("move", state, "--from", "n.pt").out
+    assert cli("move", "x--------", "--search", 5).refused("networks")
+    assert cli("match", "n.pt", "random", "--search", "5:5").refused("networks")
+    assert cli("match", "n.pt", "random", "--search", "1e9").refused("100,000")
+
+
+def test_play_searches_at_the_level_best_only(cli, monkeypatch):
+    cli("train", "--out", "n.pt", "--games", "1")
+    used, real = [], Search.__init__
+    monkeypatch.setattr(Search, "__init__", lambda s, net, n: (used.append(n), real(s, net, n))[1])
+    for options in (["--level", "easy"], [], ["--search", "7"], ["--search", "0"]):
+        assert cli("play", "--from", "n.pt", *options, stdin="5\n").status == 0
+    assert used == [600, 7]
