@@ -23,7 +23,7 @@ _NUMBER = r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?\b|nan\b)
 _IS_NUMBER = re.compile(_NUMBER, re.IGNORECASE | re.ASCII).fullmatch
 _TOKEN = re.compile(
     r"""dtype=[\w'<.]+|[\w.]+(?=\()|(?P<open>[\[({])|(?P<close>[\])}])"""
-    r"""|(?P<quote>['"])(?P<text>.*?)(?P=quote)|(?P<word>[-+\w.*]+)""",
+    r"""|(?P<quote>['"])(?P<text>.*?)(?P=quote)|(?P<word>[^\s,:;|=\[\](){}'"]+)""",
     re.DOTALL,
 )
 _MOVE_NAME = re.compile(r"(?:a|q|action|move|cell)[ _]?(\d)", re.IGNORECASE)
@@ -40,7 +40,8 @@ class Atomiser:
         if isinstance(thing, str):
             if thing not in self._texts:
                 self._budget.spend(min(len(thing), MAX_TEXT) // 8)
-                self._texts[thing] = _of_text(thing) if len(thing) <= MAX_TEXT else ("...",)
+                text = thing.replace("\u2212", "-") if len(thing) <= MAX_TEXT else "(prose)"
+                self._texts[thing] = _of_text(text)
             return self._texts[thing]
         if isinstance(thing, Real | np.bool_):
             is_huge = isinstance(thing, int) and thing.bit_length() > 1_000
@@ -105,7 +106,8 @@ def _of_text(text: str) -> Atoms:
     fields = re.split(r"[,|\n]", text)
     if len(fields) == CELLS and all(len(field.strip()) <= 1 for field in fields):
         return (tuple(_symbol(field.strip()) for field in fields),)
-    if re.fullmatch(r"[-+\w.*]+", text):
+    # One word. An accountant's (0.5) is one too, or it would lose its sign.
+    if re.fullmatch(r"""[^\s,:;|=\[\](){}'"]+|\([\d.]+\)""", text):
         return ("" if text == "None" else text.upper(),)
     return _of_brackets(text)
 

@@ -46,6 +46,8 @@ def of_rows(rows: list[Atoms]) -> Entries:
     symbols = DIGITS if numbered else symbols
     known = {state for state in set(states) if state and set(state) <= set(symbols)}
     first = next((n for n, state in enumerate(states[: MAX_TITLES + 1]) if state in known), 0)
+    if any(_has_values(row, len(rows[first])) for row in rows[:first]):
+        raise InputError("entry 1 has no state of the kind that the others have")
     if not known.issuperset(states[first:]):
         number = next(n for n, state in enumerate(states) if n >= first and state not in known)
         raise InputError(
@@ -56,6 +58,16 @@ def of_rows(rows: list[Atoms]) -> Entries:
 
     before: list[Column] = list(zip(*(row[:at] for row in rows), strict=True))
     tails = [flattened(row[at + width :]) for row in rows]
+    if at and not any(_is_fraction(atom) for tail in tails for atom in tail):
+        # The values may come before the state.
+        ahead = [
+            n for n, column in enumerate(before) if any(map(_is_fraction, column)) or not tails[0]
+        ]
+        tails = [
+            flattened(tuple(row[n] for n in ahead)) + tail
+            for row, tail in zip(rows, tails, strict=True)
+        ]
+        before = [column for n, column in enumerate(before) if n not in ahead]
     tag = next(filter(_is_tag, before), None)
     if tag is None and min(map(len, tails)) > 1 and _is_tag(firsts := [t[0] for t in tails]):
         is_a_value = type(firsts[0]) is float and set(map(len, tails)) == {CELLS}
@@ -94,26 +106,24 @@ def _state_columns(sample: list[Atoms]) -> tuple[int, int, bool]:
     """Where the state starts, how many columns it takes, and whether it is a base-3 number."""
     usual = sorted(map(len, sample))[len(sample) // 50] if sample else 0
     columns = list(zip(*(row[:40] for row in sample if len(row) >= usual), strict=False))
-    for at, column in enumerate(columns[:4]):
-        if not any(type(atom) is tuple or (type(atom) is float and atom >= 1e5) for atom in column):
-            continue
-        states = [state for atom in column if (state := _state((atom,), False))]
-        is_last = at == max(map(len, sample)) - 1
-        if (
-            not is_last
-            and len(states) > 0.9 * len(column)
-            and _few_symbols(flattened(tuple(states)))
-        ):
-            return at, 1, False
-    for at in range(min(4, len(columns) - CELLS)):
-        window = columns[at : at + CELLS]
-        if all(len(set(c)) > 1 for c in window) and _few_symbols([a for c in window for a in c]):
-            return at, CELLS, False
     numbers = [
         at
         for at, c in enumerate(columns[:-1][:3])
         if are_whole(c, ARRANGEMENTS - 1) and max(c) > 99
     ]
+    for at, column in enumerate(columns[: CELLS + 3]):
+        if not any(type(atom) is tuple or (type(atom) is float and atom >= 1e5) for atom in column):
+            continue
+        states = [state for atom in column if (state := _state((atom,), False))]
+        # Nine values can pass for a state, where they are last and a number may be the state.
+        may_be_values = at == max(map(len, sample)) - 1 and (numbers or not at)
+        is_mostly_states = len(states) > 0.9 * len(column)
+        if not may_be_values and is_mostly_states and _few_symbols(flattened(tuple(states))):
+            return at, 1, False
+    for at in range(min(4, len(columns) - CELLS)):
+        window = columns[at : at + CELLS]
+        if all(len(set(c)) > 1 for c in window) and _few_symbols([a for c in window for a in c]):
+            return at, CELLS, False
     if not numbers:
         raise NoTable("it has no states: nine marks each, or a number in base 3")
     return numbers[-1 if _counts_up(columns[numbers[0]]) else 0], 1, True
@@ -129,6 +139,15 @@ def _state(atoms: Atoms, numbered: bool) -> Atoms | None:
     digits = np.base_repr(int(atom), 3) if numbered else str(int(atom))  # its zeros were dropped
     fits = len(digits) <= CELLS and max(digits) <= "2"
     return tuple(map(float, digits.zfill(CELLS))) if fits else None
+
+
+def _is_fraction(atom: Atom) -> bool:
+    return type(atom) is float and not atom.is_integer()
+
+
+def _has_values(row: Atoms, length: int) -> bool:
+    """Whether a row above the first state is a damaged entry, and no title."""
+    return len(row) > 1 and _is_fraction(row[-1]) and (type(row[-2]) is float or len(row) == length)
 
 
 def _few_symbols(atoms: Column) -> bool:

@@ -26,6 +26,8 @@ def entries_in(
             f"entry {odd + 1:,} has {len(tails[odd])} fields after its state, and most have {usual}"
         )
     columns: list[Column] = list(zip(*tails, strict=True))
+    if len(columns) > 2 * CELLS + 2:  # more than the values, their visits and a note
+        raise InputError(f"a state has {len(columns):,} fields after it, which fits no table")
     if len(columns) >= CELLS:
         matrix = np.column_stack([_numbers(column) for column in columns[:CELLS]])
         line, cells, values = wide(matrix)

@@ -14,7 +14,7 @@ import pytest
 
 import qttt
 from tests.foreign.agents import learned
-from tests.foreign.test_reading import as_csv, cells, nine, saved, text
+from tests.foreign.layouts import as_csv, cells, nine, saved, text
 from tests.helpers import posix, run_after
 
 MUTATIONS = 150
