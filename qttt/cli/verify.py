@@ -38,7 +38,7 @@ def verify(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Prove a table against the exact solver, and say what is wrong with it.
+    """Prove a table with the exact solver, or show its faults.
 
     SOURCE is a folder of tables (by default the current one), a network, or a table file: ours,
     or your own agent's CSV, JSON, pickle or .npy. Several files are judged as one table. Exits

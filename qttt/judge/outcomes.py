@@ -97,7 +97,8 @@ def _line_values(rewards: Rewards, cells: int) -> tuple[Floats, Floats] | None:
     """The values of drawn and of decided lines of 1 to `cells` moves.
 
     None unless they rank as their outcomes do, clearly enough for six decimals: otherwise the
-    fixed point does not follow the best line, or two outcomes share a value.
+    fixed point does not follow the best line, or two outcomes share a value. Nor may one be 0,
+    the value of a move never tried.
     """
     drawn, decided = (
         np.array([rewards.line_value(moves, drawn=is_draw) for moves in range(1, cells + 1)])
@@ -105,4 +106,4 @@ def _line_values(rewards: Rewards, cells: int) -> tuple[Floats, Floats] | None:
     )
     losses, wins = decided[1::2], decided[::2][::-1]  # each from the worst to the best
     ranked = all((np.diff([*losses, draw, *wins]) > 1e-5).all() for draw in drawn)
-    return (drawn, decided) if ranked else None
+    return (drawn, decided) if ranked and (abs(np.append(drawn, decided)) > 1e-5).all() else None

@@ -23,11 +23,8 @@ from qttt.progress import report
 
 def train(memory: Memory, settings: Settings) -> Iterator[int]:
     game, rewards = game_of(memory.graph), Rewards.of(memory.graph.board, settings)
-    episodes, epsilon, random = (
-        settings["episodes"],
-        settings["epsilon"],
-        Random(settings["seed"]).random,
-    )
+    episodes, epsilon = settings["episodes"], settings["epsilon"]
+    random = Random(settings["seed"]).random
     guide = Guide(random) if settings.get("explore") == "guided" else None
     pauses = {batch.stop for batch in batches(episodes)}
     q: Table = defaultdict(dict)  # q[s][a], for the moves tried; the others are worth 0

@@ -67,6 +67,7 @@ def test_large_rewards_are_no_lost_decimal_point_but_a_lost_one_still_is(cli):
     [
         ({"reward": 50, "penalty": -2, "gamma": 0.8}, True),
         ({"reward": 0}, False),
+        ({"reward": 1, "penalty": 0}, False),
         ({"gamma": 1}, False),
         ({"negate": False}, False),
         ({"alpha": 1}, False),
