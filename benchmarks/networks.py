@@ -26,7 +26,7 @@ from qttt.judge.opponents import BUILT_IN
 
 SAMPLES = 2_000
 # For each board, the minutes of training and the positions searched for each move.
-PLANS = {"15x15-5": (19, 600), "8x8-5": (10, 400), "6x6-5": (10, 0), "6x6-4": (4, 800)}
+PLANS = {"15x15-5": (7, 300), "8x8-5": (4, 300), "6x6-5": (5, 0), "6x6-4": (2, 800)}
 
 
 def small(folder: str) -> None:

@@ -124,7 +124,7 @@ class Learner(ABC):
         for weight, *shares in zip(weights, *self.map(gradients, parts), strict=True):
             weight.grad = torch.empty_like(weight).copy_(sum(shares[1:], shares[0]))
         if self.matrices:
-            orthogonal_step(self.matrices, self.momentum, 1.5 * rate)
+            orthogonal_step(self.matrices, self.momentum, rate)
         for group in self.optimiser.param_groups:
             group["lr"] = rate
         self.optimiser.step()

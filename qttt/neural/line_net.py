@@ -66,14 +66,35 @@ class Exchange(nn.Module):
         )
 
     def forward(self, cells: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
-        # There are fewer cells than lines, so `to_line` is applied before the sum, not after it.
-        told = linear(cells, self.to_line.weight, self.to_line.bias / self.win)
-        lines = by_line(told, by_cell).relu()  # (lines, positions, channels)
-        heard = self.from_self(cells) + self.from_board(lines.amax(dim=0))
-        # Halved, as a cell is in many lines.
-        heard += linear(by_cell(lines, by_line), self.from_lines.weight / 2, self.from_lines.bias)
-        updated: Tensor = cells + self.out(heard.relu_())
+        lines = self._lines(cells, by_line, by_cell).relu()
+        updated: Tensor = cells + self.out(self._heard(cells, lines, by_line, by_cell).relu_())
         return updated
+
+    def revive(self, cells: Tensor, by_line: Groups, by_cell: Groups) -> None:
+        lines = self._lines(cells, by_line, by_cell)
+        _revive(lines, self.to_line, self.from_lines, self.from_board)
+        _revive(self._heard(cells, lines.relu(), by_line, by_cell), self.from_self, self.out)
+
+    def _lines(self, cells: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
+        """(lines, positions, channels). Cells are fewer, so they are weighted before the sum."""
+        told = linear(cells, self.to_line.weight, self.to_line.bias / self.win)
+        lines: Tensor = by_line(told, by_cell)
+        return lines
+
+    def _heard(self, cells: Tensor, lines: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
+        """(cells, positions, channels). The lines' share is halved, as a cell is in many."""
+        heard: Tensor = self.from_self(cells) + self.from_board(lines.amax(dim=0))
+        heard += linear(by_cell(lines, by_line), self.from_lines.weight / 2, self.from_lines.bias)
+        return heard
+
+
+def _revive(inputs: Tensor, source: nn.Linear, *readers: nn.Linear) -> None:
+    """Lower the threshold of each unit that `inputs` never fire, and let nothing hear it yet."""
+    highest, mean = inputs.amax(dim=(0, 1)), inputs.mean(dim=(0, 1))
+    dead = highest <= 0
+    source.bias[dead] -= ((highest + mean) / 2)[dead]
+    for reader in readers:
+        reader.weight[:, dead] = 0
 
 
 class LineNet(nn.Module):
@@ -114,10 +135,26 @@ class LineNet(nn.Module):
 
     def forward(self, view: Tensor) -> Tensor:
         """(positions, cells): an output for each cell of `view`, which holds 1, -1 and 0."""
-        planes = torch.stack([view.T.eq(mark) for mark in (1, -1, 0)], dim=-1)
-        cells = self.embed(planes.to(view.dtype))  # (cells, positions, channels)
+        cells = self._embedded(view)
         for exchange in self.exchanges:
             cells = exchange(cells, self.by_line, self.by_cell)
         with torch.autocast(view.device.type, enabled=False):  # bfloat16 would tie close values
             outputs: Tensor = self.head(cells.float())
         return outputs[..., 0].T
+
+    @torch.no_grad()
+    def revive(self, view: Tensor) -> None:
+        """Bring back the units that none of these positions fires, leaving their outputs alone.
+
+        Such a unit gets no gradient. Left alone, nine in ten of the first lines' units die.
+        """
+        cells = self._embedded(view)
+        for exchange in self.exchanges:
+            assert isinstance(exchange, Exchange)
+            exchange.revive(cells, self.by_line, self.by_cell)
+            cells = exchange(cells, self.by_line, self.by_cell)
+
+    def _embedded(self, view: Tensor) -> Tensor:
+        planes = torch.stack([view.T.eq(mark) for mark in (1, -1, 0)], dim=-1)
+        cells: Tensor = self.embed(planes.to(view.dtype))  # (cells, positions, channels)
+        return cells

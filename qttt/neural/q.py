@@ -25,6 +25,7 @@ from qttt.neural.replay import Replay
 LEARNING_RATE = 4e-3  # for the first half of the run; then it falls to almost 0
 FAVOURITES = 3  # of the moves that get a target, those that the network likes best
 SHORT_OPENING, LONG_OPENING = 6, 16  # random moves that a game starts with: fewer than this
+REVIVAL_SAMPLE = 128  # positions that must all leave a unit silent for it to count as dead
 ENDINGS = np.array([np.nan, 0, 1, -DISCOUNT])  # the value of OPEN, FULL, WINS and LOSES
 
 
@@ -147,6 +148,9 @@ class Q(Learner):
         views = own_view(marks, sides_to_move(marks))
         distinct = np.unique(views.view(f"V{self.board.cells}"), return_index=True)[1]
         self.replay.add(views=views[distinct], targets=targets[distinct])
+        if isinstance(self.model, LineNet):
+            rows = self.rng.integers(len(self.replay), size=REVIVAL_SAMPLE)
+            self.model.revive(self.tensor(self.replay.columns["views"][rows]))
         rate, batch = LEARNING_RATE * min(1, 0.02 + 2 * (1 - progress)), self.hyper.batch
         for _ in range(self.hyper.reuse * len(distinct) // batch + 1):
             rows, turn = (

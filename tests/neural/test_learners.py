@@ -92,6 +92,21 @@ def test_the_line_networks_quick_sums_have_the_values_and_slopes_of_the_matrix(m
     torch.testing.assert_close(quick, slopes(), atol=1e-3, rtol=1e-3)
 
 
+def test_dead_units_are_revived_and_the_outputs_stay():
+    net = fresh("q", Board(6, 6, 4)).model
+    views = torch.tensor(np.random.default_rng(0).integers(-1, 2, (40, 36))).float()
+    exchange = net.exchanges[1]
+    with torch.no_grad():
+        exchange.to_line.bias[:20] = exchange.from_self.bias[:20] = -1_000
+        before = net(views)
+    net.revive(views)
+    (after := net(views)).square().sum().backward()
+    torch.testing.assert_close(after, before, atol=1e-4, rtol=1e-4)
+    assert all(
+        part.weight.grad[:, :20].any(dim=0).all() for part in (exchange.from_lines, exchange.out)
+    )
+
+
 def test_a_second_thread_changes_nothing_that_is_learned():
     def values(threads):
         before = torch.get_num_threads()
