@@ -1,10 +1,9 @@
-"""The methods compared on 3x3: strength and time. For episodes, see `qttt compare`.
+"""The methods compared on 3x3: exact strength. For episodes, see `qttt compare`.
 
 python benchmarks/methods.py
 """
 
-from statistics import mean, median
-from time import perf_counter
+from statistics import mean
 
 from measure import print_machine
 
@@ -14,14 +13,12 @@ SEEDS = range(20)
 
 
 def strength(method: str) -> str:
-    reports, times = [], []
+    reports = []
     for seed in SEEDS:
-        started = perf_counter()
         table = qttt.generate(method=method, seed=None if method == "exact" else seed)
-        times.append(perf_counter() - started)
         reports.append(qttt.verify(table))
     wrong = [report.wrong for report in reports]
-    text = f"{1000 * median(times):.0f} ms; wrong {min(wrong)} to {max(wrong)}"
+    text = f"wrong {min(wrong)} to {max(wrong)}"
     for name in "xo":
         sides = [getattr(report, name) for report in reports]
         wins = [side.win for side in sides]

@@ -81,9 +81,10 @@ def has_names(pairs: Any) -> bool:
     """Whether the keys are names, as of an object's attributes, and not states, moves or marks."""
     return len(pairs) <= 200 and any(
         isinstance(key, str)
-        and key[:MAX_TEXT].replace(" ", "_").isidentifier()
-        and set(key[:MAX_TEXT].lower()) - set("xo_ ")
-        and _of_text(key[:MAX_TEXT]) == (key.upper(),)
+        and len(key) <= 60
+        and key.replace(" ", "_").isidentifier()
+        and set(key.lower()) - set("xo_ ")
+        and _of_text(key) == (key.upper(),)
         for key, _ in pairs
     )
 

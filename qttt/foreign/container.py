@@ -95,7 +95,9 @@ def _array(data: bytes) -> Any:
 def _text(text: str) -> tuple[Any, str]:
     if re.search(r"[\x00-\x08]", text):
         raise NoTable("it is neither text, a pickle nor an array")
-    body = re.sub(r"\A((#|//).*\n)*\s*(\w+ ?= ?)?", "", text)  # comments, and as in `q = {...}`
+    body = re.sub(
+        r"\A((#|//).*\n){0,50}\s*(\w+ ?= ?)?", "", text
+    )  # comments, and as in `q = {...}`
     if body.startswith(("{", "[", "(", "defaultdict", "OrderedDict")):
         Budget(MAX_ITEMS, "items").spend(sum(map(body.count, ",[{")))
         for parse, name in (

@@ -73,6 +73,13 @@ def _bytearray(reader: Any) -> None:
     reader.append(reader.read(int.from_bytes(reader.read(8), "little")))
 
 
+def _remember(reader: Any) -> None:
+    """Huge places in the memo can be chosen to collide."""
+    if not 0 <= (place := int(reader.readline())) <= MAX_ITEMS:
+        raise pickle.UnpicklingError
+    reader.memo[place] = reader.stack[-1]
+
+
 def _no_extension(reader: Any) -> None:
     raise pickle.UnpicklingError
 
@@ -86,6 +93,7 @@ class _Steps:
         pickle.DICT[0]: _dict_from_mark,
         pickle.EMPTY_SET[0]: lambda reader: reader.append(_Members()),
         pickle.FROZENSET[0]: _list_from_mark,
+        pickle.PUT[0]: _remember,
         pickle.BYTEARRAY8[0]: _bytearray,
         pickle.READONLY_BUFFER[0]: lambda reader: None,
         **dict.fromkeys(pickle.EXT1 + pickle.EXT2 + pickle.EXT4, _no_extension),

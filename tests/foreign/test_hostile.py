@@ -59,6 +59,9 @@ BOMBS = {
     "a cycle": lambda: pickle.dumps(endless()),
     "deep tuples": lambda: b"\x80\2)" + b"\x85" * 1_000_000 + b".",
     "a huge memo": lambda: b"\x80\2]r\xff\xff\xff\x7f.",
+    "a memo that collides": lambda: (
+        b"\x80\2]" + b"".join(b"p%d\n" % (n * (2**61 - 1)) for n in range(400_000))
+    ),
     "a huge bytearray": lambda: b"\x80\5\x96" + (2**40).to_bytes(8, "little") + b".",
     "many containers": lambda: b"\x80\2" + b"}" * 8_000_000 + b".",
     "a huge array": lambda: saved(np.save, np.zeros((1, 9))).replace(
