@@ -85,6 +85,11 @@ class Board:
         """Games are long and values seldom tie, so it takes random openings to vary a match."""
         return self.cells > 16
 
+    @property
+    def is_cramped(self) -> bool:
+        """A winning line all but spans the board, so nearly any careful game is a draw."""
+        return max(self.rows, self.cols) < self.win + 2
+
     def require_table_size(self) -> None:
         if not self.fits_table:
             raise InputError(

@@ -6,7 +6,7 @@ The network scores all the moves of a position in one pass: Q = tanh(output / 2)
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -24,14 +24,14 @@ from qttt.neural.replay import Replay
 
 LEARNING_RATE = 4e-3  # for the first half of the run; then it falls to almost 0
 FAVOURITES = 3  # of the moves that get a target, those that the network likes best
-SHORT_OPENING, LONG_OPENING = 6, 16  # random moves that a game starts with: fewer than this
+SHORT_OPENING = 6  # random moves that a game starts with: fewer than this
 REVIVAL_SAMPLE = 128  # positions that must all leave a unit silent for it to count as dead
 ENDINGS = np.array([np.nan, 0, 1, -DISCOUNT])  # the value of OPEN, FULL, WINS and LOSES
 
 
 @dataclass(frozen=True)
 class Hyper:
-    """The hyper-parameters that differ between tiny boards and the others."""
+    """The hyper-parameters that depend on the board."""
 
     model: Callable[[Board], nn.Module]
     cores: Cores
@@ -43,7 +43,7 @@ class Hyper:
     looked_at: int
     random_share: float  # of the moves of self-play
     long_openings: float  # the share of games whose random opening may be long ...
-    opening_reach: float  # ... and the share of the board that it may fill
+    longest_opening: Callable[[Board], int]  # ... which is fewer moves than this
     # How many cells from the centre an opening tends to lie; None for anywhere. Marks that are
     # scattered over a big board never meet, and teach little.
     opening_spread: float | None
@@ -68,7 +68,7 @@ DENSE = Hyper(
     looked_at=9,
     random_share=0.1,
     long_openings=1,
-    opening_reach=1,
+    longest_opening=lambda board: board.cells,
     opening_spread=None,
     slips=0,
     images=8,
@@ -83,10 +83,18 @@ LINES = Hyper(
     looked_at=6,
     random_share=0.05,
     long_openings=0.6,
-    opening_reach=2 / 3,
+    longest_opening=lambda board: min(16, 2 * board.cells // 3),
     opening_spread=2.2,
     slips=0.1,
     images=1,
+)
+# The same on a cramped board, where only a slip or a long random opening leads to a win.
+CRAMPED = replace(
+    LINES,
+    long_openings=1,
+    longest_opening=lambda board: 5 * board.cells // 6,
+    opening_spread=None,
+    slips=0.4,
 )
 
 
@@ -95,7 +103,7 @@ class Q(Learner):
     default_games = 80_000
 
     def __init__(self, board: Board, device: torch.device, seed: int) -> None:
-        self.hyper = DENSE if board.is_tiny else LINES
+        self.hyper = DENSE if board.is_tiny else CRAMPED if board.is_cramped else LINES
         super().__init__(board, device, seed)
         self.cores, self.replay = self.hyper.cores, Replay(self.hyper.remembered)
         if isinstance(self.model, LineNet):
@@ -127,7 +135,7 @@ class Q(Learner):
 
     def openings(self, games: int) -> Ints:
         """Random openings show it the positions that good play never reaches."""
-        long = min(int(self.hyper.opening_reach * self.board.cells), LONG_OPENING)
+        long = self.hyper.longest_opening(self.board)
         is_long = self.rng.random(games) < self.hyper.long_openings
         return np.asarray(self.rng.integers(np.where(is_long, long, min(long, SHORT_OPENING))))
 
