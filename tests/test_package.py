@@ -80,11 +80,13 @@ def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
     assert runner.tries > 8 and not runner.failures
 
 
-@pytest.mark.parametrize("name", group.commands)
+@pytest.mark.parametrize("name", group.all_commands())
 def test_every_command_and_option_is_documented(cli, name):
     assert f"qttt {name}" in cli(name, "--help").out.split("Example:")[1]
     docs = "".join(page.read_text() for page in PAGES)
-    flags = [flag for param in group.commands[name].params for flag in param.opts if flag[0] == "-"]
+    flags = [
+        flag for param in group.all_commands()[name].params for flag in param.opts if flag[0] == "-"
+    ]
     assert not [word for word in [f"qttt {name}", *flags] if word not in docs]
 
 

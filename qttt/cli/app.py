@@ -11,15 +11,8 @@ from typing import Any
 import click
 
 from qttt.checks import as_flag, worded
-from qttt.cli.compare import compare
 from qttt.cli.display import Display
-from qttt.cli.export import export
 from qttt.cli.generate import generate
-from qttt.cli.match import match
-from qttt.cli.move import move
-from qttt.cli.play import play
-from qttt.cli.train import train
-from qttt.cli.verify import verify
 from qttt.errors import InputError, QtttWarning, WriteError
 from qttt.progress import listening
 from qttt.version import __version__
@@ -38,8 +31,20 @@ def _carried() -> Iterator[None]:
 
 
 class Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """The main job does not wait for the other commands to load."""
+        return generate if cmd_name == "generate" else self.all_commands().get(cmd_name)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return list(self.all_commands())
+
+    def all_commands(self) -> dict[str, click.Command]:
+        from qttt.cli import compare, export, match, move, play, train, verify
+
+        main = (generate, verify.verify, move.move, play.play, export.export)
+        for command in (*main, match.match, compare.compare, train.train):
+            self.add_command(command)
+        return dict(self.commands)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _carried():
@@ -52,7 +57,6 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[generate, verify, move, play, export, match, compare, train],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="qttt", message="%(prog)s %(version)s")

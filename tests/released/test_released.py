@@ -100,7 +100,7 @@ def test_released_calls_may_only_gain_optional_arguments(name):
 
 @pytest.mark.parametrize("command", SURFACE["flags"])
 def test_released_flags_and_their_choices_are_still_there(command):
-    now = {flag: param for param in group.commands[command].params for flag in param.opts}
+    now = {flag: param for param in group.all_commands()[command].params for flag in param.opts}
     for flag, choices in SURFACE["flags"][command].items():
         assert set(choices) <= set(getattr(now[flag].type, "choices", []))
 
