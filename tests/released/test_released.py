@@ -1,4 +1,4 @@
-"""What version 1.0.0 saved still opens, and what it offered is still there."""
+"""What each release saved still opens, and what it offered is still there."""
 
 import hashlib
 import inspect
@@ -12,18 +12,46 @@ import pytest
 
 import qttt
 from qttt.cli.app import qttt as group
+from qttt.foreign.layout import Layout
 from tests.helpers import needs_torch
 from tests.reference import Reference
 from tests.released.make import NETWORKS, parameters
+from tests.released.make_76f8a44 import BIG, GROWING, digests, outputs
 
-V1 = Path(__file__).parent / "v1"
-ANSWERS, SURFACE = (json.loads((V1 / f"{n}.json").read_text()) for n in ("answers", "surface"))
+V1, ADDED = RELEASES = [Path(__file__).parent / name for name in ("v1", "76f8a44")]
+ANSWERS = {
+    name: answers
+    for folder in RELEASES
+    for name, answers in json.loads((folder / "answers.json").read_text()).items()
+}
+SURFACES = {folder: json.loads((folder / "surface.json").read_text()) for folder in RELEASES}
+LAYOUTS = {
+    "seat": ["alternate", "mover"],
+    "side": ["both", "x", "o"],
+    "moves": ["from-0", "from-1", "row-col", "col-row"],
+    "view": ["mover", "x", "o", "next"],
+    "wins": ["learned", "fixed"],
+    "digits": ["high", "low"],
+    "symmetry": ["yes", "no"],
+    "absent": ["0", "0.5", "none"],
+    "marks": ["X/O/space", "1/-1/0", "X/O/blank"],
+    "table": ["agent.q"],
+}
 SIDE = {"unbeatable", "losing_line", "win", "draw", "loss", "lost_by_force"}
 TALLY = {"games", "wins", "draws", "losses", "distinct", "intervals"}
 
 
-def unpacked(name, folder):
-    (folder / name).write_bytes(lzma.decompress((V1 / f"{name}.xz").read_bytes()))
+def each(part):
+    """Every release's entries in one part of its surface."""
+    return [
+        pytest.param(name, entry, id=f"{folder.name}-{name}")
+        for folder, surface in SURFACES.items()
+        for name, entry in surface[part].items()
+    ]
+
+
+def unpacked(name, folder, release=V1):
+    (folder / name).write_bytes(lzma.decompress((release / f"{name}.xz").read_bytes()))
     return folder / name
 
 
@@ -33,7 +61,7 @@ def assert_same_answers(path):
         answer = qttt.move(player, state)
         values = {str(cell): value for cell, value in answer.values.items()}
         assert values == pytest.approx(given["values"], abs=2e-5)
-        if path.suffix == ".xlsx":
+        if path.suffix != ".pt":
             assert [answer.move, answer.best, answer.outcome, answer.moves_left] == [
                 given[key] for key in ("move", "best", "outcome", "moves_left")
             ]
@@ -74,6 +102,35 @@ def test_a_released_network_resumes(cli, tmp_path):
     assert before.values != after.values
 
 
+@needs_torch
+def test_a_network_saved_while_its_board_was_growing_opens_and_resumes(cli, tmp_path):
+    import torch
+
+    path = unpacked("growing.pt", tmp_path, ADDED)
+    assert_same_answers(path)
+    assert torch.load(path)["stage"] == [6, 6]
+    assert f"8x8 with 4 in a row from {GROWING['games']} games" in (
+        cli("train", "--out", path, "--resume").out
+    )
+    assert torch.load(path)["stage"] == [8, 8]
+
+
+def test_the_released_database_opens_whole(tmp_path):
+    path = unpacked("export.db", tmp_path, ADDED)
+    assert_fixed_point(qttt.load(path), Reference(2, 4, 3))
+    assert_same_answers(path)
+
+
+def test_a_released_info_file_with_sizes_still_lets_a_4x4_table_be_sought(cli, monkeypatch):
+    cli("generate", *BIG.split())
+    assert digests(".") == ANSWERS["4x4"]  # so these are the tables that the release wrote
+    shutil.copy(ADDED / "q-table-info.json", ".")
+    whole = qttt.load(".")
+    assert str(whole.board) == "4x4 with 2 in a row" and qttt.verify(whole).perfect
+    monkeypatch.setattr("qttt.formats.reader.files.read_table", lambda *_: pytest.fail("read"))
+    assert qttt.move(".", "x" + "-" * 15).values == qttt.move(whole, "x" + "-" * 15).values
+
+
 def test_the_default_run_gives_the_released_bytes(tmp_path):
     paths = qttt.save(qttt.generate(1_000_000), tmp_path)
     assert [hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in paths[:2]] == [
@@ -82,26 +139,29 @@ def test_the_default_run_gives_the_released_bytes(tmp_path):
     ]
 
 
-def test_released_names_and_fields_are_still_there():
-    assert set(SURFACE["names"]) <= set(qttt.__all__)
-    for name, released in SURFACE["fields"].items():
-        assert [field.name for field in fields(getattr(qttt, name))][: len(released)] == released
+def test_released_names_are_still_there():
+    assert all(set(surface["names"]) <= set(qttt.__all__) for surface in SURFACES.values())
     assert parameters(qttt.QTable.to_frame)[1] == ["side", "POSITIONAL_OR_KEYWORD", "None"]
 
 
-@pytest.mark.parametrize("name", SURFACE["calls"])
-def test_released_calls_may_only_gain_optional_arguments(name):
-    released, now = SURFACE["calls"][name], parameters(getattr(qttt, name))
+@pytest.mark.parametrize("name, released", each("fields"))
+def test_released_fields_keep_their_places(name, released):
+    assert [field.name for field in fields(getattr(qttt, name))][: len(released)] == released
+
+
+@pytest.mark.parametrize("name, released", each("calls"))
+def test_released_calls_may_only_gain_optional_arguments(name, released):
+    now = parameters(getattr(qttt, name))
     positional = [each for each in released if each[1] != inspect.Parameter.KEYWORD_ONLY.name]
     assert now[: len(positional)] == positional
     assert all(each in now for each in released)
     assert all(each in released or each[2] is not None for each in now)
 
 
-@pytest.mark.parametrize("command", SURFACE["flags"])
-def test_released_flags_and_their_choices_are_still_there(command):
+@pytest.mark.parametrize("command, released", each("flags"))
+def test_released_flags_and_their_choices_are_still_there(command, released):
     now = {flag: param for param in group.all_commands()[command].params for flag in param.opts}
-    for flag, choices in SURFACE["flags"][command].items():
+    for flag, choices in released.items():
         assert set(choices) <= set(getattr(now[flag].type, "choices", []))
 
 
@@ -113,7 +173,7 @@ def test_released_json_keys_are_still_there(cli):
     info = json.loads(Path("q-table-info.json").read_text())
     assert set(json.loads((V1 / "plain" / "q-table-info.json").read_text())) <= set(info)
     report = printed("verify")
-    assert set(SURFACE["fields"]["Report"]) <= set(report)
+    assert set(SURFACES[V1]["fields"]["Report"]) <= set(report)
     assert set(report["x"]) >= SIDE and set(report["o"]) >= SIDE
     fault = {"state", "move", "outcome", "optimal", "optimal_outcome"}
     assert fault <= set(report["wrong_examples"][0])
@@ -122,6 +182,21 @@ def test_released_json_keys_are_still_there(cli):
     match = printed("match", ".", "random")
     assert {"players", "board", "win", "games", "distinct", "opening_moves"} <= set(match)
     assert all(set(match[key]) >= TALLY for key in ("x", "o", "total"))
+
+
+def test_the_keys_and_columns_that_were_added_are_still_there(cli):
+    now = outputs()
+    for name, released in SURFACES[ADDED]["outputs"].items():
+        if name.endswith(".csv"):
+            assert now[name][: len(released)] == released
+        else:
+            assert set(released) <= set(now[name]), name
+
+
+@pytest.mark.parametrize("part", LAYOUTS)
+def test_released_parts_of_a_layout_are_still_understood(part):
+    for value in LAYOUTS[part]:
+        assert str(Layout.parse(f"{part}={value}")) == f"{part}={value}"
 
 
 @pytest.mark.parametrize("kind", ["csv", "moves", "json", "sqlite", "c", "xlsx", "html"])
