@@ -23,7 +23,7 @@ from qttt.runs import match as matching
 from qttt.runs import train as training
 from qttt.runs import verify as verifying
 from qttt.runs.lookup import Lookup, Turn
-from qttt.runs.sources import Source, open_sources, with_search
+from qttt.sources.open import Source, open_sources, with_search
 from qttt.table.player import Player, tabulate
 from qttt.table.qtable import QTable
 

@@ -18,7 +18,7 @@ FLOORS = [
     ["game"],
     ["table"],
     ["learn", "neural", "judge", "formats"],
-    ["exports", "curves", "foreign"],
+    ["exports", "curves", "sources"],
     ["runs"],
     ["cli", "api", "__init__", "__main__"],
 ]

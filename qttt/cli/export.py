@@ -10,7 +10,7 @@ from qttt.cli.options import PATH, source_option, source_options
 from qttt.exports import EXPORTS
 from qttt.formats.dialects import DIALECTS
 from qttt.runs import export as run
-from qttt.runs.sources import open_sources
+from qttt.sources.open import open_sources
 from qttt.words import counted, listed
 
 FORMATS = "\n".join(

@@ -16,7 +16,7 @@ from qttt.game.board import SIDES, Board
 from qttt.game.drawing import draw, draw_lettered, square_name
 from qttt.judge.answers import Answer, advice
 from qttt.runs.lookup import Lookup
-from qttt.runs.sources import open_sources, with_search
+from qttt.sources.open import open_sources, with_search
 
 MAX_LINE = 4_096  # bytes of one state on the pipe
 MAX_WIDTH = 80

@@ -15,7 +15,8 @@ from qttt.game.drawing import draw, draw_lettered, square_name
 from qttt.game.state import replay, to_states, winner
 from qttt.judge.answers import advice
 from qttt.judge.opponents import LEVELS
-from qttt.runs.play import SEARCH, Computer, player_for
+from qttt.runs.play import Computer, player_for
+from qttt.table.traits import SEARCH
 
 SIDE = click.Choice(list(SIDES), case_sensitive=False)
 

@@ -8,6 +8,7 @@ from qttt.game.state import replay, to_states
 from qttt.judge.chances import Rates
 from qttt.judge.report import SideReport
 from qttt.runs.verify import Verified
+from qttt.sources.foreign.account import left_out_line
 from qttt.table.qtable import origin_of
 from qttt.words import counted, listed, printable
 
@@ -25,6 +26,8 @@ def describe(verified: Verified) -> str:
     if origin and origin.account:
         lines += ["", *map(printable, origin.account.split("\n"))]
         lines.append("Below, X is the side that opens, whatever mark the file gives it.")
+    elif report.left_out:
+        lines += ["", printable(left_out_line(report.left_out))]
     lines.append("")
     for name, side in sides.items():
         lines += _side(name, side, board)

@@ -1,1 +1,1 @@
-"""Our own files: the CSV exporter, its dialects, the info file, the reader, and safe writing."""
+"""Our own files: the CSV exporter, its dialects, the info file, and safe writing."""

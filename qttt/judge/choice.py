@@ -10,8 +10,9 @@ from qttt.game.board import LETTERS, SIDES, sides_to_move
 from qttt.game.keys import encode
 from qttt.game.state import to_states
 from qttt.judge.audit import Audit
-from qttt.table.player import Player, Searches, scores, tabulate
+from qttt.table.player import Player, scores, tabulate
 from qttt.table.qtable import QTable, top_valued
+from qttt.table.traits import traits_of
 
 NO_MOVE = -1  # where the player has no value
 _cells_by_key: WeakKeyDictionary[QTable, Ints] = WeakKeyDictionary()
@@ -19,9 +20,7 @@ _cells_by_key: WeakKeyDictionary[QTable, Ints] = WeakKeyDictionary()
 
 def settled(player: Player) -> Player:
     """The player to `choose` with. On a small board that is its table, which breaks ties."""
-    if isinstance(player, QTable) or not player.board.is_small or isinstance(player, Searches):
-        return player
-    return tabulate(player)
+    return tabulate(player) if player.board.is_small and not traits_of(player).proved else player
 
 
 def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
@@ -35,14 +34,6 @@ def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
         return _cells_by_key[player].take(encode(marks))
     top = top_valued(scores(player, marks) if values is None else values)
     return np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
-
-
-def guesses(player: Player) -> bool:
-    """Whether a game goes on at random where the player has no values.
-
-    Someone else's agent meets positions that it never saw. A gap in our own tables is damage.
-    """
-    return "layout" in player.info
 
 
 def no_values(marks: Ints) -> InputError:

@@ -10,11 +10,12 @@ from qttt.errors import warn
 from qttt.game.board import EMPTY, Board, O, X, other
 from qttt.game.rollout import Mover, pick_any, play_games
 from qttt.game.state import to_states
-from qttt.judge.choice import NO_MOVE, choose, guesses, no_values, settled
+from qttt.judge.choice import NO_MOVE, choose, no_values, settled
 from qttt.judge.opponents import BUILT_IN
 from qttt.progress import chunks
 from qttt.table.player import Player, scores
 from qttt.table.qtable import top_valued
+from qttt.table.traits import traits_of
 
 MAX_GAMES = 1_000_000
 FEW_GAMES = 20  # with fewer distinct games than this, varying the ties was not enough
@@ -105,7 +106,7 @@ def _mover(player: Player, rng: np.random.Generator, *, vary_ties: bool) -> Move
         values = scores(player, marks)
         cells = choose(player, marks, values)
         gaps = np.flatnonzero(cells == NO_MOVE)
-        if len(gaps) and not guesses(player):
+        if len(gaps) and not traits_of(player).guesses:
             raise no_values(marks[gaps[0]])
         if len(gaps) and not warned:
             warned = True

@@ -1,6 +1,6 @@
 """What an audit comes to, as `qttt.verify` gives it. Cells count from 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -52,6 +52,7 @@ class Report:
     missing_examples: list[str]
     layout: str | None  # how someone else's table was read
     findings: list[Finding]
+    left_out: list[str] = field(default_factory=list)  # the parts of its file that were not used
 
 
 def report_on(table: QTable, audit: Audit) -> Report:
@@ -76,6 +77,7 @@ def report_on(table: QTable, audit: Audit) -> Report:
         missing_examples=[state_at(audit, *at) for at in _examples(audit.missing, depths)],
         layout=origin.layout if (origin := origin_of(table)) else None,
         findings=findings_in(table, audit) if missing or wrong else [],
+        left_out=list(origin.left_out) if origin else [],
     )
 
 

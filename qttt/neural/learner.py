@@ -70,6 +70,11 @@ class Learner(ABC):
         """`predict`, with any extra care that is too slow for self-play."""
         return self.predict(marks)
 
+    @property
+    def passes(self) -> int:
+        """Through the model, to score one position: by default, one for each move."""
+        return self.board.cells
+
     def openings(self, games: int) -> Ints:
         """(games,): how many random moves each self-play game starts with."""
         return np.zeros(games, dtype=np.int64)

@@ -9,8 +9,9 @@ from qttt.neural.conv import Conv
 from qttt.neural.learner import Learner
 from qttt.neural.mlp import Mlp
 from qttt.neural.q import Q
-from qttt.table.player import Player, ask_everywhere
+from qttt.table.player import ask_everywhere
 from qttt.table.qtable import Info, QTable, rounded
+from qttt.table.traits import NETWORK, SEARCH, Traits
 
 LEARNERS: dict[str, type[Learner]] = {learner.name: learner for learner in (Q, Mlp, Conv)}
 
@@ -21,7 +22,7 @@ class Network:
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
         self.board = learner.board
-        self.info: Info = {"method": "network", "net": learner.name}
+        self.info: Info = {"method": NETWORK, "net": learner.name}
 
     def __repr__(self) -> str:
         return f"<{self._learner.name} network on {self.board}>"
@@ -32,22 +33,27 @@ class Network:
     def tabulate(self) -> QTable:
         return self._table
 
+    @property
+    def _traits(self) -> Traits:
+        return Traits(
+            "network",
+            one_at_a_time=True,
+            has_weights=True,
+            usual_search=SEARCH // self._learner.passes,
+            tabulate=self.tabulate,
+            resized=self._resized if self._learner.fits_any_size else None,
+        )
+
+    def _resized(self, board: Board) -> "Network":
+        board.require_playable_size()
+        moved = copy(self._learner)
+        moved.model = deepcopy(moved.model)
+        moved.move_to(board)
+        return Network(moved)
+
     @cached_property
     def _table(self) -> QTable:
         return ask_everywhere(self, symmetric=self._learner.symmetric)
-
-
-def resized(network: Player, rows: int, cols: int) -> Network | None:
-    """The same weights on a board of another size, if they fit any."""
-    if not isinstance(network, Network) or not network._learner.fits_any_size:
-        return None
-    board = Board(rows, cols, network.board.win)
-    board.require_playable_size()
-    learner = network._learner
-    moved = copy(learner)
-    moved.model = deepcopy(learner.model)
-    moved.move_to(board)
-    return Network(moved)
 
 
 def learner_of(network: Network) -> Learner:

@@ -116,6 +116,10 @@ class Q(Learner):
     def games_per_round(self) -> int:
         return int(np.clip(2_304 // self.board.cells, 8, 128))
 
+    @property
+    def passes(self) -> int:
+        return 1
+
     def move_to(self, board: Board) -> None:
         assert isinstance(self.model, LineNet)
         self.board, self.replay = board, Replay(self.hyper.remembered)

@@ -15,6 +15,7 @@ from qttt.neural.forced import FULL, LOSES, OPEN, WINS, follow_forced
 from qttt.neural.learner import after_moves
 from qttt.table.player import Player
 from qttt.table.qtable import rounded
+from qttt.table.traits import Traits
 
 LEAVES = 12  # that go through the network together
 FAVOURITES = 6  # the moves of a position that are searched, not counting proved losses ...
@@ -79,6 +80,7 @@ class Search:
         self._network, self._positions = network, positions
         self.board = network.board
         self.info = {**network.info, "search": positions}
+        self._traits = Traits("searched network", one_at_a_time=True, proved=self.proved)
 
     def __repr__(self) -> str:
         return f"<{repr(self._network)[1:-1]}, searching {self._positions:,} positions>"

@@ -11,8 +11,9 @@ from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
 from qttt.runs.methods import how_made, what_values_mean
-from qttt.runs.sources import Source, is_network, is_path, name_of, paths_of
+from qttt.sources.open import Source, is_path, name_of, paths_of
 from qttt.table.player import Player
+from qttt.table.traits import traits_of
 from qttt.words import listed
 
 
@@ -57,7 +58,7 @@ def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
         one_of("dialect", dialect, form.dialects)
     if not form.of_network:
         player.board.require_table_size()
-    elif not is_network(player):
+    elif not traits_of(player).has_weights:
         raise InputError(f"{form.name} holds a network, not a table; `qttt train` makes one")
     if problem := form.limit(player.board):
         raise InputError(

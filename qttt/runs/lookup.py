@@ -16,8 +16,8 @@ from qttt.judge.answers import Answer, Answers
 from qttt.judge.choice import NO_MOVE, choose, no_values, settled
 from qttt.judge.outcomes import UNKNOWN, oracle, proved_grades, told_grades
 from qttt.runs.methods import telling_scale
-from qttt.runs.sources import is_network
-from qttt.table.player import Player, Searches, scores
+from qttt.table.player import Player, scores
+from qttt.table.traits import traits_of
 
 Turn = str | Sequence[str | None] | None  # the side to move, for all the states or for each
 
@@ -35,9 +35,7 @@ class Batch:
 class Lookup:
     def __init__(self, player: Player) -> None:
         self.player, self.board = settled(player), player.board
-        # A network's last decimal can depend on its batch, so it gets one position at a time.
-        slow = is_network(self.player) or isinstance(self.player, Searches)
-        self.at_once = 1 if slow else sys.maxsize
+        self.at_once = 1 if traits_of(self.player).one_at_a_time else sys.maxsize
 
     def answer(self, state: str, turn: str | None = None) -> Answer:
         turn = None if turn is None else one_of("turn", turn, SIDES)
@@ -99,8 +97,8 @@ class Lookup:
     def _grades(self, marks: Ints, values: Floats) -> Ints:
         if self.board.is_small:
             return oracle(self.board).grades(marks)
-        if isinstance(self.player, Searches):
-            return proved_grades(self.player.proved(values))
+        if proved := traits_of(self.player).proved:
+            return proved_grades(proved(values))
         if scale := telling_scale(self.board, self.player.info):
             return told_grades(scale, marks, values)
         return np.full(marks.shape, UNKNOWN)

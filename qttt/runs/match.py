@@ -10,7 +10,8 @@ from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
 from qttt.judge.opponents import BUILT_IN
-from qttt.runs.sources import Source, is_network, is_path, name_of, open_sources, with_search
+from qttt.sources.open import Source, is_path, name_of, open_sources, with_search
+from qttt.table.traits import traits_of
 
 # A file or a folder with one of these names is played in place of the built-in player.
 YIELDING = ("counter",)
@@ -40,7 +41,7 @@ def _entrant(source: Source, reading: dict[str, Any]) -> Entrant:
 
 
 def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:
-    networks = [not isinstance(entrant, str) and is_network(entrant) for entrant in entrants]
+    networks = [bool(traits_of(entrant).usual_search) for entrant in entrants]
     if not isinstance(search, list | tuple):
         search = [search if is_one or not any(networks) else None for is_one in networks]  # type: ignore[misc]
     if len(search) != len(entrants):

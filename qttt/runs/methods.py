@@ -12,6 +12,7 @@ from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
 from qttt.table.qtable import Info
+from qttt.table.traits import NETWORK
 from qttt.words import counted, listed
 
 
@@ -75,7 +76,7 @@ def telling_scale(board: Board, info: Info) -> Rewards | None:
 
 
 def how_made(board: Board, info: Info) -> str:
-    if info.get("method") == "network":
+    if info.get("method") == NETWORK:
         return f"Scored by the {info.get('net')} network."
     if "layout" in info:
         return f"Read with the layout {info['layout']}."
@@ -97,7 +98,7 @@ def what_values_mean(board: Board, info: Info) -> str:
     scale = found[0].aim(board, found[1]) if found else None
     if isinstance(scale, AgainstRandom):
         return f"They estimate the score against random play, where a win is {scale.win:g}."
-    if info.get("method") == "network":
+    if info.get("method") == NETWORK:
         return "They run from -1, a loss, to 1, a win."
     if scale is None:
         return "Only their order matters: where each move has a cost, even a draw is negative."

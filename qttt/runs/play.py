@@ -9,23 +9,20 @@ from qttt.errors import InputError
 from qttt.formats.folder import has_tables
 from qttt.game.board import Board, O, X
 from qttt.judge.answers import Answer
-from qttt.judge.choice import guesses
 from qttt.judge.opponents import LEVELS
 from qttt.progress import tell
 from qttt.runs.generate import generate
 from qttt.runs.lookup import Lookup
-from qttt.runs.sources import is_network, open_sources, with_search
+from qttt.sources.open import open_sources, with_search
 from qttt.table.player import Player
 from qttt.table.qtable import QTable, rows_of
-
-SEARCH = 600  # positions for each move of a q network at the level best
+from qttt.table.traits import traits_of
 
 
 class Computer:
     def __init__(self, player: Player, level: str, search: int | None, *, opens: bool) -> None:
-        if search is None and level == "best" and is_network(player):
-            # The other networks take a pass for each legal move, not one for all.
-            search = SEARCH if player.info["net"] == "q" else SEARCH // player.board.cells
+        if search is None and level == "best":
+            search = traits_of(player).usual_search
         self.lookup, self.board = Lookup(with_search(player, search)), player.board
         self._randomness, self._rng = LEVELS[level], np.random.default_rng()
         table = self.lookup.player
@@ -41,7 +38,7 @@ class Computer:
         if self._rng.random() >= self._randomness:
             if isinstance(answer := self.hint(state, turn), Answer):
                 return answer.move - 1
-            if not guesses(self.lookup.player):
+            if not traits_of(self.lookup.player).guesses:
                 raise answer
             tell("The table has no row for this position, so the move is random.")
         return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))

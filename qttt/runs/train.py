@@ -13,11 +13,11 @@ from qttt.checks import named, number, one_of, seed_of, switch, text, whole
 from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.of_network import network_curve, network_point
 from qttt.errors import InputError, WriteError, warn
-from qttt.formats.reader.files import agreed_board
 from qttt.formats.safe import check_writable, is_stdout, replacing
 from qttt.game.board import Board
 from qttt.interrupts import interrupts_held
 from qttt.progress import report
+from qttt.sources.ours.files import agreed_board
 from qttt.table.player import Player
 from qttt.words import counted
 

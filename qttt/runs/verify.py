@@ -15,7 +15,7 @@ from qttt.judge.faults import all_faults
 from qttt.judge.outcomes import oracle
 from qttt.judge.report import Report, report_on
 from qttt.progress import listening, track
-from qttt.runs.sources import Source, is_path, open_sources, paths_of
+from qttt.sources.open import Source, is_path, open_sources, paths_of
 from qttt.table.player import tabulate
 from qttt.table.qtable import QTable
 

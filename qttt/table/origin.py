@@ -12,3 +12,4 @@ class Origin:
     # For someone else's table: how it was read, as `layout` takes it and in words.
     layout: str | None = None
     account: str = ""
+    left_out: tuple[str, ...] = ()  # the columns and parts of the file that were not used

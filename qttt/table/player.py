@@ -1,6 +1,6 @@
 """What tables and networks have in common. Looking up, playing and proving need only this."""
 
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from qttt.game.graph import build_graph
 from qttt.game.keys import decode
 from qttt.progress import chunks
 from qttt.table.qtable import Info, QTable, rows_of, table_from_graph
+from qttt.table.traits import traits_of
 
 
 class Player(Protocol):
@@ -27,26 +28,10 @@ class Player(Protocol):
         """(positions, cells): each move's value for the mover; NaN where it has none."""
 
 
-@runtime_checkable
-class KeepsTable(Protocol):
-    """A player that has a quicker way to its table than being asked about every position."""
-
-    def tabulate(self) -> QTable: ...
-
-
-@runtime_checkable
-class Searches(Protocol):
-    """A player that looks ahead: too slow to ask about every position, and sure of some moves."""
-
-    def proved(self, values: Floats) -> Ints:
-        """For each of its values: +n or -n if it proves a win or a loss within n moves, else 0."""
-
-
 def tabulate(player: Player) -> QTable:
     """The values of all of a player's positions at once."""
-    if isinstance(player, QTable):
-        return player
-    return player.tabulate() if isinstance(player, KeepsTable) else ask_everywhere(player)
+    own_way = traits_of(player).tabulate
+    return own_way() if own_way else ask_everywhere(player)
 
 
 def ask_everywhere(player: Player, *, symmetric: bool = False) -> QTable:

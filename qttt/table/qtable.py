@@ -17,6 +17,7 @@ from qttt.game.state import to_states
 from qttt.progress import track
 from qttt.table.notebook import table_html
 from qttt.table.origin import Origin
+from qttt.table.traits import Traits, table_traits
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,6 +103,10 @@ class QTable:
             rows = stored.of_side(SIDES[one_of("side", side, SIDES)])
         states = pd.Index(to_states(stored.marks(rows)), name="State")
         return pd.DataFrame(stored.values[rows], index=states, columns=column_names(self.board))
+
+    @property
+    def _traits(self) -> Traits:
+        return table_traits(self._info, lambda: self)
 
     def __len__(self) -> int:
         return len(self._rows.keys)

@@ -112,7 +112,7 @@ def test_every_export_takes_one_side_with_gaps_and_gives_the_same_bytes(cli, tab
 
 @pytest.mark.parametrize("kind", ["c", "xlsx", "html"])
 def test_an_export_that_cannot_hold_a_board_refuses_before_reading_it(cli, tmp_path, kind):
-    (tmp_path / "q-table-x.csv").write_text("never read")
+    (tmp_path / "q-table-x.csv").write_text("State,A1,A2\n----------------,never read")
     args = ("export", kind, "--out", "t", "--board", "4x4", "--win", "3")
     assert cli(*args).refused("too large", "sqlite")
 

@@ -56,7 +56,7 @@ def test_two_threads_that_save_leave_one_whole_table(tmp_path, monkeypatch, tabl
 
 
 def test_tables_replaced_while_they_are_read_are_not_mixed(tables, monkeypatch, poor):
-    from qttt.formats.reader import merge
+    from qttt.sources.ours import merge
 
     real = merge._chunks
 

@@ -78,10 +78,17 @@ def test_the_win_length_defaults_to_the_shorter_side():
 
 
 @pytest.mark.parametrize(
-    "size, win", [("3", None), ("0x3", None), ("1x1", None), ("3x3", 4), ("3x3", 1)]
+    "size, win, cause",
+    [
+        ("3", None, "ROWSxCOLUMNS"),
+        ("0x3", None, "too small"),
+        ("1x1", None, "too small"),
+        ("3x3", 4, "from 2 to 3"),
+        ("3x3", 1, "from 2 to 3"),
+    ],
 )
-def test_an_impossible_board_is_refused(size, win):
-    with pytest.raises(InputError):
+def test_an_impossible_board_is_refused(size, win, cause):
+    with pytest.raises(InputError, match=cause):
         Board.parse(size, win)
 
 

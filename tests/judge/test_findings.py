@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import qttt
-from tests.foreign.agents import learned
 from tests.helpers import DATA, rewrite_row
 from tests.reference import GAME, legal, turn
+from tests.sources.foreign.agents import learned
 
 
 def codes(source):

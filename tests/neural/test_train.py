@@ -125,9 +125,11 @@ def test_a_damaged_network_gets_a_clear_error_and_its_code_never_runs(cli):
     train(cli, "--games", "10")
     good, saved = Path("n.pt").read_bytes(), torch.load("n.pt")
     weights = good.index(next(iter(saved["weights"].values())).numpy().tobytes())
-    for content in (b"", b"text", good[:5_000], good[:weights] + b"flip" + good[weights + 4 :]):
+    for content in (good[:5_000], good[:weights] + b"flip" + good[weights + 4 :]):
         Path("bad.pt").write_bytes(content)
         assert cli("verify", "bad.pt").refused("bad.pt", "damaged")
+    torch.save(torch.nn.Linear(9, 9).state_dict(), "student.pth")
+    assert cli("verify", "student.pth").refused("a PyTorch file that `qttt train` did not write")
     not_finite = {name: values * torch.nan for name, values in saved["weights"].items()}
     for change, cause in [
         ({"format_version": 2}, "newer"),

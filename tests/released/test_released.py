@@ -12,7 +12,7 @@ import pytest
 
 import qttt
 from qttt.cli.app import qttt as group
-from qttt.foreign.layout import Layout
+from qttt.sources.foreign.layout import Layout
 from tests.helpers import needs_torch
 from tests.reference import Reference
 from tests.released.make import NETWORKS, parameters
@@ -127,7 +127,7 @@ def test_a_released_info_file_with_sizes_still_lets_a_4x4_table_be_sought(cli, m
     shutil.copy(ADDED / "q-table-info.json", ".")
     whole = qttt.load(".")
     assert str(whole.board) == "4x4 with 2 in a row" and qttt.verify(whole).perfect
-    monkeypatch.setattr("qttt.formats.reader.files.read_table", lambda *_: pytest.fail("read"))
+    monkeypatch.setattr("qttt.sources.ours.files.read_table", lambda *_: pytest.fail("read"))
     assert qttt.move(".", "x" + "-" * 15).values == qttt.move(whole, "x" + "-" * 15).values
 
 

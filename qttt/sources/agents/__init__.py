@@ -1,0 +1,1 @@
+"""Agents that are code, and are asked for their moves."""

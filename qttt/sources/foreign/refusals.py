@@ -1,0 +1,20 @@
+"""Why a file cannot be read: the cause, an entry as it was found, and what to do next."""
+
+from qttt.errors import InputError
+from qttt.sources.container import ASK_IT
+
+
+class Unreadable(InputError):
+    """`row` is the entry to show, if one is at fault. The step that has the entries shows it."""
+
+    def __init__(self, cause: str, advice: str = ASK_IT, row: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.advice, self.row = cause, advice, row
+        self.entry = ""
+
+    def __str__(self) -> str:
+        return "; ".join(filter(None, (self.cause, self.entry, self.advice)))
+
+
+class NoTable(Unreadable):
+    """Nothing here looks like a table. Other refusals are about something that does."""

@@ -1,0 +1,168 @@
+"""One table from any number of files: duplicates checked, oddities counted in warnings."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from qttt.arrays import Bools, Ints
+from qttt.checks import named
+from qttt.errors import FileError, readable, warn
+from qttt.formats.info import Recorded
+from qttt.game.board import Board
+from qttt.game.keys import decode
+from qttt.game.rewards import Rewards
+from qttt.game.state import to_states
+from qttt.progress import track
+from qttt.sources.container import Container, Kind
+from qttt.sources.foreign.reading import read_otherwise
+from qttt.sources.ours.exported import database_sheet, json_sheet
+from qttt.sources.ours.recognise import COLUMNS, is_our_sheet
+from qttt.sources.ours.rows import Chunk, read_chunks
+from qttt.sources.text import Sheet, text_sheet
+from qttt.sources.workbook import unpacked_size, workbook_sheets
+from qttt.table.origin import Origin
+from qttt.table.qtable import Info, QTable
+from qttt.words import listed
+
+POINT_LOST = 1_000  # with the default rewards, no method's values come near this
+MAX_LINE = 65_536  # characters
+
+
+def read_table(containers: Sequence[Container], board: Board, record: Recorded | None) -> QTable:
+    chunks: list[Chunk] = []
+    left_out: list[str] = []
+    for container in containers:
+        with readable(container.path):
+            _require_size(container, board)
+            if container.kind is Kind.WORKBOOK:
+                titles, others = _worksheets(container)
+                chunks += _workbook_chunks(container, board, titles)
+                left_out += [] if record else [f"sheet {title}" for title in others]
+            else:
+                chunks += _chunks(container, board)
+    return _table(chunks, listed(file.path for file in containers), board, record, left_out)
+
+
+def table_of_sheet(sheet: Sheet, board: Board) -> QTable:
+    board.require_table_size()
+    return _table(list(read_chunks(sheet, board)), sheet.name, board, None, [])
+
+
+def _table(
+    chunks: list[Chunk], names: str, board: Board, record: Recorded | None, left_out: list[str]
+) -> QTable:
+    origin = None
+    if saved := [chunk.saved for chunk in chunks if chunk.saved]:
+        marks, values = np.vstack([s.marks for s in saved]), np.vstack([s.values for s in saved])
+        spare = dict.fromkeys(name for each in saved for name in each.left_out)
+        origin = Origin(marks, values, left_out=(*spare, *left_out))
+        # Our spelling with another seat or view would read without a hitch, to a false verdict.
+        if not record and board == Board() and (table := read_otherwise(origin, names)):
+            return table
+    return _merged(chunks, names, board, record.info if record else {}, origin)
+
+
+def _merged(
+    chunks: list[Chunk], names: str, board: Board, info: Info, origin: Origin | None
+) -> QTable:
+    all_keys = np.concatenate([chunk.keys for chunk in chunks])
+    keys, rows = _sorted(all_keys)
+    values = np.empty((len(keys), board.cells))
+    rows_of = np.split(rows, np.cumsum([len(chunk.keys) for chunk in chunks])[:-1])
+    for chunk, at in track(list(zip(chunks, rows_of, strict=True)), "Sorting rows"):
+        values[at] = chunk.by_cell(board.cells)
+    if len(keys) < len(all_keys):
+        for chunk, at in zip(chunks, rows_of, strict=True):
+            own = chunk.by_cell(board.cells)
+            same = (values[at] == own) | (np.isnan(values[at]) & np.isnan(own))
+            if not same.all():
+                raise _disagreement(chunks, chunk, int(same.all(axis=1).argmin()), board)
+    valued: Bools = np.ones(len(keys), dtype=bool)
+    if any(chunk.unvalued for chunk in chunks):
+        valued = np.asarray(~np.isnan(values).all(axis=1))
+    if not valued.any():
+        raise FileError(f"{names}: no row has values for a position in play on {board}")
+    if not valued.all():  # a row without any value says no more than a missing one
+        keys, values = keys[valued], values[valued]
+    _warn(chunks, names, board, info)
+    return QTable(board, keys, values, info, origin)
+
+
+def _sorted(all_keys: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys, and the place of each key among them. Sorted files merge in one pass."""
+    order = np.argsort(all_keys, kind="stable")
+    is_new = np.diff(all_keys[order], prepend=-1) > 0
+    rows = np.empty(len(order), dtype=np.int32)
+    rows[order] = np.cumsum(is_new, dtype=np.int32) - 1
+    return all_keys[order[is_new]], rows
+
+
+def _require_size(container: Container, board: Board) -> None:
+    """Limits well above any real table, even padded, joined and in UTF-16, or as XML."""
+    mebibytes = 16 if board.is_tiny else 512 if board.cells <= 14 else 8_192
+    size, unit = container.size, "MiB"
+    if container.kind is Kind.WORKBOOK:
+        mebibytes, size, unit = 4 * mebibytes, unpacked_size(container), "MiB unpacked"
+    if size > mebibytes << 20 and container.kind is not Kind.EXPORT:  # which has its own limit
+        raise FileError(
+            f"{container.path} is larger than {mebibytes:,} {unit}, the limit for a {board.size} "
+            f"table; if it is for a bigger board, give {named('board')} and {named('win')}"
+        )
+
+
+def _chunks(container: Container, board: Board) -> list[Chunk]:
+    if container.kind is not Kind.ROWS:
+        read = json_sheet if container.kind is Kind.EXPORT else database_sheet
+        return list(read_chunks(read(container, board), board))
+    if not board.is_small:
+        from qttt.sources.ours.quick import quick_chunks  # and so pandas, which is slow
+
+        if chunks := quick_chunks(container.path, board):
+            return chunks
+    return list(read_chunks(text_sheet(container, board.cells, MAX_LINE), board))
+
+
+def _worksheets(container: Container) -> tuple[list[str], list[str]]:
+    """The titles of the sheets that hold the table, and of the rest. X and O do, if there."""
+    is_ours = {sheet.title: is_our_sheet(sheet) for sheet in workbook_sheets(container, COLUMNS)}
+    titles = [title for title in is_ours if title.lower() in ("x", "o")]
+    if not (titles := titles or [title for title in is_ours if is_ours[title]]):
+        raise FileError(f"{container.path}: no sheet has a table")
+    return titles, [title for title in is_ours if title not in titles]
+
+
+def _workbook_chunks(container: Container, board: Board, titles: list[str]) -> Iterator[Chunk]:
+    for sheet in workbook_sheets(container, COLUMNS):
+        if sheet.title in titles:
+            yield from read_chunks(sheet, board)
+
+
+def _disagreement(chunks: list[Chunk], chunk: Chunk, row: int, board: Board) -> FileError:
+    """The row differs from the last row with its state, which is the one that was kept."""
+    key: Ints = chunk.keys[row : row + 1]
+    last = next(other for other in reversed(chunks) if key in other.keys)
+    where = "line" if last.sheet is chunk.sheet else f"{chunk.sheet.name}, line"
+    return last.sheet.error(
+        int(last.lines[last.keys == key][-1]),
+        f"{to_states(decode(key, board.cells))[0]} is a duplicate, "
+        f"and its values disagree with {where} {chunk.lines[row]}",
+    )
+
+
+def _warn(chunks: list[Chunk], names: str, board: Board, info: Info) -> None:
+    if count := sum(chunk.skipped for chunk in chunks):
+        warn(f"{names}: skipped {count:,} row(s) of finished or unreachable positions")
+    if count := sum(chunk.unvalued for chunk in chunks):
+        warn(f"{names}: {count:,} legal move(s) have no value; choosing among the rest")
+    scale = Rewards.of(board, info).reach(board) / Rewards.of(board, {}).reach(board) or 1
+    sizes = [np.fmax.reduce(np.abs(chunk.values), axis=None, initial=0) / scale for chunk in chunks]
+    if max(sizes) < POINT_LOST:
+        return
+    large = (chunk.values[np.abs(chunk.values) >= POINT_LOST * scale] for chunk in chunks)
+    if not any((values % 1).any() for values in large):  # or they still have their point
+        factor = "million" if max(sizes) >= 100_000 else "thousand"
+        warn(
+            f"{chunks[np.argmax(sizes)].sheet.name}: values look a {factor} times too large, as "
+            "when a spreadsheet takes the decimal point for a thousands separator; "
+            f"{named('dialect', 'excel-semicolon')} is safe there"
+        )
