@@ -34,6 +34,7 @@ __all__ = [
     "save",
     "train",
     "verify",
+    "verify_each",
 ]
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
         save,
         train,
         verify,
+        verify_each,
     )
     from qttt.judge.answers import Answer
     from qttt.judge.match import Match

@@ -19,6 +19,7 @@ from qttt.judge.report import Report
 from qttt.runs import compare as comparing
 from qttt.runs import export as exporting
 from qttt.runs import generate as generating
+from qttt.runs import marks
 from qttt.runs import match as matching
 from qttt.runs import train as training
 from qttt.runs import verify as verifying
@@ -102,7 +103,18 @@ def verify(
 ) -> Report:
     """Judge every position against the exact solver. `faults` is a CSV for the wrong ones."""
     reading = {"board": board, "win": win, "layout": layout}
-    return verifying.verify([table], _optional("faults", faults), **reading).report
+    return verifying.verify([table], _optional("faults", faults), **reading)
+
+
+def verify_each(
+    *sources: Source, board: str | None = None, win: int | None = None, layout: str | None = None
+) -> "pd.DataFrame":
+    """Judge each source on its own. Gives a row for each, and a bad one has its reason there."""
+    import pandas as pd
+
+    results = verifying.verify_each(sources, board=board, win=win, layout=layout)
+    rows = [marks.row_of(*result) for result in results]
+    return pd.DataFrame(rows, columns=list(marks.COLUMNS)).convert_dtypes()
 
 
 def move(

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,21 +12,19 @@ import click
 
 from qttt.cli.display import aligned, current_display, echo
 from qttt.cli.options import PATH, json_option, source_options
-from qttt.cli.verdict import describe
 from qttt.errors import InputError
 from qttt.formats.safe import is_stdout
 from qttt.judge.report import Report
+from qttt.judge.screen import screen
 from qttt.runs import verify as run
+from qttt.runs.marks import COLUMNS, Results, row_of
 from qttt.words import printable
-
-SIDE_COLUMNS = ("unbeatable", "wrong", "reached", "missing", "win")
-COLUMNS = ("source", "perfect", *(f"{s}_{name}" for s in "xo" for name in SIDE_COLUMNS))
-COLUMNS += ("findings", "layout", "error")
 
 
 @click.command()
 @click.argument("sources", nargs=-1, type=PATH, metavar="[SOURCE]...")
 @click.option("--faults", type=PATH, metavar="FILE", help="Write every wrong position as CSV.")
+@click.option("--all", "in_full", is_flag=True, help="Every finding, count and example.")
 @click.option("--each", is_flag=True, help="Judge every source on its own, one row each.")
 @click.option("--csv", "as_csv", is_flag=True, help="With --each, print the rows as CSV.")
 @source_options
@@ -33,6 +32,7 @@ COLUMNS += ("findings", "layout", "error")
 def verify(
     sources: tuple[Path, ...],
     faults: Path | None,
+    in_full: bool,
     each: bool,
     as_csv: bool,
     as_json: bool,
@@ -55,22 +55,17 @@ def verify(
     if each and faults:
         raise InputError("--faults is for one table, so it does not go with --each")
     if each:
-        sources = sources or (Path(),)
-        found = dict(zip(map(str, sources), run.verify_each(sources, **reading), strict=True))
-        results = [(str(source), found[str(source)]) for source in sources]
+        results = run.verify_each(sources or [Path()], **reading)
         echo((_as_json if as_json else _as_csv if as_csv else _as_table)(results))
         statuses = (2 if isinstance(r, InputError) else int(not r.perfect) for _, r in results)
         click.get_current_context().exit(max(statuses))
     display = current_display()
     display.tells = as_json  # otherwise the account of the reading is part of the result
-    verified = run.verify(sources, faults, **reading)
-    text = json.dumps(asdict(verified.report)) if as_json else describe(verified)
+    report = run.verify(sources, faults, **reading)
+    text = json.dumps(asdict(report)) if as_json else screen(report, in_full)
     display.tells = True
     (display.tell if faults and is_stdout(faults) else echo)(text)
-    click.get_current_context().exit(0 if verified.report.perfect else 1)
-
-
-Results = list[tuple[str, Report | InputError]]
+    click.get_current_context().exit(0 if report.perfect else 1)
 
 
 def _as_json(results: Results) -> str:
@@ -83,56 +78,53 @@ def _as_json(results: Results) -> str:
     )
 
 
-def _row(name: str, found: Report | InputError) -> dict[str, Any]:
-    row: dict[str, Any] = dict.fromkeys(COLUMNS, "") | {"source": name}
-    if isinstance(found, InputError):
-        return row | {"error": str(found)}
-    for letter, side in (("x", found.x), ("o", found.o)):
-        if side:
-            counts = (side.wrong, sum(side.reached.values()), side.missing)
-            fields = ("yes" if side.unbeatable else "no", *counts, f"{side.even_ties.win:.6f}")
-            row |= zip((f"{letter}_{name}" for name in SIDE_COLUMNS), fields, strict=True)
-    codes = " ".join(dict.fromkeys(finding.code for finding in found.findings))
-    return row | {
-        "perfect": "yes" if found.perfect else "no",
-        "findings": codes,
-        "layout": found.layout,
-    }
-
-
 def _as_csv(results: Results) -> str:
-    writer = csv.DictWriter(text := io.StringIO(), COLUMNS, lineterminator="\n")
-    writer.writeheader()
-    for row in (_row(*result) for result in results):
-        writer.writerow(row | {key: _as_text(printable(row[key])) for key in ("source", "error")})
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(COLUMNS)
+    writer.writerows(map(_field, row_of(*result).values()) for result in results)
     return text.getvalue().rstrip("\n")
 
 
-def _as_text(field: str) -> str:
-    """An apostrophe keeps a spreadsheet from taking a name for a formula, a number or a date."""
-    is_safe = not field or (
-        (field[0].isalpha() or field[0] == "/") and ";" not in field and "." in field
-    )
-    return field if is_safe else "'" + field.replace(";", ";'")
+def _field(value: object) -> str:
+    if isinstance(value, str):
+        # An apostrophe keeps a spreadsheet from seeing a formula. It may split fields at a ; too.
+        return re.sub(r"""(^|;)(?=[\s"]*[-+=@])""", r"\1'", printable(value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.6f}" if isinstance(value, float) else "" if value is None else str(value)
 
 
 def _as_table(results: Results) -> str:
-    rows = [["source", "perfect", "unbeatable", "wrong", "missing", "X wins", "O wins"]]
-    remarks = ["findings"]
-    for name, found in results:
-        row = _row(name, found)
-        fields = [""] * 5
-        if isinstance(found, Report):
-            safe = " ".join(s.upper() for s in "xo" if row[f"{s}_unbeatable"] == "yes") or "no"
-            wins = [f"{side.even_ties.win:.1%}" if side else "-" for side in (found.x, found.o)]
-            fields = [safe, f"{found.wrong:,}", f"{found.missing:,}", *wins]
-        rows.append([printable(name), row["perfect"] or "error", *fields])
-        remarks.append(printable(row["error"]) or row["findings"])
-    lines = zip(aligned(rows, left=3).split("\n"), remarks, strict=True)
-    layouts = [
-        f"  {printable(n)}: --layout {r.layout}"
-        for n, r in results
-        if isinstance(r, Report) and r.layout
+    rows = [
+        [
+            "source",
+            "perfect",
+            "unbeatable",
+            "wrong",
+            "missing",
+            "X wins",
+            "O wins",
+            "X, first top",
+            "O, first top",
+        ]
     ]
+    remarks, layouts = ["likeliest bug"], []
+    for name, found in results:
+        if isinstance(found, InputError):
+            rows.append([printable(name), "error", *[""] * 7])
+            remarks.append(printable(str(found)))
+            continue
+        rows.append([printable(name), _field(found.perfect), *_counts_and_wins(found)])
+        remarks.append(found.likeliest_bug or ("none, but unexplored" if found.findings else ""))
+        layouts += [f"  {printable(name)}: --layout {found.layout}"] if found.layout else []
+    lines = zip(aligned(rows, left=3).split("\n"), remarks, strict=True)
     table = [f"{line}  {remark}".rstrip() for line, remark in lines]
     return "\n".join([*table, *(["", "Read as:", *layouts] if layouts else [])])
+
+
+def _counts_and_wins(report: Report) -> list[str]:
+    sides = {"X": report.x, "O": report.o}
+    safe = " ".join(name for name, side in sides.items() if side and side.unbeatable)
+    evenly = [f"{side.even_ties.win:.1%}" if side else "-" for side in sides.values()]
+    first = [f"{side.first_top.win:.1%}" if side else "-" for side in sides.values()]
+    return [safe or "no", f"{report.wrong:,}", f"{report.missing:,}", *evenly, *first]

@@ -59,7 +59,7 @@ class TableCurve:
         }
         for name, side in SIDES.items():
             even = against_random(whole, side, audit.possible(side))
-            by_move = against_random(whole, side, audit.played(side))
+            by_move = against_random(whole, side, audit.played(audit.moves(side)))
             rates = {**vars(even), "win_by_move": by_move.win}
             point |= {f"{name}_{result}": rate for result, rate in rates.items()}
         return point

@@ -48,6 +48,12 @@ class Audit:
             for top, result in zip(self.top, results, strict=True)
         ]
 
+    def slow(self, depth: int) -> Bools:
+        """(positions,): whether it keeps the win, and may pass over a quicker one."""
+        grades = self.grades[depth]
+        slower = self.top[depth] & (grades > 0) & (grades < grades.max(axis=1, keepdims=True))
+        return np.asarray(slower.any(axis=1) & ~self.wrong[depth])
+
     def depths(self, side: int) -> list[int]:
         return [depth for depth, layer in enumerate(self.graph.layers) if layer.side == side]
 
@@ -71,11 +77,14 @@ class Audit:
         """
         if self.graph.board.is_small and not any(self.wrong[d].any() for d in self.depths(side)):
             return best_traps(self.graph, side, self.top)
+        return self.first_moves(side)
+
+    def first_moves(self, side: int) -> dict[int, Ints]:
         return {depth: self.top[depth].argmax(axis=1) for depth in self.depths(side)}
 
-    def played(self, side: int) -> dict[int, Bools]:
-        """`moves` as `possible` gives them."""
+    def played(self, moves: dict[int, Ints]) -> dict[int, Bools]:
+        """Such moves as `possible` gives them."""
         return {
             d: (np.arange(self.top[d].shape[1]) == move[:, None]) | self.missing[d][:, None]
-            for d, move in self.moves(side).items()
+            for d, move in moves.items()
         }

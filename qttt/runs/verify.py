@@ -1,9 +1,8 @@
 """What `verify` does."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +14,14 @@ from qttt.judge.faults import all_faults
 from qttt.judge.outcomes import oracle
 from qttt.judge.report import Report, report_on
 from qttt.progress import listening, track
-from qttt.sources.open import Source, is_path, open_sources, paths_of
+from qttt.runs.marks import Results
+from qttt.sources.open import Source, is_path, name_of, open_sources, paths_of
 from qttt.table.player import tabulate
-from qttt.table.qtable import QTable
 
 FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")
 
 
-@dataclass(frozen=True)
-class Verified:
-    table: QTable
-    report: Report
-
-
-def verify(sources: Sequence[Source], faults: Path | None = None, **reading: Any) -> Verified:
+def verify(sources: Sequence[Source], faults: Path | None = None, **reading: Any) -> Report:
     player = open_sources(sources, **reading)
     if faults:
         files = paths_of([source for source in sources or ["."] if is_path(source)])
@@ -40,18 +33,19 @@ def verify(sources: Sequence[Source], faults: Path | None = None, **reading: Any
     audit = Audit.of_table(table, solving.result() if solving else None)
     if faults:
         _write_faults(audit, faults)
-    return Verified(table, report_on(table, audit))
+    return report_on(table, audit)
 
 
-def verify_each(sources: Sequence[Path], **reading: Any) -> Iterator[Report | InputError]:
+def verify_each(sources: Sequence[Source], **reading: Any) -> Results:
     """A report on each source alone, or the reason why it has none."""
+    results: Results = []
     for source in track(sources, "Judging"):
         try:
             with listening(None):
-                found: Report | InputError = verify([source], **reading).report
+                results.append((name_of(source), verify([source], **reading)))
         except InputError as error:
-            found = error
-        yield found
+            results.append((name_of(source), error))
+    return results
 
 
 def _write_faults(audit: Audit, path: Path) -> None:

@@ -1,8 +1,12 @@
 """What a table's file held besides the table: the evidence for signs of a bug."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from qttt.arrays import Floats, Ints
+from qttt.words import listed
+
+MAX_NAMED = 8  # of the things left out, in the line for people; the report has them all
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,3 +17,9 @@ class Origin:
     layout: str | None = None
     account: str = ""
     left_out: tuple[str, ...] = ()  # the columns and parts of the file that were not used
+    other_view: str | None = None  # a `view` of the layout that the file cannot rule out
+
+
+def left_out_line(names: Sequence[str]) -> str:
+    more = [f"{len(names) - MAX_NAMED:,} more"] if len(names) > MAX_NAMED else []
+    return f"Left out: {listed([*names[:MAX_NAMED], *more])}."

@@ -42,10 +42,10 @@ def test_a_planted_blunder_is_found_drawn_and_played_out(cli, tables):
     assert report.x.unbeatable and not report.o.unbeatable and report.o.loss > 0
     assert report.o.losing_line[:2] == [1, 2]
     assert turn(list(replay(report.o.losing_line))[-1][0]) == "x"
-    result = cli("verify")
+    result = cli("verify", "--all")
     assert result.status == 1
     assert "may play 2 (a loss), but 5 is a draw" in result.out and " X | 2 | 3" in result.out
-    assert "O can be beaten. A losing game: X1 O2" in result.out
+    assert "A losing game as O, with X the side that opens: X1 O2" in result.out
 
 
 def test_a_tie_with_a_bad_move_is_wrong_though_move_avoids_it(tables):
@@ -78,7 +78,7 @@ def test_a_missing_position_is_reported(cli, tables):
     report = qttt.verify(qttt.load(tables))
     assert (report.perfect, report.missing, report.wrong) == (False, 1, 0)
     assert not report.o.unbeatable
-    assert "Missing: x--------" in cli("verify").out
+    assert "Missing: x--------" in cli("verify", "--all").out
 
 
 def test_a_side_with_no_table_is_absent(cli, tables):
@@ -114,7 +114,7 @@ def test_a_side_that_loses_by_force_can_still_be_perfect(table_3x4):
 )
 def test_rates_with_even_ties_lead_and_compare_fairly(cli, tmp_path, settings, x, o):
     qttt.save(qttt.generate(**settings), tmp_path)
-    report, text = json.loads(cli("verify", "--json").out), cli("verify").out
+    report, text = json.loads(cli("verify", "--json").out), cli("verify", "--all").out
     assert [report[side]["even_ties"]["win"] for side in "xo"] == pytest.approx([x, o], abs=1e-5)
     assert report["x"]["wrong"] + report["o"]["wrong"] == report["wrong"]
     assert text.index(f"{x:.2%}") < text.index(f"{report['x']['win']:.2%}")

@@ -1,6 +1,6 @@
 """How a table was read, in words and with one row drawn, so that its owner can check it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from textwrap import indent
 
 import numpy as np
@@ -12,9 +12,8 @@ from qttt.sources.foreign.entries import Entries
 from qttt.sources.foreign.layout import spelled
 from qttt.sources.foreign.rows import BOARD, Spelled
 from qttt.sources.foreign.values import learned
-from qttt.words import listed
+from qttt.table.origin import left_out_line
 
-MAX_NAMED = 8  # of the things left out, in the line for people; the report has them all
 # The choices that are worth a word, by the part of the layout and its value.
 _WORDS = {
     ("side", "x"): "it plays first only",
@@ -41,11 +40,6 @@ def account_of(rows: Spelled, entries: Entries, name: str) -> str:
         _example(rows),
     ]
     return "\n".join(lines)
-
-
-def left_out_line(names: Sequence[str]) -> str:
-    more = [f"{len(names) - MAX_NAMED:,} more"] if len(names) > MAX_NAMED else []
-    return f"Left out: {listed([*names[:MAX_NAMED], *more])}."
 
 
 def _in_words(rows: Spelled, entries: Entries) -> Iterator[str]:

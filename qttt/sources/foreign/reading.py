@@ -124,17 +124,24 @@ def _table(found: Spelled, entries: Entries, name: str) -> QTable:
     values = np.where(marks == EMPTY, np.where(np.isnan(saved), absent, saved), np.nan)
     playable = BOARD.in_play(marks) & ~np.isnan(values).all(axis=1)
     if not playable.any():
-        raise Unreadable(f"read as {layout.as_option()}, it has no position in play")
+        raise _none_in_play(found)
     sides = np.unique(sides_to_move(marks[playable]))
     found = found.read_as(side="both" if len(sides) == 2 else LETTERS[sides[0]])
     account = account_of(found.keeping(playable), entries, name)
     tell(account)
     view = layout.view or "mover"
     as_saved = for_the_mover(saved, marks, view)
-    origin = Origin(marks, as_saved, str(found.layout), account, found.left_out)
+    origin = Origin(marks, as_saved, str(found.layout), account, found.left_out, found.other_view)
     info = {"layout": origin.layout} | ({"gives": "moves"} if entries.only_moves else {})
     values = for_the_mover(values, marks, view)
     return QTable(BOARD, encode(marks[playable]), values[playable], info, origin)
+
+
+def _none_in_play(found: Spelled) -> Unreadable:
+    if len(found.marks) and (found.is_won | found.marks.all(axis=1)).all():
+        advice = "if every move of a game got the same board, copy the board before you store it"
+        return Unreadable("all its states are finished games", advice)
+    return Unreadable(f"read as {found.layout.as_option()}, it has no position in play")
 
 
 def _held(found: Spelled) -> Spelled:

@@ -22,6 +22,7 @@ class Spelled:
     turns: Ints  # (rows,) which of two marks is saved beside the state, or 0 throughout
     values: Floats  # (rows, 9) of moves, or (rows, 1) of the positions; NaN where none is saved
     left_out: tuple[str, ...] = ()
+    other_view: str | None = None  # that the file cannot rule out
 
     @property
     def of_moves(self) -> bool:
@@ -49,13 +50,6 @@ class Spelled:
 
     def read_as(self, **choices: object) -> "Spelled":
         return replace(self, layout=replace(self.layout, **choices))  # type: ignore[arg-type]
-
-
-def correlation(first: Floats | Bools, second: Floats | Bools) -> float:
-    """Over the places where both are finite; 0 if either does not vary there."""
-    both = np.isfinite(first) & np.isfinite(second)
-    a, b = first[both].astype(float), second[both].astype(float)
-    return float(np.corrcoef(a, b)[0, 1]) if both.any() and np.ptp(a) * np.ptp(b) > 1e-100 else 0.0
 
 
 def higher(first: Floats, second: Floats) -> int:

@@ -1,22 +1,20 @@
 """Who is to move in each saved position.
 
-Where one mark leads, the other is to move. So the whole question is about level boards, and the
-answer is in the moves that complete a line: the mover's own stand out, whatever their sign.
+Where one mark leads, the other is to move. So the whole question is about level boards.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from qttt.arrays import Bools, Floats, Ints
+from qttt.arrays import Bools, Ints, correlation
 from qttt.game.board import EMPTY, O, X, lead, other, swapped
 from qttt.sources.foreign.layout import undecided
-from qttt.sources.foreign.rows import BOARD, SURE, Spelled, correlation, higher
+from qttt.sources.foreign.mover import level_mover
+from qttt.sources.foreign.rows import BOARD, Spelled
 from qttt.sources.foreign.states import STRAY
+from qttt.sources.foreign.values import learned
 from qttt.words import counted
-
-CLEARLY = 1.4  # times as closely as the other mark's, a mover's wins go with the values
-MOSTLY = 5  # times as many, of the won level boards, are those of the side that moves second
 
 
 def seat(found: Spelled, *, marks_given: bool) -> Spelled:
@@ -75,9 +73,11 @@ def _first_mark(found: Spelled, to_move: Ints) -> int:
         return O if wins[1] > wins[0] else X
     if len(leaders) == 1 and (not found.of_moves or not movers or found.layout.seat):
         return other(leaders[0]) if found.of_moves and always_one else leaders[0]
+    if just_moved := _mark_under_the_values(found):
+        return leaders[0] if leaders else other(just_moved)
     if movers - {EMPTY}:
         return int(max(movers))
-    if mover := _level_mover(found):
+    if mover := level_mover(found, used):
         return other(mover) if always_one and not found.of_moves else mover
     first, second, empty = found.layout.marks or ()
     if first == "X" and O not in leaders:  # nothing speaks against the custom
@@ -90,6 +90,19 @@ def _first_mark(found: Spelled, to_move: Ints) -> int:
     raise undecided("which mark moves on a level board cannot be told", readings)
 
 
+def _mark_under_the_values(found: Spelled) -> int:
+    """Where the board was stored after the move, the mark under the largest values; or EMPTY."""
+    known = learned(found.values) & found.of_moves
+    sizes = np.where(known, abs(found.values), 0)
+    large = sizes > sizes.max(initial=0) / 2
+    if len(np.unique(sizes[large])) < 2 or (large & found.legal).any():
+        return EMPTY
+    under = [(large & (found.marks == side)).any(axis=1) for side in (X, O)]
+    if (under[0] & under[1]).any():  # a penalty, on every occupied cell
+        return EMPTY
+    return int(np.bincount(found.marks[large]).argmax())
+
+
 def _seat(found: Spelled, to_move: Ints) -> str:
     used, ahead = _in_use(found), lead(found.marks)
     leaders = _leaders(found, used) or _leaders(found, np.ones(len(used), dtype=bool))
@@ -97,58 +110,5 @@ def _seat(found: Spelled, to_move: Ints) -> str:
         is_mover = leaders == [O] or 2 * (ahead[used] == -1).sum() > (ahead[used] == 1).sum()
     else:
         movers = set(to_move[used & (ahead == 0)].tolist()) - {EMPTY}
-        is_mover = len(leaders) == 2 or (movers or {_level_mover(found)}) == {O}
+        is_mover = len(leaders) == 2 or (movers or {level_mover(found, used)}) == {O}
     return "mover" if is_mover else "alternate"
-
-
-def _level_mover(found: Spelled) -> int:
-    """The mark to move on the level boards, or EMPTY if that does not show."""
-    used, ahead = _in_use(found), lead(found.marks)
-    if not found.of_moves:
-        return _mover_by_positions(found.keeping(ahead == 0))
-    mover = _mover_by_moves(found.keeping(used & (ahead == 0)))
-    # Some agents make more of a block than of a win. Where a mark leads, that shows.
-    for leader, rows in ((X, ahead == 1), (O, ahead == -1)):
-        if mover and _mover_by_moves(found.keeping(used & rows)) == leader:
-            return other(mover)
-    return mover
-
-
-def _mover_by_moves(found: Spelled) -> int:
-    """The mark whose line-completing moves go best with the values."""
-    legal = found.legal & (found.legal.sum(axis=1) > 1)[:, None]
-
-    def beside_its_row(numbers: Floats | Bools) -> Floats:
-        """(legal moves,): late positions have both more wins and more extreme values."""
-        means = np.where(legal, numbers, 0).sum(axis=1) / legal.sum(axis=1).clip(min=1)
-        return np.asarray((numbers - means[:, None])[legal])
-
-    values = beside_its_row(np.where(np.isfinite(found.values), found.values, 0))
-    fits = {
-        side: correlation(values, beside_its_row(BOARD.winning_moves(found.marks, side)))
-        for side in (X, O)
-    }
-    best = max(fits, key=lambda side: abs(fits[side]))
-    chance = SURE / np.sqrt(max(1, len(values)))  # of a correlation
-    if abs(fits[best]) > max(chance, CLEARLY * abs(fits[other(best)])):
-        return best
-    if abs(fits[X] - fits[O]) <= chance * np.sqrt(2):
-        return EMPTY
-    return X if fits[X] > fits[O] else O  # a learner rates its own wins above its blocks
-
-
-def _mover_by_positions(found: Spelled) -> int:
-    """A winner has just moved. And where both marks could win at once, only the mover will."""
-    marks, values = found.marks, found.values[:, 0]
-    wins = {side: int((BOARD.has_line(marks == side) & found.known).sum()) for side in (X, O)}
-    if max(wins.values()) > MOSTLY * min(wins.values()):
-        return X if wins[O] > wins[X] else O
-    can = {s: BOARD.winning_moves(marks, s).any(axis=1) & ~found.is_won for s in (X, O)}
-    both = values[can[X] & can[O]]
-    alone = {side: values[can[side] & ~can[other(side)]] for side in (X, O)}
-    if not all(map(len, (both, *alone.values()))):
-        return EMPTY
-    gaps = {side: abs(both.mean() - alone[side].mean()) for side in (X, O)}
-    mover = min(gaps, key=gaps.__getitem__)
-    is_clear = gaps[other(mover)] > CLEARLY * gaps[mover] and higher(both, alone[other(mover)])
-    return mover if is_clear else EMPTY

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from qttt.arrays import Bools, Floats, Ints
+from qttt.arrays import Bools, Floats, Ints, correlation
 from qttt.game.board import EMPTY, O, X, lead, other, sides_to_move
 from qttt.game.keys import decode, encode, place_values
 from qttt.sources.foreign.columns import ARRANGEMENTS
 from qttt.sources.foreign.layout import undecided
-from qttt.sources.foreign.rows import BOARD, SURE, Spelled, correlation, higher
+from qttt.sources.foreign.rows import BOARD, SURE, Spelled, higher
 from qttt.sources.foreign.tokens import CELLS
 from qttt.sources.foreign.values import learned
 
@@ -22,14 +22,15 @@ ENOUGH = 20  # wins of one value, before that is a rule and no chance
 def of_moves(found: Spelled) -> Spelled:
     """With a value for each move, as saved, and with the view settled."""
     if found.of_moves:
-        return found.read_as(view=found.layout.view or _view_of_moves(found))
+        return found if found.layout.view else _with_view(found, _signs_of_moves(found), False)
     found = _learned_sides(found)
-    found = found.read_as(view=found.layout.view or _view_of_positions(found))
     movers = sides_to_move(EVERY)
     rows = np.isin(lead(EVERY), (0, 1)) & ~BOARD.has_line(movers[:, None] == EVERY)
     marks = EVERY[rows & np.isin(movers, _just_moved(found))]
     values = _after_each_move(marks, found.marks, found.values[:, 0])
     moves = replace(found, marks=marks, turns=np.zeros(len(marks), dtype=int), values=values)
+    if not found.layout.view:
+        moves = _with_view(moves, _signs_of_positions(found), True)
     if found.layout.wins != "learned" and _is_memo(found):
         moves = _with_endings(moves)
     return _with_wins(moves.keeping(np.flatnonzero(~np.isnan(moves.values).all(axis=1))))
@@ -95,7 +96,7 @@ def _with_wins(found: Spelled) -> Spelled:
     return replace(found.read_as(wins=wins), values=values)
 
 
-def _view_of_positions(found: Spelled) -> str:
+def _signs_of_positions(found: Spelled) -> dict[int, int]:
     """Going by the finished boards or, without any, by those that the opponent can finish."""
     signs = []
     for side in (X, O):
@@ -110,30 +111,51 @@ def _view_of_positions(found: Spelled) -> str:
     if not any(signs):
         readings = [replace(found.layout, view=view) for view in ("mover", "x")]
         raise undecided("for whom a high value is good cannot be told", readings)
-    return _view_with(signs[0] or signs[1], signs[1] or signs[0])
+    return {X: signs[0], O: signs[1]}
 
 
-def _view_with(*signs: int) -> str:
-    return next(view for view, pair in SIGNS.items() if pair == signs)
+def _signs_of_moves(found: Spelled) -> dict[int, int]:
+    """For each side: 1 if its wins have high values, -1 if low ones, and 0 if neither."""
+    wins, sides = _winning_moves(found.marks), sides_to_move(found.marks)[:, None]
+    own = {side: (sides == side) & found.legal for side in (X, O)}
+    return {
+        s: higher(found.values[own[s] & wins], np.append(found.values[own[s] & ~wins], 0))
+        for s in (X, O)
+    }
 
 
-def _view_of_moves(found: Spelled) -> str:
-    """The mover's, unless a side's wins are low and the table expects it to take its lowest value.
+def _with_view(found: Spelled, signs: dict[int, int], of_positions: bool) -> Spelled:
+    """With the likelier view, and the other kept to be offered where the file cannot settle it."""
+    taken, others = [], []
+    for side in (X, O):
+        # Where a side's wins do not show, values of positions are taken to be like the other's.
+        is_low = signs[side] < 0 or (of_positions and not signs[side] and signs[other(side)] < 0)
+        is_zero_sum = signs[other(side)] > 0
+        lowest, is_sure = (
+            _takes_lowest(found, side, of_positions, is_zero_sum) if is_low else (False, True)
+        )
+        taken.append(-1 if lowest else 1)
+        others.append(taken[-1] if is_sure else -taken[-1])
+    view, another = (next(v for v in SIGNS if list(SIGNS[v]) == pair) for pair in (taken, others))
+    return replace(found.read_as(view=view), other_view=None if another == view else another)
 
-    Low wins alone may be a flipped sign, which is a bug to show and not a view to adopt.
+
+def _takes_lowest(
+    found: Spelled, side: int, of_positions: bool, is_zero_sum: bool
+) -> tuple[bool, bool]:
+    """For a side whose wins are low: whether it takes its lowest value, and whether that is sure.
+
+    If it does not, its rewards are swapped, which is a bug to show and not a view to adopt. Its
+    earlier values tell which, as they follow the value that it takes.
     """
-    found = found.keeping(BOARD.in_play(found.marks))
-    marks, values = found.marks, np.where(found.legal, found.values, np.nan)
-    wins, sides = _winning_moves(marks), sides_to_move(marks)[:, None]
-    signs = {s: higher(values[(sides == s) & wins], values[(sides == s) & ~wins]) for s in (X, O)}
-
-    def takes_lowest(side: int) -> bool:
-        """One side's high wins beside the other's low ones are how zero-sum values look."""
-        needed = 0 if signs[other(side)] > 0 else SURE
-        lowest, highest = (_follows(marks, values, side, pick) for pick in (np.fmin, np.fmax))
-        return bool(lowest - highest > needed)
-
-    return _view_with(*(-1 if signs[side] < 0 and takes_lowest(side) else 1 for side in (X, O)))
+    playable = found.keeping(BOARD.in_play(found.marks))
+    marks, values = playable.marks, np.where(playable.legal, playable.values, np.nan)
+    gap = _follows(marks, values, side, np.fmin) - _follows(marks, values, side, np.fmax)
+    if of_positions and is_zero_sum:  # one side's values throughout, perhaps against random play
+        return True, gap > -SURE
+    if abs(gap) > SURE:
+        return gap > 0, True
+    return of_positions or (is_zero_sum and gap > 0), False
 
 
 def _follows(marks: Ints, values: Floats, side: int, pick: np.ufunc) -> float:

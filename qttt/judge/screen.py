@@ -1,0 +1,147 @@
+"""A report in words and pictures: one screen, or in full."""
+
+from collections.abc import Iterator
+from textwrap import indent, wrap
+from typing import TYPE_CHECKING
+
+from qttt.game.board import LETTERS, Board, side_after
+from qttt.game.drawing import draw
+from qttt.game.state import replay, to_states
+from qttt.judge.chances import Rates
+from qttt.judge.findings import Finding
+from qttt.judge.signs import number
+from qttt.table.origin import left_out_line
+from qttt.words import counted, listed, printable
+
+if TYPE_CHECKING:
+    from qttt.judge.report import Report, SideReport
+
+WIDTH = 100
+
+
+def screen(report: "Report", in_full: bool = False) -> str:
+    board = Board.parse(report.board, report.win)
+    sides = {"X": report.x, "O": report.o}
+    verdicts = [
+        line
+        for name, side in sides.items()
+        for line in _side(name, side, in_full or report.perfect)
+    ]
+    groups = _by_code(report.findings)
+    lost = [(name, side) for name, side in sides.items() if side and side.losing_line]
+    paragraphs = [
+        [*_headline(report, board), *verdicts, *_slow(report)],
+        list(_reading(report)),
+        *(
+            _finding(group, board, is_first=group is groups[0])
+            for group in groups[: None if in_full else 1]
+        ),
+        *(_losing_game(*each, board) for each in lost[: None if in_full else 1]),
+        *(_examples(report, board) if in_full else []),
+    ]
+    text = "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+    if in_full or report.perfect:
+        return text
+    more = f"{listed(group[0].code for group in groups[1:])}, and " if groups[1:] else ""
+    return f"{text}\n`qttt verify --all` also shows {more}the wrong positions by kind."
+
+
+def _headline(report: "Report", board: Board) -> Iterator[str]:
+    if report.unbeatable and not report.perfect:
+        names = [name for name, side in (("X", report.x), ("O", report.o)) if side]
+        yield f"Unbeatable as {listed(names)}: no opponent can lead it to a fault that loses."
+    verdict = "Perfect" if report.perfect else "Not perfect"
+    counts = f"{report.wrong:,} wrong, {report.missing:,} missing"
+    yield f"{verdict}: {counted(report.positions, 'position')} on {board}, {counts}."
+
+
+def _side(name: str, side: "SideReport | None", in_full: bool) -> Iterator[str]:
+    if side is None:
+        yield f"{name} is absent: it has no answer for that side."
+        return
+    why = f", as any {name} can on this board" if side.lost_by_force else ""
+    verdict = f"{name} is unbeatable." if side.unbeatable else f"{name} can be beaten{why}."
+    if not in_full:
+        yield f"{verdict} Against a random opponent it {_rates(side.even_ties)}."
+        return
+    yield verdict
+    yield f"  Against a random opponent, with ties broken evenly, it {_rates(side.even_ties)}."
+    yield f"  As `qttt move` plays it, it {_rates(side)}."
+    if side.wrong or side.missing:
+        yield from _faults(side)
+
+
+def _faults(side: "SideReport") -> Iterator[str]:
+    for where, kinds in (
+        ("its own play can meet", side.reached),
+        ("it never reaches", side.unreached),
+    ):
+        if count := sum(kinds.values()):
+            parts = ", ".join(f"{kind.replace('_', ' ')} {n:,}" for kind, n in kinds.items() if n)
+            yield f"  {counted(count, 'wrong position')} that {where}: {parts}."
+    if side.missing:
+        yield f"  {counted(side.missing, 'missing position')}, where it may play any move."
+    names = {"win": "a win", "draw": "a draw", "loss": "a loss", "start": "a move never tried"}
+    worths = [f"{names[k]} {number(v)}" for k, v in vars(side.worth).items() if v is not None]
+    if worths:
+        yield f"  What it takes things to be worth: {', '.join(worths)}."
+
+
+def _slow(report: "Report") -> Iterator[str]:
+    if slow := sum(side.slow for side in (report.x, report.o) if side):
+        yield f"It may win later than it could in {counted(slow, 'position')}, which is not wrong."
+
+
+def _reading(report: "Report") -> Iterator[str]:
+    if report.account:
+        first, *rest = map(printable, report.account.split("\n"))
+        yield from (*wrap(first, WIDTH, break_long_words=False, break_on_hyphens=False), *rest)
+    elif report.left_out:
+        yield printable(left_out_line(report.left_out))
+    for note in report.notes:
+        words, option = note.rsplit(": ", 1)  # which stays on one line, to be copied
+        *lines, last = wrap(f"{words}:", WIDTH)
+        yield from (*lines, f"{last} {option}")
+
+
+def _by_code(findings: list[Finding]) -> list[list[Finding]]:
+    codes = dict.fromkeys(finding.code for finding in findings)
+    return [[finding for finding in findings if finding.code == code] for code in codes]
+
+
+def _finding(group: list[Finding], board: Board, *, is_first: bool) -> list[str]:
+    """What holds for both sides is said once, with the first side's numbers."""
+    first, sides = group[0], listed(finding.side.upper() for finding in group)
+    lead = "The likeliest bug is" if is_first else "There is a sign of"
+    if first.code == "unexplored":
+        lead = "No bug shows, but it is" if is_first else "It is also"
+    whose = f" As {first.side.upper()}:" if len(group) > 1 else ""
+    return _drawn(
+        f"{lead} {first.code}, as {sides}.{whose} {first.text} For example:", first.example, board
+    )
+
+
+def _losing_game(name: str, side: "SideReport", board: Board) -> list[str]:
+    line = side.losing_line or []
+    moves = (f"{LETTERS[side_after(n)].upper()}{cell}" for n, cell in enumerate(line))
+    final = to_states(replay([cell - 1 for cell in line], board)[None])[0]
+    return _drawn(
+        f"A losing game as {name}, with X the side that opens: {' '.join(moves)}", final, board
+    )
+
+
+def _examples(report: "Report", board: Board) -> Iterator[list[str]]:
+    for fault in report.wrong_examples:
+        played = f"in {fault.state} it may play {fault.move} (a {fault.outcome})"
+        better = f"{listed(fault.optimal, 'or')} is a {fault.optimal_outcome}"
+        yield _drawn(f"Wrong: {played}, but {better}.", fault.state, board)
+    for state in report.missing_examples:
+        yield _drawn(f"Missing: {state} has no values.", state, board)
+
+
+def _drawn(caption: str, state: str, board: Board) -> list[str]:
+    return [*wrap(caption, WIDTH, break_on_hyphens=False), indent(draw(state, board), "  ")]
+
+
+def _rates(rates: "Rates | SideReport") -> str:
+    return f"wins {rates.win:.2%}, draws {rates.draw:.2%} and loses {rates.loss:.2%}"
