@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qttt.errors import FileError
-from qttt.game.board import EMPTY, LETTERS, SIDES, sides_to_move
+from qttt.game.board import EMPTY, LETTERS, SIDES, lead, sides_to_move
 from qttt.game.keys import encode
 from qttt.progress import tell
 from qttt.sources.container import Container, container_of
@@ -29,11 +29,13 @@ from qttt.sources.foreign.symmetry import with_images
 from qttt.sources.foreign.view import for_the_mover, of_moves
 from qttt.sources.text import Sheet
 from qttt.table.origin import Origin
-from qttt.table.qtable import QTable
+from qttt.table.qtable import QTable, top_valued
 
 LARGEST = 1e100  # values beyond this, infinite ones too, count as this
 OURS = Layout(marks=("X", "O", "-"), seat="alternate", moves="from-1", view="mover", symmetry="no")
 OUTWEIGHS = 100  # rows with learned values: fewer cannot outweigh our own spelling
+# Of the wins at hand. Read from the wrong seat or view, even a perfect table takes far fewer.
+WINS_TAKEN = 0.95
 
 
 def read_foreign(sources: Sequence[Any], name: str, given: Layout) -> QTable:
@@ -49,6 +51,8 @@ def read_foreign(sources: Sequence[Any], name: str, given: Layout) -> QTable:
 
 def read_otherwise(origin: Origin, name: str) -> QTable | None:
     """For rows in our spelling with no info file: their table, unless they are meant as ours."""
+    if _takes_its_wins(origin):  # which a few wild values cannot sway, as they do a mean
+        return None
     row, cells = np.nonzero(~np.isnan(origin.values))
     entries = Entries(
         *(("-", "O", "X"), origin.marks, np.zeros(len(origin.marks), dtype=int)),
@@ -60,6 +64,18 @@ def read_otherwise(origin: Origin, name: str) -> QTable | None:
     with _about(name):
         rows = _oriented(entries, Layout())
         return None if rows.layout == OURS else _table(rows.read_as(absent="none"), entries, name)
+
+
+def _takes_its_wins(origin: Origin) -> bool:
+    """Whether, read as ours, each side nearly always plays a winning move where it has one."""
+    marks, sides = origin.marks, sides_to_move(origin.marks)
+    wins = BOARD.winning_moves(marks, sides)
+    top = top_valued(np.where(marks == EMPTY, origin.values, np.nan))
+    at_hand = wins.any(axis=1) & top.any(axis=1) & BOARD.in_play(marks)
+    taken = ~np.asarray((top & ~wins).any(axis=1))
+    by_side = [taken[rows] for side in SIDES.values() if (rows := at_hand & (sides == side)).any()]
+    is_ours = np.isin(lead(marks), (0, 1)).all()
+    return bool(is_ours and by_side and min(map(np.mean, by_side)) > WINS_TAKEN)
 
 
 def _table_of(source: Any, name: object, given: Layout) -> tuple[str | None, Entries]:

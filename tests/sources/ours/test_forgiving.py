@@ -146,4 +146,4 @@ def test_a_lost_decimal_point_gives_the_same_moves_and_a_warning(tmp_path):
 def test_a_point_lost_in_only_some_values_gets_a_warning_too(tmp_path):
     (tmp_path / "t.csv").write_text(JOINED.replace("-7.471000", "-7471"))
     with pytest.warns(qttt.QtttWarning, match="a thousand times too large"):
-        qttt.load(tmp_path / "t.csv")
+        assert qttt.verify(tmp_path / "t.csv").layout is None
