@@ -21,6 +21,14 @@ frame = qttt.generate(3_000).to_frame()
 open("states", "w").write("\\n".join(random.Random(0).choices(frame.index, k=100_000)) + "\\n")
 rows = {tuple("-xo".index(mark) for mark in s): row.to_numpy() for s, row in frame.iterrows()}
 pickle.dump(rows, open("agent.pkl", "wb"))
+open("agent.py", "w").write('''
+import sys
+def choose(state):
+    return state.index("-") + 1
+if __name__ == "__main__":
+    for line in sys.stdin:
+        print(choose(line))
+''')
 """
 EXPORTS = ["csv", "moves", "json", "sqlite", "c", "xlsx", "html"]
 
@@ -67,6 +75,8 @@ def main() -> None:
     }
     against_verify = {name: [*qttt("verify"), str(path)] for name, path in tables.items()}
     against_verify["verify a pickled dict"] = qttt("verify agent.pkl")
+    against_verify["verify a function"] = qttt("verify agent.py --function choose")
+    against_verify["verify a program"] = [*qttt("verify"), f"run:{sys.executable} -u agent.py"]
     with TemporaryDirectory() as folder:
         run([sys.executable, "-c", PREPARE], folder)
         old = released(folder)

@@ -4,11 +4,12 @@ Wherever a call takes a table, it takes a path to one as well, or an agent of yo
 DataFrame, an array, or a function from a state to a cell or to the values of its moves.
 """
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qttt.checks import StrPath, path_of
+from qttt.checks import StrPath, path_of, refusal
 from qttt.curves.comparison import COLUMNS
 from qttt.formats.dialects import dialect_named
 from qttt.formats.tables import write_tables
@@ -24,6 +25,8 @@ from qttt.runs import match as matching
 from qttt.runs import train as training
 from qttt.runs import verify as verifying
 from qttt.runs.lookup import Lookup, Turn
+from qttt.sources.agents.agent import Agent
+from qttt.sources.agents.program import Program
 from qttt.sources.open import Source, open_sources, with_search
 from qttt.table.player import Player, tabulate
 from qttt.table.qtable import QTable
@@ -72,10 +75,15 @@ def save(table: Source, folder: StrPath = ".", *, dialect: str = "plain") -> lis
 
 
 def load(
-    *sources: Source, board: str | None = None, win: int | None = None, layout: str | None = None
+    *sources: Source,
+    board: str | None = None,
+    win: int | None = None,
+    layout: str | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> QTable:
     """Read a whole table from a folder (by default the current one), table files or a network."""
-    return tabulate(open_sources(sources, board, win, layout))
+    return tabulate(open_sources(sources, board, win, layout, function, timeout))
 
 
 def open_source(
@@ -84,13 +92,34 @@ def open_source(
     win: int | None = None,
     layout: str | None = None,
     search: int | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> Player:
     """Open the sources that `load` takes, for look-ups and matches.
 
     It reads only what look-ups need, so it suits 4x4 tables and big networks. With `search`, a
     network looks at up to that many positions for each move.
     """
-    return with_search(open_sources(sources, board, win, layout), search)
+    return with_search(open_sources(sources, board, win, layout, function, timeout), search)
+
+
+def program(
+    command: Sequence[StrPath],
+    *,
+    board: str | None = None,
+    win: int | None = None,
+    timeout: float | None = None,
+) -> Player:
+    """A program that answers a state on each line with a cell from 1, as `qttt move -` does.
+
+    `command` is a list of words, and no shell reads it. The program runs with your own rights. It
+    is started when it is first asked, and ended when the result is no longer in use.
+    """
+    if not isinstance(command, list | tuple) or not command:
+        raise refusal("command", "a list of words, such as ['./bot', '--hard']", command)
+    for word in command:
+        path_of("each word of command", word)
+    return Agent(Program(tuple(map(os.fsdecode, command)), timeout), Board.parse(board, win))
 
 
 def verify(
@@ -100,39 +129,66 @@ def verify(
     win: int | None = None,
     layout: str | None = None,
     faults: StrPath | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> Report:
     """Judge every position against the exact solver. `faults` is a CSV for the wrong ones."""
-    reading = {"board": board, "win": win, "layout": layout}
+    reading = _reading(board, win, layout, function, timeout)
     return verifying.verify([table], _optional("faults", faults), **reading)
 
 
 def verify_each(
-    *sources: Source, board: str | None = None, win: int | None = None, layout: str | None = None
+    *sources: Source,
+    board: str | None = None,
+    win: int | None = None,
+    layout: str | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> "pd.DataFrame":
     """Judge each source on its own. Gives a row for each, and a bad one has its reason there."""
     import pandas as pd
 
-    results = verifying.verify_each(sources, board=board, win=win, layout=layout)
+    results = verifying.verify_each(sources, **_reading(board, win, layout, function, timeout))
     rows = [marks.row_of(*result) for result in results]
     return pd.DataFrame(rows, columns=list(marks.COLUMNS)).convert_dtypes()
 
 
 def move(
-    table: Source, state: str, *, turn: str | None = None, search: int | None = None
+    table: Source,
+    state: str,
+    *,
+    turn: str | None = None,
+    search: int | None = None,
+    board: str | None = None,
+    win: int | None = None,
+    layout: str | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> Answer:
     """The move to play in `state`, such as "x---o----".
 
     `turn` names the side to move, and is needed only for games that O opened. A finished game,
     an impossible position and a malformed state each raise InputError.
     """
-    return Lookup(open_source(table, search=search)).answer(state, turn)
+    player = open_sources([table], board, win, layout, function, timeout)
+    return Lookup(with_search(player, search)).answer(state, turn)
 
 
 def moves(
-    source: Source, states: Iterable[str], *, turn: Turn = None, search: int | None = None
+    source: Source,
+    states: Iterable[str],
+    *,
+    turn: Turn = None,
+    search: int | None = None,
+    board: str | None = None,
+    win: int | None = None,
+    layout: str | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> list[int]:
     """The cell that `move` plays in each state. `turn` is one side for all, or one for each."""
-    return Lookup(open_source(source, search=search)).moves(states, turn)
+    player = open_sources([source], board, win, layout, function, timeout)
+    return Lookup(with_search(player, search)).moves(states, turn)
 
 
 def export(
@@ -144,9 +200,14 @@ def export(
     board: str | None = None,
     win: int | None = None,
     layout: str | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> list[Path]:
     """Write `source` in a format of `qttt export`, and return the paths of the files."""
-    out, player = path_of("path", path), open_sources([source], board, win, layout)
+    out, player = (
+        path_of("path", path),
+        open_sources([source], board, win, layout, function, timeout),
+    )
     return exporting.export(source, player, format, out, dialect, "path")[0]
 
 
@@ -160,9 +221,13 @@ def match(
     board: str | None = None,
     win: int | None = None,
     layout: str | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> Match:
     """Play `a` against `b`, half the games from each side. Either may name a built-in player."""
-    return matching.match((a, b), games, seed, search, board=board, win=win, layout=layout)
+    return matching.match(
+        (a, b), games, seed, search, **_reading(board, win, layout, function, timeout)
+    )
 
 
 def compare(
@@ -197,6 +262,10 @@ def train(
     if not trained.finished:
         raise KeyboardInterrupt
     return trained.network
+
+
+def _reading(*options: object) -> dict[str, Any]:
+    return dict(zip(("board", "win", "layout", "function", "timeout"), options, strict=True))
 
 
 def _optional(name: str, path: StrPath | None) -> Path | None:

@@ -36,6 +36,9 @@ def imports_of(path):
 def test_imports_point_down_so_no_learner_can_reach_the_solver():
     arrows = set()
     for path in (ROOT / "qttt").rglob("*.py"):
+        if path.name == "host.py":  # it loads someone's file, in a process that has no qttt
+            assert not any(name.startswith("qttt") for name in imports_of(path))
+            continue
         assert not re.search(r"import_module|__import__|sys\.modules", path.read_text()), path
         room = path.relative_to(ROOT / "qttt").parts[0].removesuffix(".py")
         assert room in FLOOR_OF or path.parent.name == "qttt", f"{room} has no floor"

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from qttt.cli.display import wrote
-from qttt.cli.options import PATH, source_option, source_options
+from qttt.cli.options import PATH, source_options
+from qttt.cli.sources import source_option
 from qttt.exports import EXPORTS
 from qttt.formats.dialects import DIALECTS
 from qttt.runs import export as run
-from qttt.sources.open import open_sources
+from qttt.sources.open import Source, open_sources
 from qttt.words import counted, listed
 
 FORMATS = "\n".join(
@@ -47,7 +48,9 @@ Example:
     f"{', '.join(DIALECTS)}.  [default: plain]",
 )
 @source_options
-def export(kind: str, out: Path, source: Path | None, dialect: str | None, **reading: Any) -> None:
+def export(
+    kind: str, out: Path, source: Source | None, dialect: str | None, **reading: Any
+) -> None:
     source = source or Path()
     paths, subject = run.export(
         source, open_sources([source], **reading), kind, out, dialect, "out"

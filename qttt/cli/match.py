@@ -8,9 +8,11 @@ import click
 
 from qttt.cli.display import aligned, echo
 from qttt.cli.options import Count, json_option, seed_option, source_options
+from qttt.cli.sources import SourceType
 from qttt.game.board import Board
 from qttt.judge.match import COUNTS, Match, Tally
 from qttt.runs import match as run
+from qttt.sources.open import Source
 from qttt.words import counted
 
 JSON_KEYS = ("players", "board", "win", "games", "distinct", "opening_moves")
@@ -24,8 +26,8 @@ def _searches(context: click.Context, option: click.Parameter, text: str | None)
 
 
 @click.command()
-@click.argument("first", metavar="PLAYER")
-@click.argument("second", metavar="PLAYER")
+@click.argument("first", type=SourceType(str), metavar="PLAYER")
+@click.argument("second", type=SourceType(str), metavar="PLAYER")
 @click.option(
     "--games",
     type=Count(),
@@ -42,12 +44,12 @@ def _searches(context: click.Context, option: click.Parameter, text: str | None)
 )
 @source_options
 @json_option
-def match(first: str, second: str, as_json: bool, **options: Any) -> None:
+def match(first: Source, second: Source, as_json: bool, **options: Any) -> None:
     """Play two players against each other.
 
-    A PLAYER is a folder of tables, a table file, a network, or one of: random; tactical (wins at
-    once if it can, else blocks, else plays at random); counter (counts the marks in open lines);
-    perfect (up to 16 cells).
+    A PLAYER is a folder of tables, a table file, a network, FILE.py with --function, run:COMMAND,
+    or one of: random; tactical (wins at once if it can, else blocks, else plays at random);
+    counter (counts the marks in open lines); perfect (up to 16 cells).
 
     \b
     Example:

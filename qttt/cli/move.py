@@ -4,19 +4,19 @@ import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
 from qttt.cli.display import echo
-from qttt.cli.options import Count, json_option, source_option, source_options
+from qttt.cli.options import Count, json_option, source_options
+from qttt.cli.sources import source_option
 from qttt.errors import InputError
 from qttt.game.board import SIDES, Board
 from qttt.game.drawing import draw, draw_lettered, square_name
 from qttt.judge.answers import Answer, advice
 from qttt.runs.lookup import Lookup
-from qttt.sources.open import open_sources, with_search
+from qttt.sources.open import Source, open_sources, with_search
 
 MAX_LINE = 4_096  # bytes of one state on the pipe
 MAX_WIDTH = 80
@@ -58,7 +58,7 @@ class TakesStates(click.Command):
 @json_option
 def move(
     words: tuple[str, ...],
-    source: Path | None,
+    source: Source | None,
     turn: str | None,
     search: int | None,
     as_json: bool,

@@ -30,13 +30,6 @@ class Count(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 
 PATH = click.Path(path_type=Path, readable=False)  # the library explains what is wrong with one
 
-source_option = click.option(
-    "--from",
-    "source",
-    type=PATH,
-    metavar="SOURCE",
-    help="A folder of tables, any table file or a network.  [default: the current folder]",
-)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 seed_option = click.option(
     "--seed", type=Count(), metavar="S", help="The same seed gives the same run.  [default: 0]"
@@ -60,4 +53,11 @@ def source_options(command: F) -> F:
         "--layout", metavar="TEXT", help="How to read your own table, as in marks=1/2/0,seat=mover."
     )
     board = board_options("The board of a table with no info file, or another for a network.")
-    return board(layout(command))
+    function = click.option("--function", metavar="NAME", help="The function to ask in FILE.py.")
+    timeout = click.option(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="For each answer of FILE.py or run:COMMAND.  [default: 60]",
+    )
+    return board(layout(function(timeout(command))))

@@ -2,13 +2,13 @@
 
 import re
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
 from qttt.cli.display import current_display, echo
-from qttt.cli.options import Count, source_option, source_options
+from qttt.cli.options import Count, source_options
+from qttt.cli.sources import source_option
 from qttt.errors import InputError
 from qttt.game.board import EMPTY, LETTERS, SIDES, side_after, swapped
 from qttt.game.drawing import draw, draw_lettered, square_name
@@ -16,6 +16,7 @@ from qttt.game.state import replay, to_states, winner
 from qttt.judge.answers import advice
 from qttt.judge.opponents import LEVELS
 from qttt.runs.play import Computer, player_for
+from qttt.sources.open import Source
 from qttt.table.traits import SEARCH
 
 SIDE = click.Choice(list(SIDES), case_sensitive=False)
@@ -38,7 +39,7 @@ SIDE = click.Choice(list(SIDES), case_sensitive=False)
 )
 @source_options
 def play(
-    source: Path | None, side: str, first: str, level: str, search: int | None, **reading: Any
+    source: Source | None, side: str, first: str, level: str, search: int | None, **reading: Any
 ) -> None:
     """Play a game in the terminal.
 
@@ -139,7 +140,7 @@ class Game:
     def _hint(self, state: str) -> str:
         answer = self.computer.hint(state, self.side)
         if isinstance(answer, InputError):
-            return "the table has no row for this position."
+            return f"{self.computer.gap}."
         return advice(answer, lambda cell: self._named(cell - 1))
 
 

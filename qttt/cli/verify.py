@@ -12,17 +12,19 @@ import click
 
 from qttt.cli.display import aligned, current_display, echo
 from qttt.cli.options import PATH, json_option, source_options
+from qttt.cli.sources import SourceType
 from qttt.errors import InputError
 from qttt.formats.safe import is_stdout
 from qttt.judge.report import Report
 from qttt.judge.screen import screen
 from qttt.runs import verify as run
 from qttt.runs.marks import COLUMNS, Results, row_of
+from qttt.sources.open import Source
 from qttt.words import printable
 
 
 @click.command()
-@click.argument("sources", nargs=-1, type=PATH, metavar="[SOURCE]...")
+@click.argument("sources", nargs=-1, type=SourceType(), metavar="[SOURCE]...")
 @click.option("--faults", type=PATH, metavar="FILE", help="Write every wrong position as CSV.")
 @click.option("--all", "in_full", is_flag=True, help="Every finding, count and example.")
 @click.option("--each", is_flag=True, help="Judge every source on its own, one row each.")
@@ -30,7 +32,7 @@ from qttt.words import printable
 @source_options
 @json_option
 def verify(
-    sources: tuple[Path, ...],
+    sources: tuple[Source, ...],
     faults: Path | None,
     in_full: bool,
     each: bool,
@@ -41,13 +43,16 @@ def verify(
     """Prove a table with the exact solver, or show its faults.
 
     SOURCE is a folder of tables (by default the current one), a network, or a table file: ours,
-    or your own agent's CSV, JSON, pickle or .npy. Several files are judged as one table. Exits
+    or your own agent's CSV, JSON, pickle or .npy. Several files are judged as one table. It may
+    also be code, which runs with your own rights: FILE.py with --function, or run:COMMAND. Exits
     with 1 if any position is wrong or missing.
 
     \b
     Example:
       qttt verify
       qttt verify q_table.pkl --faults faults.csv
+      qttt verify agent.py --function choose
+      qttt verify "run:./bot --hard"
       qttt verify --each class/*.pkl
     """
     if as_csv and (as_json or not each):

@@ -11,6 +11,7 @@ from qttt.judge.chances import best_traps
 from qttt.judge.outcomes import Oracle, oracle
 from qttt.judge.solver import solve
 from qttt.table.qtable import QTable, rounded, rows_of, top_valued
+from qttt.table.traits import ASKED
 
 
 class Audit:
@@ -19,12 +20,17 @@ class Audit:
     def __init__(self, graph: Graph, grades: list[Ints], values: Iterable[Floats]) -> None:
         self.graph = graph
         self.grades = grades  # (positions, moves)
+        self.takes_first = (
+            False  # as someone's code does, which is asked and has no table to search
+        )
         self.top = [top_valued(layer) for layer in values]  # (positions, moves)
 
     @classmethod
     def of_table(cls, table: QTable, solved: Oracle | None = None) -> "Audit":
         solved = solved or oracle(table.board)
-        return cls(solved.graph, solved.by_layer, rows_of(table).on_graph(solved.graph))
+        audit = cls(solved.graph, solved.by_layer, rows_of(table).on_graph(solved.graph))
+        audit.takes_first = ASKED in table.info
+        return audit
 
     @classmethod
     def of_values(cls, graph: Graph, q: list[Floats]) -> "Audit":
@@ -75,7 +81,8 @@ class Audit:
         picks the one that beats a random opponent most often. That tie-break searches the game,
         and would make even a blank table strong.
         """
-        if self.graph.board.is_small and not any(self.wrong[d].any() for d in self.depths(side)):
+        may_search = self.graph.board.is_small and not self.takes_first
+        if may_search and not any(self.wrong[d].any() for d in self.depths(side)):
             return best_traps(self.graph, side, self.top)
         return self.first_moves(side)
 

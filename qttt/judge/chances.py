@@ -1,5 +1,6 @@
 """Exact results against a uniformly random opponent, and the moves that make the most of them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +18,8 @@ class Rates:
     loss: float
 
 
-def against_random(graph: Graph, side: int, played: dict[int, Bools]) -> Rates:
-    """`played` has, for each layer of `side`, (positions, moves): the moves it takes evenly."""
+def against_random(graph: Graph, side: int, played: Mapping[int, Bools | Floats]) -> Rates:
+    """`played` has, for each layer of `side`, (positions, moves): its moves, or their odds."""
     win: Floats = np.zeros(0)  # (positions,) of the layer below: the chances of `side`
     loss: Floats = np.zeros(0)
     for depth, layer in reversed(list(enumerate(graph.layers))):
@@ -54,7 +55,7 @@ def _chance_after(layer: Layer, below: Floats, by_this_mover: bool) -> Floats:
     return chance
 
 
-def _mean(chances: Floats, taken: Bools | None) -> Floats:
+def _mean(chances: Floats, taken: Bools | Floats | None) -> Floats:
     if taken is None:
         return np.asarray(np.einsum("ij->i", chances) / chances.shape[1])
     return np.asarray(np.einsum("ij,ij->i", chances, taken) / taken.sum(axis=1))

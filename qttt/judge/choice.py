@@ -20,7 +20,9 @@ _cells_by_key: WeakKeyDictionary[QTable, Ints] = WeakKeyDictionary()
 
 def settled(player: Player) -> Player:
     """The player to `choose` with. On a small board that is its table, which breaks ties."""
-    return tabulate(player) if player.board.is_small and not traits_of(player).proved else player
+    traits = traits_of(player)
+    is_live = traits.proved or traits.is_asked
+    return tabulate(player) if player.board.is_small and not is_live else player
 
 
 def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
@@ -36,13 +38,19 @@ def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
     return np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
 
 
-def no_values(marks: Ints) -> InputError:
+def has_no_answer(player: Player) -> str:
+    noun = traits_of(player).noun
+    return "the table has no row" if noun == "table" else f"the {noun} has no answer"
+
+
+def no_values(player: Player, marks: Ints) -> InputError:
     """The error for one position, (cells,), in which there is NO_MOVE."""
     side = LETTERS[sides_to_move(marks)].upper()
-    return InputError(
-        f"the table has no values for {to_states(marks[None])[0]} ({side} to move); "
-        "`qttt generate` writes complete tables for both sides"
-    )
+    noun, where = traits_of(player).noun, f"{to_states(marks[None])[0]} ({side} to move)"
+    if noun != "table":
+        return InputError(f"{has_no_answer(player)} for {where}")
+    advice = "`qttt generate` writes complete tables for both sides"
+    return InputError(f"the table has no values for {where}; {advice}")
 
 
 def _all_cells(table: QTable) -> Ints:

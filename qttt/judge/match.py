@@ -10,7 +10,7 @@ from qttt.errors import warn
 from qttt.game.board import EMPTY, Board, O, X, other
 from qttt.game.rollout import Mover, pick_any, play_games
 from qttt.game.state import to_states
-from qttt.judge.choice import NO_MOVE, choose, no_values, settled
+from qttt.judge.choice import NO_MOVE, choose, has_no_answer, no_values, settled
 from qttt.judge.opponents import BUILT_IN
 from qttt.progress import chunks
 from qttt.table.player import Player, scores
@@ -107,10 +107,11 @@ def _mover(player: Player, rng: np.random.Generator, *, vary_ties: bool) -> Move
         cells = choose(player, marks, values)
         gaps = np.flatnonzero(cells == NO_MOVE)
         if len(gaps) and not traits_of(player).guesses:
-            raise no_values(marks[gaps[0]])
+            raise no_values(player, marks[gaps[0]])
         if len(gaps) and not warned:
             warned = True
-            warn(f"a table plays at random where it has no row, as in {to_states(marks[gaps])[0]}")
+            where = f"where {has_no_answer(player)}, as in {to_states(marks[gaps])[0]}"
+            warn(f"moves are played at random {where}")
         cells = pick_any(top_valued(values), rng) if vary_ties else cells
         cells[gaps] = pick_any(marks[gaps] == EMPTY, rng)
         return cells

@@ -1,7 +1,7 @@
 """What an audit comes to, as `qttt.verify` gives it. Cells count from 1."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class Report:
     board: str = "3x3"
     win: int = 3
     account: str = ""  # how someone else's table was read, in words
-    notes: list[str] = field(default_factory=list)  # other readings that the file cannot rule out
+    notes: list[str] = field(default_factory=list)  # other readings, or how an agent was asked
 
     @property
     def likeliest_bug(self) -> str | None:
@@ -84,6 +84,8 @@ def report_on(table: QTable, audit: Audit) -> Report:
     each = map if table.board.is_small else in_order
     found = each(lambda side: _side(audit, side, worths[side]), sides)
     reports = dict(zip(track(sides, "Playing every game"), found, strict=True))
+    if "samples" in table.info:
+        reports = {side: _as_sampled(table, audit, side, each) for side, each in reports.items()}
     wrong, missing = (
         sum(getattr(r, key) for r in reports.values()) for key in ("wrong", "missing")
     )
@@ -104,8 +106,20 @@ def report_on(table: QTable, audit: Audit) -> Report:
         board=table.board.size,
         win=table.board.win,
         account=origin.account if origin else "",
-        notes=[*_if_only_saved_moves(table, audit), *_if_another_view(table)],
+        notes=[
+            *(origin.notes if origin else ()),
+            *_if_only_saved_moves(table, audit),
+            *_if_another_view(table),
+        ],
     )
+
+
+def _as_sampled(table: QTable, audit: Audit, side: int, report: SideReport) -> SideReport:
+    """An agent that uses chance gets the rates of making each move as often as it did."""
+    shares = list(saved_rows(table).on_graph(audit.graph))
+    odds = {depth: np.nan_to_num(shares[depth], nan=1) for depth in audit.depths(side)}
+    rates = against_random(audit.graph, side, odds)
+    return replace(report, **vars(rates), even_ties=rates, first_top=rates)
 
 
 def _if_only_saved_moves(table: QTable, audit: Audit) -> Iterator[str]:

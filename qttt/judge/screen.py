@@ -99,9 +99,9 @@ def _reading(report: "Report") -> Iterator[str]:
     elif report.left_out:
         yield printable(left_out_line(report.left_out))
     for note in report.notes:
-        words, option = note.rsplit(": ", 1)  # which stays on one line, to be copied
-        *lines, last = wrap(f"{words}:", WIDTH)
-        yield from (*lines, f"{last} {option}")
+        words, use, option = note.partition(": use ")  # which stays on one line, to be copied
+        *lines, last = wrap(words, WIDTH, break_on_hyphens=False)
+        yield from (*lines, last + use + option)
 
 
 def _by_code(findings: list[Finding]) -> list[list[Finding]]:

@@ -59,7 +59,9 @@ def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
     if not form.of_network:
         player.board.require_table_size()
     elif not traits_of(player).has_weights:
-        raise InputError(f"{form.name} holds a network, not a table; `qttt train` makes one")
+        raise InputError(
+            f"{form.name} holds a network, not a {traits_of(player).noun}; `qttt train` makes one"
+        )
     if problem := form.limit(player.board):
         raise InputError(
             f"{player.board} is too large: {problem}; `qttt export sqlite` can hold it"

@@ -91,7 +91,7 @@ class Lookup:
     def _choose(self, batch: Batch, rows: Ints, values: Floats | None) -> Ints:
         cells = choose(self.player, batch.marks.take(rows, axis=0), values)
         for row in rows[cells == NO_MOVE].tolist():
-            batch.errors[row] = no_values(batch.marks[row])
+            batch.errors[row] = no_values(self.player, batch.marks[row])
         return cells
 
     def _grades(self, marks: Ints, values: Floats) -> Ints:

@@ -10,7 +10,7 @@ from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
 from qttt.judge.opponents import BUILT_IN
-from qttt.sources.open import Source, is_path, name_of, open_sources, with_search
+from qttt.sources.open import Source, is_path, name_of, open_sources, options_for, with_search
 from qttt.table.traits import traits_of
 
 # A file or a folder with one of these names is played in place of the built-in player.
@@ -37,7 +37,7 @@ def _entrant(source: Source, reading: dict[str, Any]) -> Entrant:
         return source
     if is_path(source) and not exists:
         raise InputError(f"{source} is not a file, a folder or one of {', '.join(BUILT_IN)}")
-    return open_sources([source], **reading)
+    return open_sources([source], **options_for(source, reading))
 
 
 def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:

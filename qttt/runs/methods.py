@@ -12,7 +12,7 @@ from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
 from qttt.table.qtable import Info
-from qttt.table.traits import NETWORK
+from qttt.table.traits import ASKED, NETWORK
 from qttt.words import counted, listed
 
 
@@ -78,6 +78,8 @@ def telling_scale(board: Board, info: Info) -> Rewards | None:
 def how_made(board: Board, info: Info) -> str:
     if info.get("method") == NETWORK:
         return f"Scored by the {info.get('net')} network."
+    if ASKED in info:
+        return f"The answers of a {info.get('method')}."
     if "layout" in info:
         return f"Read with the layout {info['layout']}."
     if not (found := recorded(board, info)):

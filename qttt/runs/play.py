@@ -1,6 +1,7 @@
 """What `play` does: the computer's side of a game."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from qttt.errors import InputError
 from qttt.formats.folder import has_tables
 from qttt.game.board import Board, O, X
 from qttt.judge.answers import Answer
+from qttt.judge.choice import has_no_answer
 from qttt.judge.opponents import LEVELS
 from qttt.progress import tell
 from qttt.runs.generate import generate
 from qttt.runs.lookup import Lookup
-from qttt.sources.open import open_sources, with_search
+from qttt.sources.open import Source, open_sources, with_search
 from qttt.table.player import Player
 from qttt.table.qtable import QTable, rows_of
 from qttt.table.traits import traits_of
@@ -25,6 +27,7 @@ class Computer:
             search = traits_of(player).usual_search
         self.lookup, self.board = Lookup(with_search(player, search)), player.board
         self._randomness, self._rng = LEVELS[level], np.random.default_rng()
+        self.gap = f"{has_no_answer(player)} for this position"
         table = self.lookup.player
         if isinstance(table, QTable) and not len(rows_of(table).of_side(X if opens else O)):
             seat = "first" if opens else "second"
@@ -40,17 +43,15 @@ class Computer:
                 return answer.move - 1
             if not traits_of(self.lookup.player).guesses:
                 raise answer
-            tell("The table has no row for this position, so the move is random.")
+            tell(f"{self.gap.capitalize()}, so the move is random.")
         return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
 
     def hint(self, state: str, turn: str) -> Answer | InputError:
         return self.lookup.answers([state], turn)[0]
 
 
-def player_for(
-    source: Path | None, board: str | None, win: int | None, layout: str | None
-) -> Player:
+def player_for(source: Source | None, **reading: Any) -> Player:
     if source is None and not has_tables(Path()):
         tell("No tables in this folder, so learning some in memory.")
-        return generate(Board.parse(board, win), "tuned", {}).table
-    return open_sources([source or "."], board, win, layout)
+        return generate(Board.parse(reading["board"], reading["win"]), "tuned", {}).table
+    return open_sources([source or "."], **reading)

@@ -15,7 +15,7 @@ from qttt.judge.outcomes import oracle
 from qttt.judge.report import Report, report_on
 from qttt.progress import listening, track
 from qttt.runs.marks import Results
-from qttt.sources.open import Source, is_path, name_of, open_sources, paths_of
+from qttt.sources.open import Source, is_path, name_of, open_sources, options_for, paths_of
 from qttt.table.player import tabulate
 
 FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")
@@ -42,7 +42,7 @@ def verify_each(sources: Sequence[Source], **reading: Any) -> Results:
     for source in track(sources, "Judging"):
         try:
             with listening(None):
-                results.append((name_of(source), verify([source], **reading)))
+                results.append((name_of(source), verify([source], **options_for(source, reading))))
         except InputError as error:
             results.append((name_of(source), error))
     return results

@@ -15,7 +15,9 @@ from qttt.errors import FileError, readable
 
 HEAD = 1 << 16  # bytes that say what a file is
 MAX_GZIP_MEBIBYTES = 64  # unpacked: the most that any foreign file may hold
-ASK_IT = "to judge the agent in it, give qttt.verify a function that asks it (see docs/agents.md)"
+ADAPTERS = "docs/agents.md#adapters"
+ASK_IT = f"to judge the agent in it, write ten lines that ask it: see {ADAPTERS}"
+OR_ASK_IT = f"(or ask the agent itself: see {ADAPTERS})"
 # What may stand before JSON or a literal: comments, a Markdown fence, and as in `const q = `.
 PREAMBLE = re.compile(r"(?:\s*(?:#|//|```).*\n){0,50}\s*(?:(?:\w+ )?\w+ ?= ?)?")
 
@@ -114,7 +116,7 @@ def _torch(head: Head) -> Found:
 
 def _matlab(head: Head) -> Found:
     if re.match(rb"MATLAB \d\.\d MAT-file", head.data):
-        return "a MATLAB file; save its table with writematrix, as CSV"
+        return f"a MATLAB file; save its table with writematrix, as CSV {OR_ASK_IT}"
     return None
 
 
@@ -138,7 +140,8 @@ def _archive(head: Head) -> Found:
 
 def _compressed(head: Head) -> Found:
     if re.match(rb"x[\x01\x9c\xda]|x\^.{0,99}[\x00-\x08]", head.data, re.DOTALL):
-        return "compressed as joblib does it; load it with joblib, and save it with pickle.dump"
+        advice = f"load it with joblib, and save it with pickle.dump {OR_ASK_IT}"
+        return f"compressed as joblib does it; {advice}"
     if re.match(rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a", head.data):
         return "a compressed archive, not a table; unpack it first"
     return None
@@ -162,7 +165,7 @@ def _pickle(head: Head) -> Found:
 def _binary(head: Head) -> Found:
     if control := re.search(r"[\x00-\x08]", head.text):
         line = head.text.count("\n", 0, control.start()) + 1
-        return f"no kind of file that qttt reads: line {line} has binary data"
+        return f"no kind of file that qttt reads: line {line} has binary data {OR_ASK_IT}"
     return None
 
 

@@ -1,18 +1,22 @@
 """The one door: a path or an object in, a Player out."""
 
 import os
+import re
+import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from qttt.checks import named, path_of, refusal, whole
+from qttt.checks import named, path_of, refusal, text, whole
 from qttt.errors import FileError, InputError, readable, warn
 from qttt.formats.folder import TABLE_NAMES, has_tables
 from qttt.game.board import Board
+from qttt.sources.agents.agent import Agent, Code
 from qttt.sources.agents.function import Function
-from qttt.sources.container import Container, Kind, container_of
+from qttt.sources.agents.program import Command, Program, PythonFile
+from qttt.sources.container import ASK_IT, Container, Kind, container_of
 from qttt.sources.foreign.content import Folder
 from qttt.sources.foreign.layout import Layout
 from qttt.sources.foreign.reading import read_foreign
@@ -33,16 +37,28 @@ def open_sources(
     board: str | None = None,
     win: int | None = None,
     layout: str | None = None,
+    function: str | None = None,
+    timeout: float | None = None,
 ) -> Player:
     """One player from all the sources; with none, from the current folder."""
     win = None if win is None else whole("win", win)
     given = None if layout is None else Layout.parse(layout)
+    if code := next((source for source in sources if is_run(source, function)), None):
+        if len(sources) > 1:
+            raise InputError(f"{name_of(code)} is code, and cannot be joined with other sources")
+        agent = Agent(_code_of(code, function, timeout), Board.parse(board, win))
+        return _as_asked(agent, name_of(code), board, win, given)
+    for option, value in (("function", function), ("timeout", timeout)):
+        if value is not None:
+            warn(f"{named(option)} is for a Python file or a program, so it is not used")
     if len(sources) == 1 and not is_path(sources[0]):
         return _open_object(sources[0], board, win, given)
     paths = [path for source in sources or ["."] for path in _tables_at(path_of("source", source))]
     before = stamps(paths)
     files = [Folder(path) if path.is_dir() else container_of(path) for path in paths]
     containers = [file for file in files if isinstance(file, Container)]
+    for file in containers:
+        _refuse_python(file)
     if networks := [file.path for file in containers if file.kind is Kind.NETWORK]:
         if len(paths) > 1:
             raise InputError(f"{networks[0]} is a network, and cannot be joined with other sources")
@@ -56,6 +72,18 @@ def is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def is_run(source: Source, function: str | None) -> bool:
+    """Whether it is a command, or a Python file whose function is asked for."""
+    is_python = is_path(source) and os.fsdecode(source).lower().endswith(".py")
+    return isinstance(source, Command) or (is_python and function is not None)
+
+
+def options_for(source: Source, reading: dict[str, Any]) -> dict[str, Any]:
+    """For one of several sources: without the options that are meant for the others."""
+    is_code = is_run(source, reading.get("function"))
+    return reading if is_code else reading | {"function": None, "timeout": None}
+
+
 def paths_of(sources: Sequence[Source]) -> list[Path]:
     """The files that are read for sources that are all paths."""
     paths = [path for source in sources for path in _tables_at(path_of("source", source))]
@@ -65,6 +93,10 @@ def paths_of(sources: Sequence[Source]) -> list[Path]:
 def name_of(source: Source) -> str:
     if is_path(source):
         return os.fsdecode(source)
+    if isinstance(source, Command):
+        return source.name
+    if isinstance(source, Agent):
+        return f"the {traits_of(source).noun}"
     return f"the {'function' if callable(source) else type(source).__name__}"
 
 
@@ -83,7 +115,11 @@ def _tables_at(source: Path) -> list[Path]:
     """A folder that qttt wrote stands for its tables. Any other path stands for itself."""
     with readable(source):
         if not source.exists():
-            raise FileError(f"{source} does not exist; `qttt generate` makes tables")
+            is_command = str(source).startswith("run:")
+            hint = (
+                "use qttt.program for a command" if is_command else "`qttt generate` makes tables"
+            )
+            raise FileError(f"{source} does not exist; {hint}")
         if source.is_dir() and has_tables(source):
             return [source / name for name in TABLE_NAMES.values() if (source / name).exists()]
         # The current folder is the default, so nothing in it is taken for a table unasked.
@@ -91,6 +127,32 @@ def _tables_at(source: Path) -> list[Path]:
             where = "the current folder" if source == Path() else source
             raise FileError(f"there are no tables in {where}; make them with `qttt generate`")
     return [source]
+
+
+def _code_of(source: Source, function: str | None, timeout: float | None) -> Code:
+    if isinstance(source, Command):
+        return Program(source.words, timeout)
+    with readable(path := path_of("source", source)):
+        if not path.is_file():
+            raise FileError(f"{path} does not exist, or is no file")
+    return PythonFile(path, text("function", function, example="choose"), timeout)
+
+
+def _refuse_python(file: Container) -> None:
+    """Nothing runs unasked. A .py file that is only a table, as `q = {...}`, needs no running."""
+    if file.path.suffix.lower() != ".py":
+        return
+    with readable(file.path), file.open() as opened:
+        start = opened.read(1 << 20).decode(file.encoding, errors="replace")
+    if file.kind is Kind.LITERAL and not re.search(
+        r"^\s*def |\blambda\b(?!>)", start, re.MULTILINE
+    ):
+        return
+    names = re.findall(r"^def (\w+)\(\w+[^,]*?\)", start, re.MULTILINE)
+    likely = [name for name in names if re.search("choose|move|act|policy", name)]
+    option = named("function", next(iter(likely or names), "NAME"))
+    line = f"qttt verify {shlex.quote(str(file.path))} {option}" if option[0] == "-" else option
+    raise InputError(f"{file.path} is code, which is run only if you name its function: {line}")
 
 
 def _open_network(path: Path) -> Player:
@@ -126,7 +188,8 @@ def _open_foreign(
     contents: Sequence[Any], name: str, size: str | None, win: int | None, given: Layout | None
 ) -> Player:
     if Board.parse(size, win) != Board():
-        raise InputError(f"{name} is not in qttt's own layout, and others are read only for 3x3")
+        cause = "is not in qttt's own layout, and others are read only for 3x3"
+        raise InputError(f"{name} {cause}; {ASK_IT}")
     return read_foreign(contents, name, given or Layout())
 
 
@@ -143,7 +206,7 @@ def _open_object(source: Source, size: str | None, win: int | None, given: Layou
     if isinstance(source, Mapping | list | np.ndarray):
         return _open_foreign([source], name, size, win, given)
     if callable(source):
-        return _as_asked(Function(source, Board.parse(size, win)), name, size, win, given)
+        return _as_asked(Agent(Function(source), Board.parse(size, win)), name, size, win, given)
     raise refusal("source", "a path, a table, a dict, an array or a function", source)
 
 

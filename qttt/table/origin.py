@@ -13,11 +13,13 @@ MAX_NAMED = 8  # of the things left out, in the line for people; the report has 
 class Origin:
     marks: Ints  # (rows, cells) every saved row, finished games too, as if X had opened
     values: Floats  # (rows, cells) as saved, at occupied cells too; NaN where there was none
+    # For an agent that was sampled, `values` has how often it made each move.
     # For someone else's table: how it was read, as `layout` takes it and in words.
     layout: str | None = None
     account: str = ""
     left_out: tuple[str, ...] = ()  # the columns and parts of the file that were not used
     other_view: str | None = None  # a `view` of the layout that the file cannot rule out
+    notes: tuple[str, ...] = ()  # for the report: how an agent was asked
 
 
 def left_out_line(names: Sequence[str]) -> str:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from qttt.table.qtable import QTable
 
 NETWORK = "network"  # the method that a table's info records, if a network's values filled it
+ASKED = "asked"  # a key in the info of a table that holds the answers of such code
 SEARCH = 600  # passes through a network for each move against a person: under a second
 
 
@@ -23,6 +24,7 @@ class Traits:
     guesses: bool = False
     # Whether its values can depend on the batch, as a network's last decimal does.
     one_at_a_time: bool = False
+    is_asked: bool = False  # whether it is someone's code, which may answer otherwise next time
     has_weights: bool = False  # that can be exported
     usual_search: int = 0  # positions for each move against a person; 0 if it cannot search
     # A quicker way to its table than being asked about every position.

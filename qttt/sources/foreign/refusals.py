@@ -1,7 +1,7 @@
 """Why a file cannot be read: the cause, an entry as it was found, and what to do next."""
 
 from qttt.errors import InputError
-from qttt.sources.container import ASK_IT
+from qttt.sources.container import ASK_IT, OR_ASK_IT
 
 
 class Unreadable(InputError):
@@ -13,7 +13,8 @@ class Unreadable(InputError):
         self.entry = ""
 
     def __str__(self) -> str:
-        return "; ".join(filter(None, (self.cause, self.entry, self.advice)))
+        advice = self.advice if self.advice == ASK_IT else f"{self.advice} {OR_ASK_IT}"
+        return "; ".join(filter(None, (self.cause, self.entry, advice)))
 
 
 class NoTable(Unreadable):

@@ -77,7 +77,7 @@ def test_every_command_takes_a_foreign_table_and_it_converts_to_ours(cli):
         "q.json",
         json.dumps({text(s): {c: round(v, 4) for c, v in r.items()} for s, r in Q.items()}),
     )
-    assert "at random where it has no row" in cli("match", "q.json", "random").err
+    assert "at random where the table has no row" in cli("match", "q.json", "random").err
     assert "The computer plays" in cli("play", "--from", "q.json", stdin="1\n").out
     for kind, out in (("csv", "ours"), ("xlsx", "t.xlsx"), ("json", "t.json"), ("sqlite", "t.db")):
         assert cli("export", kind, "--from", "q.json", "--out", out).status == 0
@@ -209,12 +209,12 @@ def test_a_function_is_an_agent(agent, tmp_path):
 @pytest.mark.parametrize(
     "agent, words",
     [
-        (lambda state: 1, "in x-------- the agent gave 1"),
-        (lambda state: state.index("-"), "in --------- the agent gave 0"),
+        (lambda state: 1, "in x-------- the function gave 1"),
+        (lambda state: state.index("-"), "in --------- the function gave 0"),
         (lambda state: "5", "gave '5'"),
         (lambda state: [1, 2], "gave [1, 2]"),
         (lambda state: {0: 1.0}, "gave {0: 1.0}"),
-        (lambda state: {"-" * 9: 5}[state], "in --------x the agent raised KeyError"),
+        (lambda state: {"-" * 9: 5}[state], "in --------x the function raised KeyError"),
     ],
 )
 def test_a_functions_fault_names_the_state(agent, words):
