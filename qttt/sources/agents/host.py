@@ -3,6 +3,7 @@
 It answers a first line once the file is loaded, and then each state, with a line of JSON.
 """
 
+import io
 import json
 import os
 import sys
@@ -43,10 +44,8 @@ def _own_streams() -> tuple[TextIO, TextIO]:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
-    sys.stdin, sys.stdout = (
-        os.fdopen(0, closefd=False),
-        os.fdopen(1, "w", encoding="utf-8", closefd=False),
-    )
+    sys.stdin = io.TextIOWrapper(io.BytesIO())  # Windows takes its null device for a terminal
+    sys.stdout = os.fdopen(1, "w", encoding="utf-8", closefd=False)
     return streams
 
 
