@@ -19,7 +19,8 @@ def interrupts_held(patience: int) -> Iterator[list[int]]:
     # Only the main thread gets signals, or may set their handlers.
     on_main = threading.current_thread() is threading.main_thread()
     numbers = (signal.SIGINT, signal.SIGTERM) if on_main else ()
-    handlers = {number: signal.signal(number, hold) for number in numbers}
+    # A handler that a program with Python embedded has set reads as None, and cannot be put back.
+    handlers = {n: signal.signal(n, hold) for n in numbers if signal.getsignal(n) is not None}
     try:
         yield held
     finally:

@@ -26,10 +26,18 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only_on(name): for systems with this os.name")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run two at a time
     # A shell starts background jobs with Ctrl-C ignored, which the tested commands would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    """Another system's tests are left out, so that a skip always means a missing tool."""
+    items[:] = [
+        item for item in items if all(os.name in only.args for only in item.iter_markers("only_on"))
+    ]
 
 
 def pytest_sessionfinish(session):

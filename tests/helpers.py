@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,8 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"
 COMMAND = [sys.executable, "-m", "qttt"]
 HEADER = "State,A1,A2,A3,A4,A5,A6,A7,A8,A9"
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links and limits")
+posix, windows = pytest.mark.only_on("posix"), pytest.mark.only_on("nt")
+KILL = "os.kill(os.getpid(), 9)"  # outright, on Windows too
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
 

@@ -1,5 +1,6 @@
 """The command group, and the one place where failures become a line and an exit code."""
 
+import errno
 import io
 import os
 import sys
@@ -16,6 +17,8 @@ from qttt.cli.generate import generate
 from qttt.errors import InputError, QtttWarning, WriteError
 from qttt.progress import listening
 from qttt.version import __version__
+
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 class _Carried(Exception):
@@ -89,7 +92,7 @@ def run(args: list[str] | None = None) -> int:
     except MemoryError:
         status, message = 1, "out of memory; docs/speed.md says what the big boards need"
     except OSError as error:  # files report their own errors, so this one is the output's
-        cause = "the pipe was closed" if isinstance(error, BrokenPipeError) else error.strerror
+        cause = "the pipe was closed" if error.errno in CLOSED_PIPE else error.strerror
         status, message = 1, f"cannot write the output: {cause}"
         with suppress(OSError):  # or Python would try again at exit, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -26,11 +26,17 @@ class Display:
         self.clear()
         self._started = monotonic()
         self._next = self._started + QUIET_START
+        self._quiet_since: float | None = self._started  # the last report, while none has shown
 
     def show(self, stage: str, share: float) -> None:
         now = monotonic()
+        if self._quiet_since is not None:
+            if share == 0:  # the time before a stage, such as torch's import, is not its own
+                self._next += now - self._quiet_since
+            self._quiet_since = now
         if self.quiet or now < self._next:
             return
+        self._quiet_since = None
         if self._terminal:
             bar = f"[{'#' * round(share * BAR_WIDTH):.<{BAR_WIDTH}}] {share:4.0%} {stage}"[:77]
             click.echo("\r" + bar.ljust(self._drawn), err=True, nl=False)

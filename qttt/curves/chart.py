@@ -8,7 +8,7 @@ from typing import Any
 from qttt.checks import named
 from qttt.curves.curve import Curve, Panel
 from qttt.errors import InputError, require_extra
-from qttt.formats.safe import replacing
+from qttt.formats.safe import Drafts
 
 SUFFIXES = (".csv", ".png", ".svg")
 # Colours that colour-blind readers can tell apart, each with a marker of its own.
@@ -32,21 +32,21 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() != ".csv"
 
 
-def write_curve(curve: Curve, path: Path) -> None:
+def write_curve(curve: Curve, path: Path, drafts: Drafts) -> None:
     if is_picture(path):
         rows = len(curve.panels) // 2
-        with chart(path, curve.title, (11, 0.6 + 4 * rows)) as figure:
+        with chart(path, curve.title, (11, 0.6 + 4 * rows), drafts) as figure:
             for index, panel in enumerate(curve.panels, 1):
                 _draw(figure.add_subplot(rows, 2, index), curve, panel)
         return
     columns = list(curve.points[-1])  # a resumed run may measure more than it did at first
     lines = [columns, *([_number(point.get(name)) for name in columns] for point in curve.points)]
-    with replacing([path]) as (draft,):
+    with drafts.of(path) as draft:
         draft.write_bytes("".join(",".join(line) + "\n" for line in lines).encode())
 
 
 @contextmanager
-def chart(path: Path, title: str, inches: tuple[float, float]) -> Iterator[Any]:
+def chart(path: Path, title: str, inches: tuple[float, float], drafts: Drafts) -> Iterator[Any]:
     """A figure to draw on, saved in the format that the path names."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
@@ -55,7 +55,7 @@ def chart(path: Path, title: str, inches: tuple[float, float]) -> Iterator[Any]:
     figure.suptitle(title, fontweight="bold")
     yield figure
     # With a fixed salt and no date, the same run gives the same bytes.
-    with replacing([path]) as (draft,), rc_context({"svg.hashsalt": "qttt"}):
+    with drafts.of(path) as draft, rc_context({"svg.hashsalt": "qttt"}):
         figure.savefig(draft, format=path.suffix.lower()[1:], dpi=110, metadata={"Date": None})
 
 

@@ -31,6 +31,7 @@ CREATE TABLE q (
 ) WITHOUT ROWID;
 """
 ROWS_A_STATEMENT = 200  # SQLite before 3.32 binds at most 999 values
+LOG_MAGIC_BYTES = 8  # a log that counts starts with so many, not all zero
 
 
 def write(subject: Subject, draft: Path) -> None:
@@ -65,14 +66,30 @@ def _insert(database: sqlite3.Connection, name: str, *columns: NDArray[Any]) -> 
 
 def check(board: Board, path: Path) -> None:
     """SQLite would replay the old database's log into the new one."""
-    for log in (
-        f"{name}-{end}" for name in (path, os.path.realpath(path)) for end in ("wal", "journal")
-    ):
-        if os.path.lexists(log):
-            raise WriteError(
-                f"cannot write to {path}: {log} shows that a program has the database open, or "
-                "died with it open; close that program, or delete the file"
-            )
+    for name in (path, os.path.realpath(path)):
+        for log in (Path(f"{name}-wal"), Path(f"{name}-journal")):
+            if log.exists() and (_has_changes(log) or _is_open(path)):
+                raise WriteError(
+                    f"cannot write to {path}: {log} shows that a program has the database open, "
+                    "or died with it open; close that program, or delete the file"
+                )
+
+
+def _has_changes(log: Path) -> bool:
+    """When all is written, some journal modes empty the log, and one zeroes its header."""
+    with log.open("rb") as file:
+        return any(file.read(LOG_MAGIC_BYTES))
+
+
+def _is_open(path: Path) -> bool:
+    """A program that has yet to write in WAL mode has an empty log too."""
+    address = f"{path.resolve().as_uri()}?mode=rw"
+    try:
+        with closing(sqlite3.connect(address, timeout=0, uri=True)) as database:
+            database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
 
 
 EXPORT = Export(

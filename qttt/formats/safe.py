@@ -14,6 +14,7 @@ from typing import TextIO
 
 from qttt.checks import named
 from qttt.errors import InputError, WriteError
+from qttt.formats.locks import QUIET_WAIT, patiently
 
 _STDOUT = re.compile(r"/dev/(stdout|fd/1)|/proc/self/fd/1")
 # These lead to a file that another program holds open, which a rename would take from under it.
@@ -30,7 +31,7 @@ def check_writable(paths: Sequence[Path]) -> None:
         if _same_file(a, b) or (is_stdout(a) and is_stdout(b)):
             raise InputError(f"{a} and {b} are one file, so one would overwrite the other")
     for path in paths:
-        with _explained(path):
+        with explained(path):
             _new_draft(path).unlink()
 
 
@@ -42,38 +43,82 @@ def refuse_overwriting(outputs: Sequence[Path], sources: Sequence[Path], option:
             )
 
 
-def rename_all(drafts: Sequence[Path], paths: Sequence[Path]) -> None:
-    for draft, path in zip(drafts, paths, strict=True):
-        with _explained(path):
-            draft.replace(os.path.realpath(path))
+class Drafts:
+    """Files that are written in full under other names, and then replace their paths together."""
+
+    def __init__(self) -> None:
+        self._drafts: dict[Path, Path] = {}  # by the path that each is for
+        self._earlier: dict[Path, Path] = {}  # second names of the files to be replaced
+        self.replaced: list[Path] = []
+
+    @contextmanager
+    def of(self, path: Path) -> Iterator[Path]:
+        """The draft to write for `path`, which may be stdout."""
+        with explained(path):
+            self._drafts[path] = draft = _new_draft(path)
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+
+    def rename_all(self) -> None:
+        """If one rename is refused, those before it are taken back."""
+        paths = [path for path in self._drafts if not is_stdout(path)]
+        for path in paths[:-1]:
+            self._keep_earlier(path)
+        try:
+            for path in paths:
+                with explained(path):
+                    _rename(self._drafts[path], path)
+                self.replaced.append(path)
+        except WriteError:
+            for path in self.replaced[::-1]:
+                with suppress(OSError):
+                    self._take_back(path)
+            raise
+
+    def print(self) -> None:
+        for path in filter(is_stdout, self._drafts):
+            _print(self._drafts[path])
+
+    def discard(self) -> None:
+        for file in (*self._drafts.values(), *self._earlier.values()):
+            with suppress(OSError):
+                file.unlink()
+
+    def _keep_earlier(self, path: Path) -> None:
+        if (target := Path(os.path.realpath(path))).exists():
+            self._earlier[path] = kept = _name_beside(target)
+            try:
+                # On Windows a link to a file that someone holds open could not be deleted again.
+                (shutil.copy2 if sys.platform == "win32" else os.link)(target, kept)
+            except OSError:  # this disk has no links or no room, so there is no taking back
+                kept.unlink(missing_ok=True)
+
+    def _take_back(self, path: Path) -> None:
+        if path in self._earlier:
+            _rename(self._earlier[path], path)
+        else:
+            Path(os.path.realpath(path)).unlink()
+        self.replaced.remove(path)
 
 
 @contextmanager
-def replacing(
-    paths: Sequence[Path], publish: Callable[[Sequence[Path], Sequence[Path]], None] = rename_all
-) -> Iterator[list[Path]]:
-    """Yield a draft to write for each path. Only when all are complete do they replace any.
-
-    A single path may be stdout.
-    """
-    drafts: list[Path] = []
+def drafting(publish: Callable[[Drafts], None] = Drafts.rename_all) -> Iterator[Drafts]:
+    """Only if the block ends well do its drafts replace any file."""
+    drafts = Drafts()
     try:
-        for path in paths:
-            with _explained(path):
-                drafts.append(_new_draft(path))
-        with _explained(paths[0] if len(paths) == 1 else paths[0].parent):
-            yield drafts
-            if not is_stdout(paths[0]):
-                for draft in drafts:
-                    with draft.open("r+b") as file:
-                        os.fsync(file.fileno())
-                publish(drafts, paths)
-                return
-        _print(drafts[0])
+        yield drafts
+        publish(drafts)
+        drafts.print()
     finally:
-        for draft in drafts:
-            with suppress(OSError):
-                draft.unlink()
+        drafts.discard()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """The draft of one file that stands alone."""
+    with drafting() as drafts, drafts.of(path) as draft:
+        yield draft
 
 
 def open_text(draft: Path) -> TextIO:
@@ -113,23 +158,50 @@ def _new_draft(path: Path) -> Path:
         return Path(name)
     target = Path(os.path.realpath(path))  # write through a link, and on the same disk
     if target.is_file() and not any(map(_DESCRIPTOR.fullmatch, _hops(path))):
-        target.open("r+b").close()  # fails if it is read-only, or locked by a spreadsheet
+        _once_free(lambda: target.open("r+b").close())  # not read-only, nor open in Excel
     elif path.exists():
         raise OSError(errno.EINVAL, "it is a folder" if path.is_dir() else "it is not a file")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
     except FileExistsError:
         raise OSError(errno.ENOTDIR, f"{path.parent} is a file, not a folder") from None
-    draft = target.with_name(f".qttt-{os.urandom(6).hex()}.part")
+    draft = _name_beside(target)
     draft.touch(exist_ok=False)  # unlike tempfile's, with ordinary permissions
-    with suppress(OSError):  # there may be no earlier file, or no permissions on this disk
-        shutil.copymode(target, draft)
+    _copy_access(target, draft)
     return draft
 
 
+def _name_beside(target: Path) -> Path:
+    return target.with_name(f".qttt-{os.urandom(6).hex()}.part")
+
+
+def _copy_access(target: Path, draft: Path) -> None:
+    """As far as we may. There may be no earlier file, or no permissions on this disk."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            earlier = target.stat()
+            os.chown(draft, -1, earlier.st_gid)
+            os.chown(draft, earlier.st_uid, -1)  # only root may
+    with suppress(OSError):
+        shutil.copymode(target, draft)
+
+
+def _rename(file: Path, path: Path) -> None:
+    _once_free(lambda: file.replace(os.path.realpath(path)))
+
+
+def _once_free(action: Callable[[], object]) -> None:
+    """Windows refuses a file that is open elsewhere, if only for a moment in a virus scanner."""
+    patience = QUIET_WAIT if sys.platform == "win32" else 0
+    patiently(action, PermissionError, patience, "another program to close a file")
+
+
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise WriteError(f"cannot write to {path}: {error.strerror or error}") from error
+        cause = str(error.strerror or error)
+        if sys.platform == "win32" and isinstance(error, PermissionError):
+            cause = f"{cause.rstrip('.')}; if it is open in Excel or another program, close it"
+        raise WriteError(f"cannot write to {path}: {cause}") from error

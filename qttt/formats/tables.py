@@ -1,6 +1,7 @@
 """The exporter: `q-table-x.csv` and `q-table-o.csv`, written with pandas."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from qttt.formats.dialects import Dialect
 from qttt.formats.fields import lines, numbers, picked
 from qttt.formats.folder import TABLE_NAMES, has_tables, rename_together, table_paths
 from qttt.formats.info import INFO_NAME, info_text, read_info
-from qttt.formats.safe import check_writable, replacing
+from qttt.formats.safe import Drafts, check_writable, drafting
 from qttt.game.board import EMPTY, Board
 from qttt.parallel import in_order
 from qttt.progress import chunks
@@ -22,23 +23,34 @@ from qttt.table.qtable import DECIMALS, QTable, column_names, rounded, rows_of, 
 def write_tables(table: QTable, folder: Path, dialect: Dialect) -> list[Path]:
     """Write a file for each side that the table has, and the info file; return their paths."""
     check_writable(table_paths(folder))
+    with replacing_tables(folder, table.board) as drafts:
+        return draft_tables(table, folder, dialect, drafts)
+
+
+@contextmanager
+def replacing_tables(folder: Path, board: Board) -> Iterator[Drafts]:
+    """Drafts for the folder's tables, and for any other files of the same run."""
+    earlier = board_beside(folder) if has_tables(folder) else None
+    with drafting(partial(rename_together, folder)) as drafts:
+        yield drafts
+    if earlier not in (None, board):
+        warn(f"replaced the tables of {earlier} in {folder.resolve()} by those of {board}")
+
+
+def draft_tables(table: QTable, folder: Path, dialect: Dialect, drafts: Drafts) -> list[Path]:
     sides = {}  # path -> its rows
     for side, name in TABLE_NAMES.items():
         if len(rows := rows_of(table).of_side(side)):
             sides[folder / name] = rows
         elif (folder / name).exists():
             raise InputError(f"{folder / name} belongs to another table; choose another folder")
-    earlier = board_beside(folder) if has_tables(folder) else None
-    paths = [*sides, folder / INFO_NAME]
-    with replacing(paths, rename_together) as drafts:
-        sizes = {
-            path.name: write_rows(table, rows, draft, dialect, path.name)
-            for draft, (path, rows) in zip(drafts, sides.items(), strict=False)
-        }
-        drafts[-1].write_bytes(info_text(table, sizes).encode())
-    if earlier not in (None, table.board):
-        warn(f"replaced the tables of {earlier} in {folder.resolve()} by those of {table.board}")
-    return paths
+    sizes = {}
+    for path, rows in sides.items():
+        with drafts.of(path) as draft:
+            sizes[path.name] = write_rows(table, rows, draft, dialect, path.name)
+    with drafts.of(folder / INFO_NAME) as draft:
+        draft.write_bytes(info_text(table, sizes).encode())
+    return [*sides, folder / INFO_NAME]
 
 
 def board_beside(folder: Path) -> Board | None:

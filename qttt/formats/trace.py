@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qttt.formats.dialects import Dialect
-from qttt.formats.safe import open_text, replacing
+from qttt.formats.safe import Drafts, open_text
 from qttt.game.board import Board
 from qttt.game.state import to_marks
 
@@ -16,7 +16,7 @@ DECIMALS = 12
 
 
 @contextmanager
-def tracing(path: Path, board: Board, dialect: Dialect) -> Iterator[Any]:
+def tracing(path: Path, board: Board, dialect: Dialect, drafts: Drafts) -> Iterator[Any]:
     """Yields what a learner calls for each update."""
     spelling = str.maketrans(",.", dialect.separator + dialect.decimal)
 
@@ -32,6 +32,6 @@ def tracing(path: Path, board: Board, dialect: Dialect) -> Iterator[Any]:
             f"{spelled(move.next_state)},{','.join(values)}\n".translate(spelling)
         )
 
-    with replacing([path]) as (draft,), open_text(draft) as file:
+    with drafts.of(path) as draft, open_text(draft) as file:
         file.write(f"{COLUMNS}\n".translate(spelling))
         yield write

@@ -43,7 +43,7 @@ def export(
     subject = Subject(player, DIALECTS[dialect or "plain"], *encodable)
     if write_folder:
         return write_folder(subject, out), subject
-    with replacing(paths) as (draft,):
+    with replacing(out) as draft:
         form.write(subject, draft)
         form.check(board, out)
     return paths, subject

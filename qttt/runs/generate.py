@@ -6,11 +6,12 @@ from pathlib import Path
 
 from qttt.checks import named
 from qttt.curves.chart import check_chart_name, write_curve
+from qttt.curves.curve import Curve
 from qttt.curves.of_table import TableCurve
 from qttt.formats.dialects import dialect_named
 from qttt.formats.folder import table_paths
-from qttt.formats.safe import check_writable
-from qttt.formats.tables import write_tables
+from qttt.formats.safe import check_writable, drafting
+from qttt.formats.tables import draft_tables, replacing_tables
 from qttt.formats.trace import tracing
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
@@ -77,19 +78,24 @@ def generate(
     extras = [path for path in (curve, trace) if path]
     check_writable([*(table_paths(out) if out else []), *extras])
 
-    graph = build_graph(board, symmetry=settings.get("symmetry", True))
-    memory, recorder = Memory.blank(graph), None
-    if curve:
-        target = fixed_point(graph, method.aim(board, settings))
-        recorder = TableCurve(memory, target, method.name, settings["episodes"])
-    with tracing(trace, board, spelling) if trace else nullcontext() as write:
-        for played in method.train(replace(memory, trace=write), settings):
-            if recorder:
-                recorder.record(played)
-    info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
-    table = table_from_graph(graph, memory.q, info)
-
-    paths = write_tables(table, out, spelling) if out else []
-    if curve and recorder:
-        write_curve(recorder.curve, curve)
+    memory = Memory.blank(build_graph(board, symmetry=settings.get("symmetry", True)))
+    with replacing_tables(out, board) if out else drafting() as drafts:
+        with tracing(trace, board, spelling, drafts) if trace else nullcontext() as write:
+            measured = _learn(replace(memory, trace=write), method, settings, curve is not None)
+        info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
+        table = table_from_graph(memory.graph, memory.q, info)
+        paths = draft_tables(table, out, spelling, drafts) if out else []
+        if curve and measured:
+            write_curve(measured, curve, drafts)
     return Generated(table, [*paths, *extras], method, settings, memory)
+
+
+def _learn(memory: Memory, method: Method, settings: Settings, with_curve: bool) -> Curve | None:
+    recorder = None
+    if with_curve:
+        target = fixed_point(memory.graph, method.aim(memory.graph.board, settings))
+        recorder = TableCurve(memory, target, method.name, settings["episodes"])
+    for played in method.train(memory, settings):
+        if recorder:
+            recorder.record(played)
+    return recorder.curve if recorder else None

@@ -1,7 +1,7 @@
 """What `train` does. torch is imported only once the options are checked, as it takes seconds."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from time import monotonic
@@ -13,7 +13,8 @@ from qttt.checks import named, number, one_of, seed_of, switch, text, whole
 from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.of_network import network_curve, network_point
 from qttt.errors import InputError, WriteError, warn
-from qttt.formats.safe import check_writable, is_stdout, replacing
+from qttt.formats.locks import Busy, locked
+from qttt.formats.safe import check_writable, drafting, is_stdout, replacing
 from qttt.game.board import Board
 from qttt.interrupts import interrupts_held
 from qttt.progress import report
@@ -56,7 +57,19 @@ class Trained:
 
 
 def train(request: Request) -> Trained:
-    training = _prepared(request)
+    request = _checked(request)
+    try:
+        with locked(request.out, patience=0):
+            _require_free(request)  # again, as another run may have ended just now
+            return _train(_prepared(request), request)
+    except Busy as lock:
+        raise InputError(
+            f"another run is training into {request.out}; choose another {named('out')}, "
+            f"or if none is running, delete {lock}"
+        ) from None
+
+
+def _train(training: "Training", request: Request) -> Trained:
     from qttt.neural.network import Network
 
     run, out = training.run, request.out
@@ -83,11 +96,12 @@ def train(request: Request) -> Trained:
         _save_at_last(training, out)
     network = Network(training.player(training.best))
     if request.curve and run.curve:
-        write_curve(network_curve(network, run.curve), request.curve)
+        with drafting() as drafts:
+            write_curve(network_curve(network, run.curve), request.curve, drafts)
     return Trained(network, run.games, run.seconds, str(training.learner.device), run.progress == 1)
 
 
-def _prepared(request: Request) -> "Training":
+def _checked(request: Request) -> Request:
     out, net, resume = request.out, request.net, named("resume", True)
     games = None if request.games is None else whole("games", request.games, 1, MAX_GAMES)
     minutes = request.minutes
@@ -104,20 +118,31 @@ def _prepared(request: Request) -> "Training":
             raise InputError(f"{named('seed')} does not apply to {resume}, which carries on a run")
     else:
         Board.parse(request.board, request.win).require_playable_size()
-        if os.path.lexists(out):
-            raise InputError(
-                f"{out} exists; add {resume} to train it further, or choose another {named('out')}"
-            )
+        _require_free(request)
     if request.curve:
         check_chart_name(request.curve, "curve")
+    check_writable([out, *filter(None, [request.curve])])
+    return replace(request, games=games, minutes=minutes, net=net, device=device, seed=seed)
 
+
+def _require_free(request: Request) -> None:
+    if not request.resume and os.path.lexists(request.out):
+        raise InputError(
+            f"{request.out} exists; add {named('resume', True)} to train it further, "
+            f"or choose another {named('out')}"
+        )
+
+
+def _prepared(request: Request) -> "Training":
     from qttt.neural.devices import choose_device
     from qttt.neural.network import LEARNERS
     from qttt.neural.saving import load_training
     from qttt.neural.training import Training
 
+    out, net, games, minutes = request.out, request.net, request.games, request.minutes
+    device = choose_device(request.device)
     if request.resume:
-        training = load_training(out, choose_device(device))
+        training = load_training(out, device)
         agreed_board(training.board, out, request.board, request.win)
         if net not in (None, saved := training.learner.name):
             raise InputError(f"{out} was trained with {named('net', saved)}, not {net}")
@@ -128,16 +153,15 @@ def _prepared(request: Request) -> "Training":
             raise InputError(f"the run in {out} is complete; add {more} to go on")
     else:
         board = Board.parse(request.board, request.win)
-        learner = LEARNERS[net or "q"](board, choose_device(device), seed)
+        learner = LEARNERS[net or "q"](board, device, seed_of(request.seed))
         training = Training.start(learner, games, minutes)
-    check_writable([out, *filter(None, [request.curve])])
     return training
 
 
 def _save(training: "Training", path: Path) -> None:
     from qttt.neural.saving import checkpoint_bytes
 
-    with replacing([path]) as (draft,):
+    with replacing(path) as draft:
         draft.write_bytes(checkpoint_bytes(training))
 
 

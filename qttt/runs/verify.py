@@ -50,7 +50,7 @@ def verify_each(sources: Sequence[Source], **reading: Any) -> Results:
 
 def _write_faults(audit: Audit, path: Path) -> None:
     """States have _ for empty, as Excel takes a leading - for a formula."""
-    with replacing([path]) as (draft,), open_text(draft) as file:
+    with replacing(path) as draft, open_text(draft) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(FAULT_COLUMNS)
         for fault, turn, is_reached in all_faults(audit):

@@ -1,13 +1,12 @@
 """Unwritable folders, full disks, signals and closed pipes."""
 
 import os
-import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tests.helpers import COMMAND, DATA, contents, posix, run_after
+from tests.helpers import COMMAND, DATA, KILL, contents, posix, run_after
 
 
 def test_the_output_folder_is_checked_before_training(cli, tmp_path, monkeypatch):
@@ -24,12 +23,25 @@ def test_the_output_folder_is_checked_before_training(cli, tmp_path, monkeypatch
     assert cli("generate").refused("Permission denied", status=1)
 
 
+WRITERS = [
+    "generate --episodes 50",
+    *(f"export {kind} --out old" for kind in ("moves", "json", "sqlite", "c", "xlsx", "html")),
+]
+
+
+@pytest.mark.parametrize("args", WRITERS)
+def test_a_failed_flush_leaves_the_earlier_files_whole(cli, tables, monkeypatch, args):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    (tables / "old").write_text("an earlier export")
+    before = contents(tables)
+    monkeypatch.setattr(os, "fsync", full)
+    assert cli(*args.split()).refused("No space", status=1) and contents(tables) == before
+
+
 @posix
-@pytest.mark.parametrize(
-    "args",
-    ["generate --episodes 50"]
-    + [f"export {kind} --out old" for kind in ("moves", "json", "sqlite", "c", "xlsx", "html")],
-)
+@pytest.mark.parametrize("args", WRITERS)
 def test_a_full_disk_leaves_the_earlier_files_whole(tables, args):
     (tables / "old").write_text("an earlier export")
     before = contents(tables)
@@ -39,23 +51,19 @@ def test_a_full_disk_leaves_the_earlier_files_whole(tables, args):
     assert "Traceback" not in done.stderr and contents(tables) == before
 
 
-@posix
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_run_stopped_while_writing_leaves_the_earlier_tables_whole(tables, name):
-    setup = (
-        "import qttt.formats.tables as t\n"
-        f"t.info_text = lambda *_: signal.raise_signal(signal.{name})"  # both CSVs are drafted
-    )
+    stop = KILL if name == "SIGKILL" else f"signal.raise_signal(signal.{name})"
+    setup = f"import qttt.formats.tables as t; t.info_text = lambda *_: {stop}"  # after both CSVs
     done = run_after(setup, ["generate", "--episodes", "50", "--quiet"], tables)
     if name == "SIGKILL":
-        assert done.returncode == -signal.SIGKILL
+        assert abs(done.returncode) == 9
         assert contents(DATA).items() <= contents(tables).items()
     else:
         assert (done.returncode, done.stderr) == (130, "Interrupted.\n")
         assert contents(tables) == contents(DATA)
 
 
-@posix
 def test_ctrl_c_between_two_renames_waits_for_the_last(tables):
     setup = (
         "from pathlib import Path; real = Path.replace\n"
@@ -65,7 +73,6 @@ def test_ctrl_c_between_two_renames_waits_for_the_last(tables):
     assert not contents(tables).items() & contents(DATA).items()
 
 
-@posix
 def test_a_closed_pipe_gets_one_line():
     reading, writing = os.pipe()
     os.close(reading)
@@ -73,10 +80,8 @@ def test_a_closed_pipe_gets_one_line():
         [*COMMAND, "move", "x--------"], cwd=DATA, stdout=writing, stderr=subprocess.PIPE
     )
     os.close(writing)
-    assert (done.returncode, done.stderr) == (
-        1,
-        b"Error: cannot write the output: the pipe was closed\n",
-    )
+    assert done.returncode == 1
+    assert done.stderr.splitlines() == [b"Error: cannot write the output: the pipe was closed"]
 
 
 @posix

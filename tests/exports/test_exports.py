@@ -155,3 +155,20 @@ def test_a_database_with_a_log_beside_it_is_left_alone(cli, tables, log):
     before = contents(tables)
     assert cli("export", "sqlite", "--out", "t.db").refused(log, status=1)
     assert contents(tables) == before
+
+
+@pytest.mark.parametrize("mode", ["TRUNCATE", "PERSIST", "WAL"])
+def test_a_spent_log_beside_a_closed_database_stops_nothing(cli, tables, mode):
+    with closing(sqlite3.connect("t.db")) as database:
+        database.executescript(f"PRAGMA journal_mode = {mode}; CREATE TABLE earlier (n)")
+    (tables / "t.db-wal").touch()
+    assert cli("export", "sqlite", "--out", "t.db").status == cli("verify", "t.db").status == 0
+
+
+def test_an_empty_log_beside_an_open_database_does(cli, tables):
+    with closing(sqlite3.connect("t.db")) as database:
+        database.executescript(
+            "PRAGMA journal_mode = WAL; CREATE TABLE t (n); PRAGMA wal_checkpoint(TRUNCATE)"
+        )
+        assert (tables / "t.db-wal").stat().st_size == 0
+        assert cli("export", "sqlite", "--out", "t.db").refused("t.db-wal", status=1)

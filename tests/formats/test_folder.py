@@ -2,48 +2,69 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 import qttt
-from tests.helpers import COMMAND, DATA, HEADER, contents, posix, rewrite_row, run_after, same
+from tests.helpers import COMMAND, DATA, HEADER, KILL, contents, posix, rewrite_row, run_after, same
+
+TRACED = ("generate", "--method", "stepwise", "--episodes", "50", "--trace", "trace.csv")
 
 
-@posix
 @pytest.mark.parametrize("renames", [1, 2])
 def test_a_kill_between_renames_is_named_until_the_tables_are_written_again(cli, tables, renames):
     setup = (
         "from pathlib import Path; real, done = Path.replace, []\n"
-        f"stop = lambda: len(done) == {renames} and os.kill(os.getpid(), signal.SIGKILL)\n"
+        f"stop = lambda: len(done) == {renames} and {KILL}\n"
         "Path.replace = lambda *a: (done.append(real(*a)), stop())"
     )
-    assert run_after(setup, ["generate", "--episodes", "50"], tables).returncode == -signal.SIGKILL
+    assert abs(run_after(setup, ["generate", "--episodes", "50"], tables).returncode) == 9
     for command in ("verify", "move x--------", "verify q-table-x.csv", "export json --out j"):
         assert cli(*command.split()).refused("mix of two runs")
     assert cli("generate").status == cli("verify").status == 0
 
 
-@pytest.mark.parametrize("refused", ["q-table-x.csv", "q-table-o.csv", "q-table-info.json"])
-def test_a_refused_rename_leaves_the_old_tables_or_a_named_mix(cli, tables, monkeypatch, refused):
+def refuse_renames(monkeypatch, is_refused):
     real = Path.replace
 
     def replace(draft, target):
-        if Path(target).name == refused:
+        if is_refused(Path(target).name):
             raise PermissionError(13, "Access is denied")
         return real(draft, target)
 
     monkeypatch.setattr(Path, "replace", replace)
-    assert cli("generate", "--episodes", "50").refused(refused, "denied", status=1)
-    if refused == "q-table-x.csv":
-        assert contents(tables) == contents(DATA)
-    else:
-        assert cli("verify").refused("mix of two runs")
+
+
+@pytest.mark.parametrize("refused", ["trace.csv", *contents(DATA), "curve.csv"])
+def test_a_refused_rename_leaves_every_file_of_the_run_as_it_was(cli, tables, monkeypatch, refused):
+    Path("curve.csv").write_text("an earlier curve")
+    before = contents(tables)
+    refuse_renames(monkeypatch, lambda name: name == refused)
+    assert cli(*TRACED, "--curve", "curve.csv").refused(refused, "denied", status=1)
+    assert contents(tables) == before
+
+
+def test_a_rename_that_cannot_be_taken_back_leaves_a_named_mix(cli, tables, monkeypatch):
+    renames = count()
+    refuse_renames(monkeypatch, lambda _: next(renames) > 0)
+    assert cli("generate", "--episodes", "50").refused("q-table-o.csv", status=1)
+    assert cli("verify").refused("mix of two runs")
+
+
+def test_tables_that_fail_to_be_written_leave_the_earlier_trace(cli, tables, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    Path("trace.csv").write_text("an earlier trace")
+    before = contents(tables)
+    monkeypatch.setattr("qttt.formats.tables.info_text", full)
+    assert cli(*TRACED).refused("No space", status=1) and contents(tables) == before
 
 
 def test_two_threads_that_save_leave_one_whole_table(tmp_path, monkeypatch, table, poor):
@@ -90,7 +111,15 @@ def test_a_replaced_file_keeps_its_permissions(cli, tables):
 
 
 @posix
-@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_replaced_file_keeps_its_group(cli, tables):
+    others = {4321} if os.geteuid() == 0 else set(os.getgroups()) - {os.getegid()}
+    group = max(others) if others else pytest.skip("this user has only one group")
+    os.chown("q-table-x.csv", -1, group)
+    cli("generate", "--episodes", "50")
+    assert (tables / "q-table-x.csv").stat().st_gid == group
+
+
+@pytest.mark.parametrize("link", [pytest.param(os.symlink, marks=posix), os.link])
 def test_two_outputs_that_are_one_file_are_refused(cli, tables, table, link):
     os.unlink("q-table-o.csv")  # noqa: PTH108
     link("q-table-x.csv", "q-table-o.csv")
@@ -99,8 +128,14 @@ def test_two_outputs_that_are_one_file_are_refused(cli, tables, table, link):
         qttt.save(table)
 
 
-@posix
-@pytest.mark.parametrize("kind, out", [("moves", "/dev/stdout"), ("csv", "-"), ("c", "/dev/fd/1")])
+@pytest.mark.parametrize(
+    "kind, out",
+    [
+        ("csv", "-"),
+        pytest.param("moves", "/dev/stdout", marks=posix),
+        pytest.param("c", "/dev/fd/1", marks=posix),
+    ],
+)
 def test_stdout_is_appended_to_and_holds_only_the_export(tables, kind, out):
     log = tables / "log"
     log.write_text("earlier\n")

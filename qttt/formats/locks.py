@@ -1,0 +1,85 @@
+"""Keeping two runs apart, by a lock file that no longer counts once its holder has died."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from time import monotonic, sleep
+from typing import TypeVar
+from zlib import crc32
+
+from qttt.errors import warn
+
+T = TypeVar("T")
+QUIET_WAIT = 1.0  # seconds, after which a wait says what it is for
+PAUSE = 0.02  # seconds between tries
+
+
+class Busy(Exception):
+    """Another run holds the lock. The message is the lock's file."""
+
+
+@contextmanager
+def locked(path: Path, patience: float) -> Iterator[None]:
+    """Hold the lock for `path`, or raise Busy after so many seconds."""
+    target = Path(os.path.realpath(path))
+    # The name is short however long the file's is, and the same in any letter case.
+    lock = target.with_name(f".qttt-{crc32(os.fsencode(target.name.lower())):08x}.lock")
+    purpose = f"another qttt to finish writing in {target.parent}"
+    with patiently(lambda: _take(lock), Busy, patience, purpose):
+        yield
+
+
+def patiently(
+    attempt: Callable[[], T], refusal: type[Exception], patience: float, purpose: str
+) -> T:
+    """Try until `attempt` no longer raises `refusal`, for at most `patience` seconds."""
+    started, has_told = monotonic(), False
+    while True:
+        try:
+            return attempt()
+        except refusal:
+            if (waited := monotonic() - started) >= patience:
+                raise
+        if waited > QUIET_WAIT and not has_told:
+            warn(f"waiting up to {patience:g} s for {purpose}")
+            has_told = True
+        sleep(PAUSE)
+
+
+def _take(lock: Path) -> ExitStack:
+    """What lets go of the lock. Where none can be had, as on some network disks, work goes on."""
+    with ExitStack() as release:
+        with suppress(OSError):
+            _hold(lock, release)
+        return release.pop_all()
+
+
+if sys.platform == "win32":
+
+    def _hold(lock: Path, release: ExitStack) -> None:
+        """The file's being there is the lock: Windows deletes it when its holder ends."""
+        try:
+            release.callback(os.close, os.open(lock, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY))
+        except (FileExistsError, PermissionError) as error:  # the second, while it is deleted
+            raise Busy(lock) from error
+
+else:
+    import fcntl
+
+    def _hold(lock: Path, release: ExitStack) -> None:
+        handle = os.open(lock, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        release.callback(os.close, handle)
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            is_ours = os.path.samestat(os.fstat(handle), lock.stat())
+        except (BlockingIOError, FileNotFoundError):  # held, or deleted by its last holder
+            is_ours = False
+        if not is_ours:
+            raise Busy(lock)
+        release.callback(_delete, lock)
+
+    def _delete(lock: Path) -> None:
+        with suppress(OSError):  # another user's file may have to stay
+            lock.unlink()
