@@ -14,10 +14,12 @@ import click
 from qttt.checks import as_flag, worded
 from qttt.cli.display import Display
 from qttt.cli.generate import generate
+from qttt.cli.help import write_sections
 from qttt.errors import InputError, QtttWarning, WriteError
 from qttt.progress import listening
 from qttt.version import __version__
 
+SECTIONS = {"The main job": ["generate"], "Use the tables": ["move", "play", "verify", "export"]}
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
@@ -48,6 +50,12 @@ class Commands(click.Group):
         for command in (*main, match.match, compare.compare, train.train):
             self.add_command(command)
         return dict(self.commands)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        commands = self.all_commands().items()
+        rows = {name: (name, each.get_short_help_str(formatter.width)) for name, each in commands}
+        write_sections(formatter, rows, SECTIONS, "Go further")
+        click.Command.format_options(self, ctx, formatter)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _carried():

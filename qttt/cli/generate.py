@@ -1,6 +1,5 @@
 """`qttt generate`: the main job."""
 
-from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import click
 
 from qttt.cli.display import current_display, wrote
+from qttt.cli.help import write_sections
 from qttt.cli.options import PATH, Count, F, board_options, curve_option
 from qttt.formats.dialects import DIALECTS
 from qttt.game.board import Board
@@ -16,36 +16,39 @@ from qttt.runs import generate as run
 from qttt.runs.methods import METHODS
 
 EXCEL_HINT = "For Excel, add --dialect excel (or excel-semicolon where decimals have a comma)."
-MAIN_SETTINGS = ("episodes", "seed")
+SECTIONS = {
+    "Main options": ["--episodes", "--out", "--dialect"],
+    "More options": ["--seed", "--board", "--win", "--quiet", "--help"],
+    "Study the learning": ["--method", "--curve", "--trace"],
+}
+
+
+class Generate(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = ((option.opts, option.get_help_record(ctx)) for option in self.get_params(ctx))
+        rows = {max(flags, key=len): row for flags, row in records if row}
+        write_sections(formatter, rows, SECTIONS, "Change the rule")
 
 
 def _switched_on(context: click.Context, flag: click.Parameter, given: bool) -> bool:
     return not given
 
 
-def setting_options(names: list[str]) -> Callable[[F], F]:
-    """A flag for each of these settings of the methods."""
-
-    def add(command: F) -> F:
-        for name in reversed(names):
-            option = OPTIONS[name]
-            if option.type is bool:
-                flag = click.option(
-                    f"--no-{name}", name, is_flag=True, callback=_switched_on, help=option.help
-                )
-            else:
-                kind = Count() if option.type is int else option.type
-                flag = click.option(
-                    f"--{name}", type=kind, metavar=option.metavar, help=option.help
-                )
-            command = flag(command)
-        return command
-
-    return add
+def setting_options(command: F) -> F:
+    """A flag for each setting of the methods."""
+    for name, option in reversed(OPTIONS.items()):
+        if option.type is bool:
+            flag = click.option(
+                f"--no-{name}", name, is_flag=True, callback=_switched_on, help=option.help
+            )
+        else:
+            kind = Count() if option.type is int else option.type
+            flag = click.option(f"--{name}", type=kind, metavar=option.metavar, help=option.help)
+        command = flag(command)
+    return command
 
 
-@click.command()
-@setting_options(list(MAIN_SETTINGS))
+@click.command(cls=Generate)
 @click.option(
     "--out",
     type=PATH,
@@ -70,7 +73,7 @@ def setting_options(names: list[str]) -> Callable[[F], F]:
     metavar="M",
     help="; ".join(f"{m.name}: {m.summary}" for m in METHODS.values()) + ".  [default: tuned]",
 )
-@setting_options([name for name in OPTIONS if name not in MAIN_SETTINGS])
+@setting_options
 @click.option(
     "--trace", type=PATH, metavar="FILE", help="With stepwise: write every update as a CSV row."
 )
@@ -103,4 +106,4 @@ def generate(
     if not quiet:
         verdict, hint = done.verdict(), [] if dialect.startswith("excel") else [EXCEL_HINT]
         timed = f"{done.work_done()} in {perf_counter() - started:.2f} s."
-        wrote(done.paths, "", timed, verdict, *hint)
+        wrote(done.paths, "", timed, verdict, *filter(None, [done.legend()]), *hint)

@@ -7,9 +7,12 @@ from pathlib import Path
 
 from qttt.formats.dialects import Dialect
 from qttt.game.board import SIDES, Board
+from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.judge.audit import Audit
+from qttt.judge.legend import legend
 from qttt.table.player import Player, tabulate
-from qttt.table.qtable import QTable
+from qttt.table.qtable import QTable, rows_of
+from qttt.table.traits import NETWORK
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Subject:
     dialect: Dialect
     title: str  # names the source
     made: str  # how the table was made
-    scale: str  # what its values mean
+    scale: Rewards | AgainstRandom | None  # that it was learned on
 
     @cached_property
     def table(self) -> QTable:
@@ -29,6 +32,13 @@ class Subject:
     @cached_property
     def audit(self) -> Audit:
         return Audit.of_table(self.table)
+
+    @cached_property
+    def legend(self) -> str:
+        if self.table.info.get("method") == NETWORK:
+            return "Values run from -1, a loss, to 1, a win."
+        values = rows_of(self.table).on_graph(self.audit.graph)
+        return legend(self.scale, self.audit.grades, values)
 
     @property
     def verdict(self) -> str:

@@ -68,7 +68,7 @@ class LookupSheet:
         )
         lines = (
             f"{subject.made} {subject.verdict}",
-            f"The values are the table's own: blue above zero, orange below. {subject.scale}",
+            f"The values are the table's own: blue above zero, orange below. {subject.legend}",
             "'Leads to' and 'Replies that lose' are the exact solver's. Among moves of the same "
             "value, the one after which most of the opponent's replies lose sets the most traps.",
         )

@@ -42,7 +42,9 @@ def write(subject: Subject, draft: Path) -> None:
         "verdicts": list(verdicts),
         "positions": positions,  # state -> the move, then a verdict for each empty cell
     }
-    words = {name: escape(getattr(subject, name)) for name in ("title", "made", "scale", "verdict")}
+    words = {
+        name: escape(getattr(subject, name)) for name in ("title", "made", "legend", "verdict")
+    }
     text = fill(
         "page.html",
         board=board,

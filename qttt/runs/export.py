@@ -10,7 +10,7 @@ from qttt.formats.dialects import DIALECTS
 from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
-from qttt.runs.methods import how_made, what_values_mean
+from qttt.runs.methods import how_made, scale_of
 from qttt.sources.open import Source, is_path, name_of, paths_of
 from qttt.table.player import Player
 from qttt.table.traits import traits_of
@@ -34,13 +34,14 @@ def export(
     refuse_overwriting(paths, [*files, *beside], option)
     check_writable(paths)
 
-    words = (
-        listed(file.name for file in files) if files else name_of(source),
-        how_made(board, player.info),
-        what_values_mean(board, player.info),
+    title = listed(file.name for file in files) if files else name_of(source)
+    subject = Subject(
+        player,
+        DIALECTS[dialect or "plain"],
+        title.encode(errors="replace").decode(),  # a file's name may be no valid text
+        how_made(board, player.info).encode(errors="replace").decode(),
+        scale_of(board, player.info),
     )
-    encodable = (text.encode(errors="replace").decode() for text in words)  # as a name may not be
-    subject = Subject(player, DIALECTS[dialect or "plain"], *encodable)
     if write_folder:
         return write_folder(subject, out), subject
     with replacing(out) as draft:

@@ -81,7 +81,7 @@ def how_made(board: Board, info: Info) -> str:
     if ASKED in info:
         return f"The answers of a {info.get('method')}."
     if "layout" in info:
-        return f"Read with the layout {info['layout']}."
+        return "Made by another program; qttt verify tells how its file is read."
     if not (found := recorded(board, info)):
         return "Its source does not say how it was made."
     method, settings = found
@@ -95,20 +95,7 @@ def how_made(board: Board, info: Info) -> str:
     )
 
 
-def what_values_mean(board: Board, info: Info) -> str:
+def scale_of(board: Board, info: Info) -> Rewards | AgainstRandom | None:
+    """The scale that a table was learned on, if its info says."""
     found = recorded(board, info)
-    scale = found[0].aim(board, found[1]) if found else None
-    if isinstance(scale, AgainstRandom):
-        return f"They estimate the score against random play, where a win is {scale.win:g}."
-    if info.get("method") == NETWORK:
-        return "They run from -1, a loss, to 1, a win."
-    if scale is None:
-        return "Only their order matters: where each move has a cost, even a draw is negative."
-    if scale.sign > 0:
-        return "The rule ran without its minus, so they do not say who wins."
-    if not scale.penalty:
-        return f"A win earns {scale.win:g}, and other moves cost nothing. A move never tried is 0."
-    return (
-        f"A win earns {scale.win:g} and every other move costs {-scale.penalty:g}, so even a draw "
-        "is negative. A move never tried is 0."
-    )
+    return found[0].aim(board, found[1]) if found else None

@@ -84,3 +84,10 @@ def test_long_runs_show_progress_unless_quiet(cli, monkeypatch):
 def test_bad_options_get_one_line_and_write_nothing(cli, tmp_path, args, cause):
     assert cli("generate", "--out", "new", *args.split()).refused(cause)
     assert not list(tmp_path.iterdir())
+
+
+def test_help_puts_the_main_job_and_its_options_first(cli):
+    assert re.findall(r"^  (\w+)  ", cli("--help").out, re.MULTILINE)[0] == "generate"
+    sections = re.split(r"^\w[\w ]+:$", cli("generate", "--help").out, flags=re.MULTILINE)
+    flags = [re.findall(r"^  --([\w-]+)", text, re.MULTILINE) for text in sections[1:]]
+    assert flags[0] == ["episodes", "out", "dialect"] and "gamma" in flags[-1]

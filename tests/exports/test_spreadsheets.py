@@ -138,7 +138,7 @@ def test_the_workbook_explains_the_openings(workbook):
     assert lines[4] == "2, 3, 4, 5, 6, 7, 8 and 9"
     assert replies == [f"{count} of 8" for count in (7, 4, 7, 4, 4, 4, 7, 4, 7)]
     column = [str(row[0]) for row in openpyxl.load_workbook(workbook)["Look up"].values]
-    assert all(any(w in text for text in column) for w in ("Perfect", "even a draw is negative"))
+    assert all(any(w in text for text in column) for w in ("Perfect", "negative, as each move costs 1"))
 
 
 def test_o_may_open_and_a_poor_tables_better_moves_are_named(poor, tmp_path):

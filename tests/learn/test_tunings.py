@@ -89,5 +89,5 @@ def test_the_page_explains_the_scale_that_was_used(tmp_path):
     def page(**settings):
         return qttt.export(qttt.generate(**settings), "html", tmp_path / "p")[0].read_text()
 
-    assert "A win earns 20 and every other move costs 2" in page(reward=20, penalty=-2)
-    assert "draw is negative" not in page(penalty=0, reward=1) + page(method="classic")
+    assert "-2 to 0 a draw (negative, as each move costs 2)" in page(reward=20, penalty=-2)
+    assert "negative" not in page(penalty=0, reward=1) + page(method="classic")
