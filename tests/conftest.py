@@ -24,13 +24,20 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+    parser.addoption("--browser", choices=["chromium", "firefox"], default="chromium")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "only_on(name): for systems with this os.name")
+    config.addinivalue_line("markers", "browser: set on every test that opens a page")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run two at a time
     # A shell starts background jobs with Ctrl-C ignored, which the tested commands would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
 
 
 def pytest_collection_modifyitems(items):

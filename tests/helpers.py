@@ -15,9 +15,10 @@ KILL = "os.kill(os.getpid(), 9)"  # outright, on Windows too
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
 
-def program(name):
+def program(name, *other_names):
     """The path of a system program, or a skip that says which is missing."""
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+    found = filter(None, map(shutil.which, (name, *other_names)))
+    return next(found, None) or pytest.skip(f"{name} is not installed")
 
 
 def output_of(command, cwd, text=None):

@@ -1,6 +1,6 @@
 """What the rest of qttt needs to know about a format, and what a format is given to write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,8 +8,10 @@ from pathlib import Path
 from qttt.formats.dialects import Dialect
 from qttt.game.board import SIDES, Board
 from qttt.game.rewards import AgainstRandom, Rewards
+from qttt.judge.answers import Answers, all_answers
 from qttt.judge.audit import Audit
 from qttt.judge.legend import legend
+from qttt.judge.outcomes import Oracle, oracle
 from qttt.table.player import Player, tabulate
 from qttt.table.qtable import QTable, rows_of
 from qttt.table.traits import NETWORK
@@ -30,8 +32,15 @@ class Subject:
         return tabulate(self.player)
 
     @cached_property
+    def solved(self) -> Oracle:
+        return oracle(self.player.board)
+
+    @cached_property
     def audit(self) -> Audit:
-        return Audit.of_table(self.table)
+        return Audit.of_table(self.table, self.solved)
+
+    def answers(self, stage: str) -> Iterator[Answers]:
+        return all_answers(self.table, self.solved, stage)
 
     @cached_property
     def legend(self) -> str:

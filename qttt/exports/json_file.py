@@ -8,13 +8,13 @@ from qttt.exports import spelling
 from qttt.exports.export import Export, Subject
 from qttt.formats.fields import lines, numbers, picked
 from qttt.game.board import LETTERS
-from qttt.judge.answers import Answers, all_answers
+from qttt.judge.answers import Answers
 from qttt.parallel import in_order
 
 
 def write(subject: Subject, draft: Path) -> None:
     board = subject.table.board
-    parts = in_order(_entries, all_answers(subject.table, "Writing JSON"))
+    parts = in_order(_entries, subject.answers("Writing JSON"))
     with draft.open("wb") as file:
         file.write(f'{{"board":"{board.size}","win":{board.win},"positions":{{'.encode())
         file.write(next(parts).removeprefix(b","))

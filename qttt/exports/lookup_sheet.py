@@ -8,17 +8,28 @@ because LibreOffice shows the stored one.
 
 from typing import Any
 
+import numpy as np
 from xlsxwriter.utility import xl_col_to_name, xl_rowcol_to_cell
 
+from qttt.arrays import Floats
 from qttt.exports.export import Subject
 from qttt.exports.table_sheet import NOTES, Row, heat_map, reply_width
+from qttt.table.qtable import rows_of
 
 GRID_ROW, GRID_COL = 4, 1  # where the typed grid starts: B5
 OPENER = "B3"
 STEPS = ("opener", "marks", "state", "lead", "lines", "x_lines", "o_lines", "ended", "turn", "row")
 SQUARE = {"align": "center", "valign": "vcenter", "border": 1}
 TYPED = {"bg_color": "#FFFBE6", "num_format": "@"}
+DECIMALS_SHOWN = (3, 15)  # the least, and the most that a spreadsheet keeps
 NO_ROW = "The table has no row for this position."
+
+
+def _decimals_needed(values: Floats) -> int:
+    """So that no two values of a row look alike, and none looks like 0."""
+    gaps = np.diff(np.sort(np.pad(values, ((0, 0), (0, 1))), axis=1), axis=1)
+    least = gaps[gaps > 0].min(initial=1)
+    return int(np.clip(np.ceil(-np.log10(least) - 1e-6), *DECIMALS_SHOWN))
 
 
 class LookupSheet:
@@ -55,7 +66,7 @@ class LookupSheet:
         )
         sheet.write_string(3, GRID_COL, "Type x and o here", bold)
         sheet.write_string(3, self.values_col, "Values for the side to move", bold)
-        sheet.write_string(3, self.replies_col, "Replies that lose", bold)
+        sheet.write_string(3, self.replies_col, "The opponent's replies that lose", bold)
         self._grids(opening)
         self._answer(opening)
         self._legend()
@@ -69,7 +80,7 @@ class LookupSheet:
         lines = (
             f"{subject.made} {subject.verdict}",
             f"The values are the table's own: blue above zero, orange below. {subject.legend}",
-            "'Leads to' and 'Replies that lose' are the exact solver's. Among moves of the same "
+            "'Leads to' and the replies that lose are the exact solver's. Among moves of the same "
             "value, the one after which most of the opponent's replies lose sets the most traps.",
         )
         for row, line in enumerate(lines, self.answer_row + 8):
@@ -80,8 +91,8 @@ class LookupSheet:
     def _grids(self, opening: Row | None) -> None:
         sheet, board, style = self.sheet, self.board, self.book.add_format
         typed = style({**SQUARE, **TYPED, "font_size": 28})
-        decimals = "0.000" if self.largest >= 0.1 else "0.000000"
-        shown = style({**SQUARE, "font_size": 12, "num_format": decimals})
+        decimals = "0." + "0" * _decimals_needed(rows_of(self.subject.table).values)
+        shown = style({**SQUARE, "font_size": 12, "num_format": decimals, "shrink": True})
         counted = style({**SQUARE, "font_size": 12})
         width, found = reply_width(board), self.at["row"]
         replies = f'LEN({self.at["state"]})-LEN(SUBSTITUTE({self.at["state"]},"-",""))-1'
@@ -130,7 +141,9 @@ class LookupSheet:
         move = xl_rowcol_to_cell(self.answer_row + 1, 1)
         cols = self.board.cols
         place = f'"row "&(INT(({move}-1)/{cols})+1)&", column "&(MOD({move}-1,{cols})+1)'
-        chosen = "Table plays" if self.subject.audit.count_wrong() else "Best move"
+        audit = self.subject.audit
+        is_slow = any(audit.slow(depth).any() for depth in range(len(audit.grades)))
+        chosen = "Table plays" if audit.count_wrong() or is_slow else "Best move"
         shown = {
             chosen: self._note("Move"),
             "Where": place,

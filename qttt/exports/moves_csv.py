@@ -6,7 +6,7 @@ from qttt.exports import spelling
 from qttt.exports.export import Export, Subject
 from qttt.formats.fields import lines, picked
 from qttt.game.board import EMPTY, LETTERS
-from qttt.judge.answers import Answers, all_answers
+from qttt.judge.answers import Answers
 from qttt.judge.outcomes import moves_left
 from qttt.parallel import in_order
 
@@ -30,7 +30,7 @@ def write(subject: Subject, draft: Path) -> None:
 
     with draft.open("wb") as file:
         file.write(f"{gap.join(COLUMNS)}\n".encode())
-        file.writelines(in_order(rows, all_answers(subject.table, "Writing moves")))
+        file.writelines(in_order(rows, subject.answers("Writing moves")))
 
 
 EXPORT = Export(

@@ -9,20 +9,19 @@ from qttt.exports.templating import fill, read_template
 from qttt.game.board import SIDES, Board
 from qttt.game.graph import count_positions
 from qttt.game.state import to_states
-from qttt.judge.answers import all_answers
 from qttt.judge.opponents import LEVELS
-from qttt.judge.outcomes import oracle, outcome_of
+from qttt.judge.outcomes import outcome_of
 
 MAX_POSITIONS = 200_000  # about 7 MB
+SCRIPTS = ("board.js", "address.js", "values.js", "page.js")
 
 
 def write(subject: Subject, draft: Path) -> None:
-    board = subject.table.board
-    solved = oracle(board)
+    board, solved = subject.table.board, subject.solved
     # Few moves differ in all that is shown of them, so a position lists the numbers of its own.
     verdicts: dict[tuple[float | None, str, int, int], int] = {}
     positions = {}
-    for answers in all_answers(subject.table, "Writing the page"):
+    for answers in subject.answers("Writing the page"):
         columns = (answers.values, answers.grades, solved.losing_replies(answers.marks))
         rows = zip(answers.cells.tolist(), *(column.tolist() for column in columns), strict=True)
         for state, (cell, *row) in zip(to_states(answers.marks), rows, strict=True):
@@ -50,7 +49,7 @@ def write(subject: Subject, draft: Path) -> None:
         board=board,
         **words,
         style=read_template("page.css"),
-        script=read_template("page.js"),
+        script="\n".join(map(read_template, SCRIPTS)),
         data=json.dumps(data, separators=(",", ":")),  # our own words and numbers, no user's text
     )
     draft.write_bytes(text.encode())

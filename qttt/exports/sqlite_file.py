@@ -14,7 +14,6 @@ from qttt.exports.export import Export, Subject
 from qttt.formats.info import FORMAT_VERSION
 from qttt.game.board import LETTERS, Board
 from qttt.game.state import to_states
-from qttt.judge.answers import all_answers
 from qttt.judge.outcomes import RESULT_OF_SIGN
 from qttt.table.header import header_of
 
@@ -41,7 +40,7 @@ def write(subject: Subject, draft: Path) -> None:
             database.executescript(SCHEMA)
             header = header_of(subject.table.board, FORMAT_VERSION)
             database.execute("INSERT INTO info VALUES (:format_version, :board, :win)", header)
-            for answers in all_answers(subject.table, "Writing the database"):
+            for answers in subject.answers("Writing the database"):
                 states = np.array(to_states(answers.marks), dtype=object)
                 outcomes = results[np.sign(answers.played_grades)]
                 turns, moves = letters[answers.turns], answers.cells + 1

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from qttt.exports.export import Subject
 from qttt.game.board import Board
-from qttt.judge.answers import Answer, all_answers
-from qttt.judge.outcomes import Outcome, oracle
-from qttt.table.qtable import QTable, column_names
+from qttt.judge.answers import Answer
+from qttt.judge.outcomes import Outcome
+from qttt.table.qtable import column_names
 from qttt.words import listed
 
 NOTES = ("Move", "Outcome", "Ties", "Better", "Losing replies")
@@ -34,11 +35,12 @@ def reply_width(board: Board) -> int:
     return 1 + len(str(board.cells - 1))
 
 
-def rows_for(table: QTable) -> Iterator[Row]:
-    solved, width = oracle(table.board), reply_width(table.board)
-    for answers in all_answers(table, "Writing the workbook"):
-        counts = solved.losing_replies(answers.marks).tolist()
-        for answer, losing in zip(answers.each(table.board.cols), counts, strict=True):
+def rows_for(subject: Subject) -> Iterator[Row]:
+    board = subject.table.board
+    width = reply_width(board)
+    for answers in subject.answers("Writing the workbook"):
+        counts = subject.solved.losing_replies(answers.marks).tolist()
+        for answer, losing in zip(answers.each(board.cols), counts, strict=True):
             outcomes, ties = answer.outcomes, [c for c in answer.best if c != answer.move]
             goes_on = {c for c, o in outcomes.items() if len(outcomes) > 1 and o != ("win", 1)}
             replies = (str(n) if cell in goes_on else "-" for cell, n in enumerate(losing, 1))
@@ -53,9 +55,14 @@ def rows_for(table: QTable) -> Iterator[Row]:
 
 def _better(outcomes: dict[int, Outcome], move: int) -> str:
     best = max((outcome.result for outcome in outcomes.values()), key=_RANK.__getitem__)
-    if best == outcomes[move].result:
+    as_good = {cell: outcome for cell, outcome in outcomes.items() if outcome.result == best}
+    if move not in as_good:
+        return f"{listed(as_good, 'or')}: a {best}"
+    quickest = min(as_good.values())
+    if best != "win" or outcomes[move] == quickest:
         return "none"
-    return f"{listed((c for c, o in outcomes.items() if o.result == best), 'or')}: a {best}"
+    cells = (cell for cell, outcome in as_good.items() if outcome == quickest)
+    return f"{listed(cells, 'or')}: a quicker {quickest}"
 
 
 class TableSheet:

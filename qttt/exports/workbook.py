@@ -41,7 +41,7 @@ def write(subject: Subject, draft: Path) -> None:
     lookup = LookupSheet(book, subject, counts, largest)
     sheets = {name: TableSheet(book, table.board, name) for name, count in counts.items() if count}
     opening = None
-    for row in rows_for(table):
+    for row in rows_for(subject):
         sheets[row.answer.turn].append(row)
         if not row.answer.state.strip("-"):
             opening = row

@@ -9,7 +9,7 @@ from qttt.arrays import Floats, Ints
 from qttt.game.board import LETTERS, sides_to_move
 from qttt.game.state import to_states
 from qttt.judge.choice import choose
-from qttt.judge.outcomes import UNKNOWN, Outcome, oracle, outcome_of
+from qttt.judge.outcomes import UNKNOWN, Oracle, Outcome, outcome_of
 from qttt.progress import chunks
 from qttt.table.notebook import position_html
 from qttt.table.qtable import QTable, rows_of
@@ -78,9 +78,9 @@ class Answers:
         return self.grades[np.arange(len(self.cells)), self.cells]
 
 
-def all_answers(table: QTable, stage: str) -> Iterator[Answers]:
+def all_answers(table: QTable, solved: Oracle, stage: str) -> Iterator[Answers]:
     """The answers for every row of the table, in the order of states. Outcomes are all known."""
-    solved, stored = oracle(table.board), rows_of(table)
+    stored = rows_of(table)
     for rows in chunks(len(table), stage, size=8_192):
         marks, values = stored.marks(rows), stored.values[rows]
         cells = choose(table, marks, values)

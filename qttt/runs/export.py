@@ -39,7 +39,7 @@ def export(
         player,
         DIALECTS[dialect or "plain"],
         title.encode(errors="replace").decode(),  # a file's name may be no valid text
-        how_made(board, player.info).encode(errors="replace").decode(),
+        how_made(player).encode(errors="replace").decode(),
         scale_of(board, player.info),
     )
     if write_folder:

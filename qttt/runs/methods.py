@@ -11,7 +11,8 @@ from qttt.judge.solver import fixed_point
 from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
-from qttt.table.qtable import Info
+from qttt.table.player import Player
+from qttt.table.qtable import Info, QTable, origin_of
 from qttt.table.traits import ASKED, NETWORK
 from qttt.words import counted, listed
 
@@ -75,13 +76,16 @@ def telling_scale(board: Board, info: Info) -> Rewards | None:
     return None
 
 
-def how_made(board: Board, info: Info) -> str:
+def how_made(player: Player) -> str:
+    board, info = player.board, player.info
     if info.get("method") == NETWORK:
         return f"Scored by the {info.get('net')} network."
     if ASKED in info:
         return f"The answers of a {info.get('method')}."
     if "layout" in info:
-        return "Made by another program; qttt verify tells how its file is read."
+        origin = origin_of(player) if isinstance(player, QTable) else None
+        reading = f", and read as: {origin.in_words}" if origin and origin.in_words else ""
+        return f"Made by another program{reading}."
     if not (found := recorded(board, info)):
         return "Its source does not say how it was made."
     method, settings = found

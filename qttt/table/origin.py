@@ -20,6 +20,7 @@ class Origin:
     left_out: tuple[str, ...] = ()  # the columns and parts of the file that were not used
     other_view: str | None = None  # a `view` of the layout that the file cannot rule out
     notes: tuple[str, ...] = ()  # for the report: how an agent was asked
+    in_words: str = ""  # the layout alone, as the account begins
 
 
 def left_out_line(names: Sequence[str]) -> str:

@@ -3,6 +3,7 @@ import os
 import pytest
 from selenium import webdriver
 
+from tests.exports.page import Page
 from tests.helpers import program
 
 QUIET = (
@@ -11,12 +12,29 @@ QUIET = (
 )
 
 
-@pytest.fixture(scope="module")
-def browser():
+def chromium():
     options = webdriver.ChromeOptions()
     options.binary_location = program("chromium")
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for argument in ["--headless", *QUIET.split(), *["--no-sandbox"] * as_root]:
         options.add_argument(argument)
-    with webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver"))) as driver:
-        yield driver
+    return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
+
+
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("--headless")
+    return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver")))
+
+
+@pytest.fixture(scope="session")
+def browser(request):
+    with {"chromium": chromium, "firefox": firefox}[request.config.getoption("--browser")]() as it:
+        yield it
+
+
+@pytest.fixture
+def page(browser, table, tmp_path):
+    yield (page := Page(browser, table, tmp_path))
+    assert not page.run("return window.errors")

@@ -1,58 +1,14 @@
-"""The page, in headless Chromium."""
+"""The page, in a headless browser."""
 
 import re
 
 import pytest
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 
 import qttt
+from tests.exports.page import Page
 from tests.helpers import rewrite_row
 from tests.reference import GAME, STATES, SWAP, legal, play, turn
-
-
-class Page:
-    def __init__(self, browser, table, folder, **options):
-        self.browser, self.path = browser, folder / "page.html"
-        qttt.export(table, "html", self.path, **options)
-        browser.get(self.path.as_uri())
-        self.cells = browser.find_elements("css selector", ".cell")
-
-    def find(self, selector):
-        return self.browser.find_element("css selector", selector)
-
-    def click(self, *cells):
-        for cell in cells:
-            self.cells[cell - 1].click()
-
-    def status(self):
-        return self.find("#status").text
-
-    def state(self):
-        labels = (cell.get_attribute("aria-label") for cell in self.cells)
-        return "".join({"X": "x", "O": "o"}.get(label[-1], "-") for label in labels)
-
-    def play_on(self):
-        """Take the first free cell until the game ends; returns the states after each reply."""
-        seen = []
-        while "Game over" not in self.status():
-            assert "Your move" in self.status()
-            self.click(self.state().index("-") + 1)
-            seen.append(self.state())
-        return seen
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def set_up(self, state):
-        self.find("[value=setup]").click()
-        self.find("#restart").click()
-        self.click(*(n for n, mark in enumerate(state, 1) for _ in range("-xo".index(mark))))
-
-
-@pytest.fixture
-def page(browser, table, tmp_path):
-    yield Page(browser, table, tmp_path)
-    assert not browser.get_log("browser")
 
 
 def test_a_careless_player_loses_and_can_undo(page):
@@ -73,7 +29,7 @@ def test_every_position_shows_the_tables_answer_in_words(page, table):
     script = (
         "return arguments[0].map(s => (show(s), buttons.map(b => b.getAttribute('aria-label'))))"
     )
-    for state, labels in zip(STATES, page.browser.execute_script(script, STATES), strict=True):
+    for state, labels in zip(STATES, page.run(script, STATES), strict=True):
         answer = qttt.move(table, state)
         for cell, value in answer.values.items():
             assert f"{answer.outcomes[cell]}, {value:.2f}" in labels[cell - 1]
@@ -81,7 +37,8 @@ def test_every_position_shows_the_tables_answer_in_words(page, table):
             assert ("a tie" in labels[cell - 1]) == (cell in answer.best and cell != answer.move)
             if not GAME.over(after := play(state, cell)):
                 losing = [GAME.outcome(after, reply)[0] < 0 for reply in legal(after)]
-                assert f"{sum(losing)} of {len(losing)} replies lose" in labels[cell - 1]
+                whose = f"{turn(after).upper()}'s {len(losing)}"
+                assert f"{sum(losing)} of {whose} replies lose" in labels[cell - 1]
 
 
 @pytest.mark.parametrize(
@@ -115,15 +72,14 @@ def test_values_can_be_hidden(page):
 
 @pytest.mark.parametrize("screen", [320, 360])
 def test_it_fits_a_phone_and_stays_readable(browser, table_3x4, tmp_path, screen):
-    phone = {"width": screen, "height": 640, "deviceScaleFactor": 2, "mobile": True}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
     (source,) = qttt.export(table_3x4, "csv", tmp_path / f"{'long' * 40}.csv")
     page = Page(browser, source, tmp_path, board="3x4")
-    width = browser.execute_script("return document.documentElement.scrollWidth")
-    boxes = [cell.rect for cell in page.cells]
-    number, words = page.find(".number"), page.find(".outcome")
-    size, clear = number.value_of_css_property("font-size"), words.rect["y"] - number.rect["y"]
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    with page.on_a_phone(screen):
+        width = page.run("return document.documentElement.scrollWidth")
+        boxes = [cell.rect for cell in page.cells]
+        number, words = page.find(".number"), page.find(".outcome")
+        size, clear = number.value_of_css_property("font-size"), words.rect["y"] - number.rect["y"]
+        assert page.find(".replies").rect["width"] <= boxes[0]["width"]
     assert width <= screen and len(boxes) == 12 and float(size[:-2]) >= 12 and clear >= 12
     assert all(box["width"] >= 44 and box["x"] + box["width"] <= screen for box in boxes)
 
@@ -153,13 +109,18 @@ def test_a_poor_table_is_called_poor_and_its_better_moves_are_named(browser, poo
     assert "good" not in page.find("#legend").text
     page.find("[value=setup]").click()
     script = "return arguments[0].map(s => (show(s), byId('status').textContent))"
-    said = browser.execute_script(script, STATES)
+    said = page.run(script, STATES)
     for state, move, text in zip(STATES, qttt.moves(poor, STATES), said, strict=True):
         results = {cell: GAME.outcome(state, cell)[0] for cell in legal(state)}
         named = re.findall(r"\d", text.partition("Better is")[2].partition(":")[0])
         assert f"The table plays cell {move}:" in text and "Best" not in text
         assert bool(named) == (results[move] < max(results.values()))
         assert all(results[int(cell)] == max(results.values()) for cell in named)
+        wins = {c: GAME.outcome(state, c)[1] for c in results if results[c] == 1}
+        quicker = re.findall(r"\d", text.partition("Quicker is")[2].partition(":")[0])
+        quickest = [str(cell) for cell in wins if wins[cell] == min(wins.values())]
+        assert quicker == (quickest if move in wins and str(move) not in quickest else [])
+    assert any("Quicker" in text for text in said)
 
 
 @pytest.mark.parametrize("side", "xo")
@@ -231,8 +192,56 @@ def test_the_levels_play_at_random_as_often_as_they_say(page):
         for (let game = 0; game < 400; game++) {
             draws = 2 * game;
             show("x--------");
-            random += played.includes("at random");
+            random += news.includes("at random");
         }
         return random / 400;"""
-    shares = [page.browser.execute_script(script, level) for level in ("easy", "medium", "best")]
+    shares = [page.run(script, level) for level in ("easy", "medium", "best")]
     assert shares == pytest.approx([0.7, 0.25, 0], abs=0.02)
+
+
+def test_the_result_belongs_to_the_game_that_was_played(page):
+    page.click(1, 2, 4)
+    page.find("[value=o]").click()
+    assert "the table has won" in page.status()
+    page.set_up("xxxoo----")
+    page.find("[value=x]").click()
+    assert "X has won" in page.status()
+
+
+def test_a_change_of_opener_keeps_the_position_or_says_why_not(page):
+    page.set_up("x---o----")
+    page.find("[value=x]").click()
+    page.find("#opener").click()
+    assert page.state() == "x---o----" and "The table's turn, as O" in page.status()
+    page.find("#go").click()
+    reached = page.state()
+    page.find("#opener").click()
+    assert page.state() == "-" * 9 and "cannot arise when X moves first" in page.status()
+    page.find("#undo").click()
+    assert page.state() == reached and page.find("#opener").is_selected()
+
+
+def test_values_that_differ_never_look_alike(browser, tmp_path):
+    close = [0.5, 0.501, 0.5000001, 1e-9, 0, -1e-9, 7, 7, 3]
+    page = Page(browser, lambda state: close, tmp_path)
+    shown = [float(each.text) for each in browser.find_elements("css selector", ".value")]
+    assert shown == close and "The same value: 8" in page.status()
+
+
+def test_the_board_stands_still_whatever_is_said(browser, poor, tmp_path):
+    page = Page(browser, poor, tmp_path)
+    script = """return arguments[0].map((s) => {
+        show(s, false);
+        const { top, bottom } = byId("board").getBoundingClientRect();
+        return [top, bottom, byId("status").offsetHeight];
+    })"""
+    with page.on_a_phone(320):
+        tops, bottoms, heights = zip(*page.run(script, [*STATES[::20], "xoxxoooxx"]), strict=True)
+    assert len(set(tops)) == len(set(bottoms)) == 1 < len(set(heights))
+
+
+def test_someone_elses_table_is_described_in_words(browser, poor, tmp_path):
+    rows = poor.to_frame().iterrows()
+    theirs = {tuple("-xo".index(mark) for mark in state): row.to_numpy() for state, row in rows}
+    about = Page(browser, theirs, tmp_path).find("#about").text
+    assert "1 opens and 2 replies" in about and "=" not in about

@@ -132,6 +132,7 @@ def test_the_browser_form_plays_a_best_move_in_every_case(browser, tables):
             browser.get(f"http://127.0.0.1:{server.server_port}/")
             assert not wrong_among(browser.find_element("css selector", "p").text)
         finally:
+            browser.implicitly_wait(0)
             server.shutdown()
 
 
@@ -145,6 +146,34 @@ def test_the_levels_are_those_of_play_and_err_in_that_order(on_top_of_csv):
     assert names["RANDOM_SHARE"] == LEVELS and easy > 2 * medium > best == 0
 
 
+def levels_in_javascript(folder):
+    seeded = "let seed = 1; Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;"
+    driver = """const cases = fs.readFileSync(0, "utf8").match(/.+/g).map((l) => l.split(" "));
+        for (const level in RANDOM_SHARE) console.log(...cases.map((c) => moveAt(level, ...c)));"""
+    code = [*RECIPES["JavaScript"][:2], RECIPES["Three levels"][1], seeded, driver]
+    (folder / "levels.cjs").write_text("".join(code))
+    return output_of([program("node"), "levels.cjs"], folder, LINES).splitlines()
+
+
+def levels_in_c(folder):
+    qttt.export(folder, "c", folder / "qttt.h")
+    driver = r"""#include <stdio.h>
+        int main(void) { char s[10], t; while (scanf("%9s %c", s, &t) == 2)
+        printf("%d %d %d\n", move_at(EASY, s, t), move_at(MEDIUM, s, t), move_at(BEST, s, t)); }"""
+    (folder / "levels.c").write_text(RECIPES["Three levels"][2] + driver)
+    output_of([program("cc"), "-std=c99", "-Wall", "-Werror", "levels.c", "-o", "levels"], folder)
+    cells = output_of([folder / "levels"], folder, LINES).split()
+    return [" ".join(cells[level::3]) for level in range(3)]
+
+
+@pytest.mark.parametrize("run", [levels_in_javascript, levels_in_c])
+def test_the_levels_in_other_languages_err_as_often_as_they_should(tables, run):
+    at_random = sum(1 - len(GAME.best(state)) / len(legal(state)) for *_, state in CASES)
+    for share, cells in zip(LEVELS.values(), run(tables), strict=True):
+        assert len(wrong_among(cells)) == pytest.approx(share * at_random, rel=0.1)
+        assert all(int(c) in legal(case[0]) for c, case in zip(cells.split(), CASES, strict=True))
+
+
 def games_to(state):
     """Cells, from 0, that lead to a state in play."""
     xs, os = ([at for at, mark in enumerate(state) if mark == side] for side in "xo")
@@ -152,7 +181,7 @@ def games_to(state):
 
 
 def test_the_pettingzoo_adapter_plays_a_best_move_in_every_position(on_top_of_csv):
-    game = pytest.importorskip("pettingzoo.classic.tictactoe_v3").env()
+    game = pytest.importorskip("pettingzoo").make("aec", "classic/tictactoe-v3")
     action_for = on_top_of_csv("PettingZoo")["action_for"]
     for state in STATES:
         game.reset()

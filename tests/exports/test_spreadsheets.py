@@ -9,7 +9,7 @@ import pytest
 import qttt
 from qttt.words import listed
 from tests import reference
-from tests.helpers import libreoffice, same
+from tests.helpers import libreoffice, rewrite_row, same
 from tests.reference import GAME, STATES, SWAP, Reference, legal, play
 
 
@@ -138,7 +138,9 @@ def test_the_workbook_explains_the_openings(workbook):
     assert lines[4] == "2, 3, 4, 5, 6, 7, 8 and 9"
     assert replies == [f"{count} of 8" for count in (7, 4, 7, 4, 4, 4, 7, 4, 7)]
     column = [str(row[0]) for row in openpyxl.load_workbook(workbook)["Look up"].values]
-    assert all(any(w in text for text in column) for w in ("Perfect", "negative, as each move costs 1"))
+    assert all(
+        any(w in text for text in column) for w in ("Perfect", "negative, as each move costs 1")
+    )
 
 
 def test_o_may_open_and_a_poor_tables_better_moves_are_named(poor, tmp_path):
@@ -183,3 +185,11 @@ def test_dialects_open_as_numbers_in_their_locale(tmp_path, table, locale, separ
         assert (found == values) == (dialect in right)
         assert all(isinstance(row[0], str) for row in rows)
         assert qttt.load(out / f"{dialect}.xlsx").to_frame().equals(table.to_frame("x"))
+
+
+def test_a_quicker_win_is_named_and_close_values_are_told_apart(tables):
+    rewrite_row(tables / "q-table-x.csv", "xo--xo---", "-,-,1,1,-,-,5.0001,1,5")
+    book = openpyxl.load_workbook(qttt.export(tables, "xlsx", tables / "w.xlsx")[0])
+    better = {row[0]: row[-2] for row in book["X"].values}
+    assert better["xo--xo---"] == "9: a quicker win in 1" and better["xx-oo----"] == "none"
+    assert book["Look up"]["F5"].number_format == "0.0000"

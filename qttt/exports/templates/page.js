@@ -1,116 +1,72 @@
-"use strict";
-// Every value, outcome and move comes from the exported data. The page knows only the rules.
-const byId = (id) => document.getElementById(id);
-const { rows, cols, lines, levels, seats, verdicts, positions } = JSON.parse(byId("data").textContent);
-const EMPTY_BOARD = "-".repeat(rows * cols);
-const OTHER = { x: "o", o: "x", "-": "-" };
-const largest = verdicts.reduce((most, [value]) => Math.max(most, Math.abs(value)), 1e-9);
+// A game against the table, or a position being set up.
+const { levels, seats, positions } = data;
+const DEFAULTS = { position: EMPTY_BOARD, side: seats[1] ? "x" : "o", first: "x", level: "best" };
+const ALLOWED = {
+  position: (text) => /^[-xo]*$/.test(text) && text.length === EMPTY_BOARD.length,
+  side: (text) => ["x", "o", "setup"].includes(text),
+  first: (text) => ["x", "o"].includes(text),
+  level: (text) => Object.hasOwn(levels, text),
+};
 
-let mode = seats[1] ? "x" : "o"; // the person's side, or "setup"
-let opener = "x";
-let state = EMPTY_BOARD;
-let earlier = []; // the [state, opener] pairs that Undo goes back to
-let played = ""; // what the table has just done, in words
+let mode; // the person's side, or "setup"
+let opener;
+let state;
+let lastBy; // who made the last move: "you" or "table", or null if the position was set up
+let earlier; // the [state, opener, lastBy] that Undo goes back to
+let news = ""; // what has just happened, in words
 let arrowing = false; // whether the mode is being changed by an arrow key
 
-const count = (mark) => state.split(mark).length - 1;
-const lead = () => count(opener) - count(OTHER[opener]);
+const lead = (first = opener) => count(state, first) - count(state, OTHER[first]);
 const turn = () => (lead() ? OTHER[opener] : opener);
-const linesOf = (mark) => lines.filter((line) => line.every((cell) => state[cell] === mark));
-const withMark = (cell, mark) => state.slice(0, cell) + mark + state.slice(cell + 1);
-const emptyCells = () => [...state].flatMap((mark, cell) => (mark === "-" ? [cell] : []));
 const tablesTurn = () => mode !== "setup" && turn() !== mode && !obstacle();
-const listed = (cells, word) => cells.map((cell) => cell + 1).join(", ").replace(/, (?=\d+$)/, ` ${word} `);
+const isPlayable = (cell) => state[cell] === "-" && turn() === mode && !obstacle();
+const swapped = () => [...state].map((mark) => OTHER[mark]).join("");
 /** The table's row. It knows games that X opened, so otherwise the marks are swapped. */
-const row = () => positions[opener === "x" ? state : [...state].map((mark) => OTHER[mark]).join("")];
+const row = () => positions[opener === "x" ? state : swapped()];
+
+/** Why no game that `first` opened can reach this position, or null. */
+function impossibility(first) {
+  if (![0, 1].includes(lead(first))) {
+    return `${first.toUpperCase()} moves first and the sides take turns`;
+  }
+  const last = lead(first) ? first : OTHER[first];
+  const won = linesOf(state, last);
+  const atOnce = !won.length || won[0].some((cell) => won.every((line) => line.includes(cell)));
+  return linesOf(state, OTHER[last]).length || !atOnce ? "play went on after a win" : null;
+}
 
 /** Why nobody can move here, or null. */
 function obstacle() {
+  const cause = impossibility(opener);
   const remedy = mode === "setup" ? "" : " Go back to Set up, or start again.";
-  if (lead() < 0 || lead() > 1) {
-    return `Impossible position: ${opener.toUpperCase()} moves first and the sides take turns.${remedy}`;
-  }
+  if (cause) return `Impossible position: ${cause}.${remedy}`;
   const last = OTHER[turn()];
-  const won = linesOf(last);
-  const atOnce = !won.length || won[0].some((cell) => won.every((line) => line.includes(cell)));
-  if (linesOf(turn()).length || !atOnce) return `Impossible position: play went on after a win.${remedy}`;
-  if (won.length) {
-    const who = mode === "setup" ? `${last.toUpperCase()} has` : mode === last ? "you have" : "the table has";
+  if (linesOf(state, last).length) {
+    const who = { you: "you have", table: "the table has" }[lastBy] ?? `${last.toUpperCase()} has`;
     return `Game over: ${who} won.`;
   }
-  return count("-") ? null : "Game over: a draw.";
+  return state.includes("-") ? null : "Game over: a draw.";
 }
 
-/** What is known of each empty cell, by cell. */
-function movesHere() {
-  const [move, ...numbers] = row();
-  const moves = [];
-  emptyCells().forEach((cell, index) => {
-    const [value, outcome, grade, losing] = verdicts[numbers[index]];
-    const replies = outcome === "win in 1" ? 0 : numbers.length - 1;
-    moves[cell] = { cell, value, outcome, grade, losing, replies, chosen: cell === move - 1 };
-  });
-  moves.forEach((each) => (each.tied = !each.chosen && each.value === moves[move - 1].value));
-  return moves;
-}
-
-function advice(moves) {
-  const known = moves.filter(Boolean);
-  const chosen = known.find((move) => move.chosen);
-  const cellsWhere = (test) => known.filter(test).map((move) => move.cell);
-  const ties = cellsWhere((move) => move.tied);
-  const best = known.reduce((a, b) => (b.grade > a.grade ? b : a));
-  let text = `${turn() === mode ? "In your place, the" : "The"} table plays cell ${chosen.cell + 1}: ${chosen.outcome}.`;
-  if (ties.length) text += ` The same value: ${listed(ties, "and")}.`;
-  if (Math.sign(best.grade) > Math.sign(chosen.grade)) {
-    text += ` Better is cell ${listed(cellsWhere((move) => move.grade === best.grade), "or")}: ${best.outcome}.`;
-  }
-  return text;
-}
-
-function heat(value) {
-  const strength = Math.min(1, Math.abs(value) / largest);
-  return value ? `hsl(${value > 0 ? 208 : 24} 85% ${97 - 30 * strength}%)` : "";
-}
-
-function span(className, textContent) {
-  return Object.assign(document.createElement("span"), { className, textContent });
-}
-
-function drawCell(button, cell, move) {
-  const mark = state[cell];
-  const parts = [span("number", cell + 1)];
-  let label = mark === "-" ? "empty" : mark.toUpperCase();
-  if (mark !== "-") parts.push(span("mark", label));
-  if (move) {
-    const { value, outcome, losing, replies, chosen, tied } = move;
-    const number = value === null ? "no value" : largest < 0.1 ? value.toFixed(6) : value.toFixed(2);
-    parts.push(span("star", chosen ? "\u2605" : tied ? "\u2606" : ""), span("outcome", outcome));
-    parts.push(span("replies", replies ? `${losing}/${replies} lose` : "\u00a0"), span("value", number));
-    label += `, ${outcome}, ${number}${replies ? `, ${losing} of ${replies} replies lose` : ""}`;
-    label += chosen ? ", the table's choice" : tied ? ", a tie" : "";
-  }
-  button.style.background = heat(move?.value);
-  button.replaceChildren(...parts);
-  button.setAttribute("aria-label", `Cell ${cell + 1}: ${label}`);
-  button.classList.toggle("best", !!move?.chosen);
-  button.classList.toggle("tied", !!move?.tied);
+function whoseTurn() {
+  const side = turn().toUpperCase();
+  if (mode === "setup") return `${side} to move.`;
+  return tablesTurn() ? `The table's turn, as ${side}.` : `Your move, as ${side}.`;
 }
 
 function draw() {
   const stop = obstacle();
   const hinted = !stop && byId("hints").checked;
-  const moves = hinted && row() ? movesHere() : [];
-  const winning = [...linesOf("x"), ...linesOf("o")].flat();
+  const moves = hinted && row() ? movesOf(state, row()) : [];
+  const winning = winningCells(state);
   buttons.forEach((button, cell) => {
-    drawCell(button, cell, moves[cell]);
+    drawCell(button, cell, state[cell], moves.find((move) => move.cell === cell), OTHER[turn()]);
     button.classList.toggle("winning", winning.includes(cell));
     button.setAttribute("aria-disabled", mode !== "setup" && !isPlayable(cell));
   });
-  const side = turn().toUpperCase();
-  const prompt = mode === "setup" ? `${side} to move.` : tablesTurn() ? `The table's turn, as ${side}.` : `Your move, as ${side}.`;
-  const hint = !hinted ? "" : row() ? advice(moves) : "The table has no row for this position.";
-  byId("status").textContent = `${played} ${stop ?? `${prompt} ${hint}`}`.trim();
+  let hint = "";
+  if (hinted) hint = row() ? advice(moves, turn() === mode) : "The table has no row for this position.";
+  byId("status").textContent = `${news} ${stop ?? `${whoseTurn()} ${hint}`}`.trim();
   byId("go").hidden = !tablesTurn();
   byId("undo").disabled = !earlier.length;
   byId("opener").checked = opener === "o";
@@ -118,80 +74,98 @@ function draw() {
 }
 
 /** Show `next`. With `reply`, the table moves first if it is its turn. */
-function show(next, reply = true) {
-  [state, played] = [next, ""];
+function show(next, reply = true, remark = "") {
+  [state, news] = [next, remark];
   if (reply && tablesTurn()) {
+    const empty = emptyCells(state);
     const random = !row() || Math.random() < levels[byId("level").value];
-    const cell = random ? emptyCells()[Math.floor(Math.random() * count("-"))] : row()[0] - 1;
-    played = row() ? `The table played ${cell + 1}${random ? ", at random" : ""}.`
-      : `The table had no row, and played ${cell + 1} at random.`;
-    state = withMark(cell, turn());
+    const cell = random ? empty[Math.floor(Math.random() * empty.length)] : row()[0] - 1;
+    if (row()) news += ` The table played ${cell + 1}${random ? ", at random" : ""}.`;
+    else news += ` The table had no row, and played ${cell + 1} at random.`;
+    [state, lastBy] = [withMark(state, cell, turn()), "table"];
   }
   draw();
 }
 
-/** Make a change that Undo takes back. */
-function change(next, nextOpener = opener) {
-  earlier.push([state, opener]);
-  opener = nextOpener;
-  show(next);
+function remember(isStep) {
+  const settings = { position: state, side: mode, first: opener, level: byId("level").value };
+  writeAddress(settings, { earlier, lastBy }, isStep);
 }
 
-function isPlayable(cell) {
-  return state[cell] === "-" && turn() === mode && !obstacle();
+/** Take up the game in the address. The table waits to be asked, or Back could never pass it. */
+function recall() {
+  const settings = readAddress(DEFAULTS, ALLOWED);
+  const { position, side, first, level } = settings ?? DEFAULTS;
+  [mode, opener, byId("level").value] = [side, first, level];
+  ({ earlier, lastBy } = history.state ?? { earlier: [], lastBy: null });
+  show(position, !location.hash, settings ? "" : badAddress());
+  if (settings) remember(false);
+}
+
+/** Make a change that Undo and Back take back. */
+function change(next, { by = null, first = opener, reply = true, remark = "" } = {}) {
+  earlier.push([state, opener, lastBy]);
+  [opener, lastBy] = [first, by];
+  show(next, reply, remark);
+  remember(true);
 }
 
 function choose(cell) {
-  if (mode === "setup") change(withMark(cell, { "-": "x", x: "o", o: "-" }[state[cell]]));
-  else if (isPlayable(cell)) change(withMark(cell, mode));
+  if (mode === "setup") change(withMark(state, cell, { "-": "x", x: "o", o: "-" }[state[cell]]));
+  else if (isPlayable(cell)) change(withMark(state, cell, mode), { by: "you" });
 }
 
-function onKey(event, cell) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols }[event.key];
+function typeMark(event) {
   const mark = { x: "x", o: "o", delete: "-", backspace: "-" }[event.key.toLowerCase()];
-  if (step) buttons[cell + step]?.focus();
-  else if (mark && mode === "setup") change(withMark(cell, mark));
-  else return;
+  const cell = buttons.indexOf(event.target);
+  if (!mark || mode !== "setup" || cell < 0 || isShortcut(event)) return;
+  if (mark !== state[cell]) change(withMark(state, cell, mark));
   event.preventDefault();
 }
 
-function letTheTableMove() {
-  if (tablesTurn()) change(state);
-  else show(state);
+function letTheTableMove(reply = true) {
+  if (reply && tablesTurn()) return change(state);
+  show(state, false);
+  remember(false);
 }
 
-function restart() {
-  earlier = [];
-  show(EMPTY_BOARD);
+/** The position stays, unless a game cannot go on from it. */
+function changeOpener() {
+  const first = OTHER[opener];
+  if (mode === "setup" || !impossibility(first)) {
+    return change(state, { first, reply: state === EMPTY_BOARD });
+  }
+  const cause = `That position cannot arise when ${first.toUpperCase()} moves first`;
+  change(EMPTY_BOARD, { first, remark: `${cause}, so this is a new game. Undo brings it back.` });
 }
 
-const buttons = [...EMPTY_BOARD].map((_, cell) => {
-  const button = Object.assign(document.createElement("button"), { type: "button", className: "cell" });
-  button.addEventListener("click", () => choose(cell));
-  button.addEventListener("keydown", (event) => onKey(event, cell));
-  return button;
-});
-byId("board").append(...buttons);
-byId("board").style.setProperty("--cols", cols);
+function undo() {
+  [state, opener, lastBy] = earlier.pop();
+  show(state, false);
+  remember(true);
+}
+
+const buttons = layOutBoard(choose);
 for (const [name, share] of Object.entries(levels)) {
-  byId("level").add(new Option(share ? `${name}: ${Math.round(100 * share)}% random` : name, name, !share, !share));
+  byId("level").add(new Option(share ? `${name}: ${Math.round(100 * share)}% random` : name, name));
 }
 if (seats.includes(false)) {
   const [has, lacks] = seats[0] ? ["first", "second"] : ["second", "first"];
-  byId("seats").textContent = `It has rows only for the side that moves ${has}; moving ${lacks}, it plays at random.`;
+  byId("seats").textContent =
+    `It has rows only for the side that moves ${has}; moving ${lacks}, it plays at random.`;
 }
-byId("undo").addEventListener("click", () => {
-  [state, opener] = earlier.pop();
-  show(state, false);
-});
+byId("board").addEventListener("keydown", typeMark);
+byId("undo").addEventListener("click", undo);
 byId("go").addEventListener("click", () => {
   letTheTableMove();
   buttons[0].focus();
 });
-byId("restart").addEventListener("click", restart);
+byId("restart").addEventListener("click", () => {
+  if (state !== EMPTY_BOARD || tablesTurn()) change(EMPTY_BOARD);
+});
 byId("hints").addEventListener("change", draw);
-byId("opener").addEventListener("change", () => change(mode === "setup" ? state : EMPTY_BOARD, OTHER[opener]));
+byId("level").addEventListener("change", () => remember(false));
+byId("opener").addEventListener("change", changeOpener);
 // Changing the mode keeps the position and its Undo. Arrow keys pass through the modes on their
 // way to another, so after them the table waits to be asked.
 byId("modes").addEventListener("pointerdown", () => (arrowing = false));
@@ -202,8 +176,8 @@ byId("modes").addEventListener("keydown", (event) => {
 });
 byId("modes").addEventListener("change", (event) => {
   mode = event.target.value;
-  if (arrowing) show(state, false);
-  else letTheTableMove();
+  letTheTableMove(!arrowing);
 });
-window.addEventListener("pageshow", draw); // after Back, the controls must show this game
-restart();
+window.addEventListener("popstate", recall);
+window.addEventListener("pageshow", draw); // a browser may have put the controls as they once were
+recall();

@@ -34,7 +34,7 @@ _WORDS = {
 
 def account_of(rows: Spelled, entries: Entries, name: str) -> str:
     lines = [
-        f"Read {name} as: {'; '.join(_in_words(rows, entries))}.",
+        f"Read {name} as: {in_words(rows, entries)}.",
         f"That is {rows.layout.as_option()}",
         *([left_out_line(rows.left_out)] if rows.left_out else []),
         _example(rows),
@@ -42,7 +42,11 @@ def account_of(rows: Spelled, entries: Entries, name: str) -> str:
     return "\n".join(lines)
 
 
-def _in_words(rows: Spelled, entries: Entries) -> Iterator[str]:
+def in_words(rows: Spelled, entries: Entries) -> str:
+    return "; ".join(_clauses(rows, entries))
+
+
+def _clauses(rows: Spelled, entries: Entries) -> Iterator[str]:
     layout = rows.layout
     first, second, empty = map(spelled, layout.marks or ())
     if not entries.moves.shape[1]:

@@ -13,7 +13,7 @@ from qttt.game.board import EMPTY, LETTERS, SIDES, lead, sides_to_move
 from qttt.game.keys import encode
 from qttt.progress import tell
 from qttt.sources.container import Container, container_of
-from qttt.sources.foreign.account import account_of
+from qttt.sources.foreign.account import account_of, in_words
 from qttt.sources.foreign.choosing import one_for_each_side, table_in
 from qttt.sources.foreign.content import MAX_FILES, Folder, Named, contents_of
 from qttt.sources.foreign.entries import Entries, joined
@@ -147,7 +147,15 @@ def _table(found: Spelled, entries: Entries, name: str) -> QTable:
     tell(account)
     view = layout.view or "mover"
     as_saved = for_the_mover(saved, marks, view)
-    origin = Origin(marks, as_saved, str(found.layout), account, found.left_out, found.other_view)
+    origin = Origin(
+        marks,
+        as_saved,
+        str(found.layout),
+        account,
+        found.left_out,
+        found.other_view,
+        in_words=in_words(found, entries),
+    )
     info = {"layout": origin.layout} | ({"gives": "moves"} if entries.only_moves else {})
     values = for_the_mover(values, marks, view)
     return QTable(BOARD, encode(marks[playable]), values[playable], info, origin)

@@ -1,0 +1,35 @@
+// The rules, and the board's buttons. A state is text, row by row: x, o, or - for empty.
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const { rows, cols, lines } = data;
+const EMPTY_BOARD = "-".repeat(rows * cols);
+const OTHER = { x: "o", o: "x", "-": "-" };
+
+const count = (state, mark) => state.split(mark).length - 1;
+const withMark = (state, cell, mark) => state.slice(0, cell) + mark + state.slice(cell + 1);
+const emptyCells = (state) => [...state].flatMap((mark, cell) => (mark === "-" ? [cell] : []));
+const linesOf = (state, mark) => lines.filter((line) => line.every((cell) => state[cell] === mark));
+const winningCells = (state) => [...linesOf(state, "x"), ...linesOf(state, "o")].flat();
+
+/** Fill the board with a button for each cell. Arrow keys move between them. */
+function layOutBoard(choose) {
+  const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols };
+  const buttons = [...EMPTY_BOARD].map((_, cell) => {
+    const button = document.createElement("button");
+    Object.assign(button, { type: "button", className: "cell" });
+    button.addEventListener("click", () => choose(cell));
+    button.addEventListener("keydown", (event) => {
+      if (!steps[event.key] || isShortcut(event)) return;
+      buttons[cell + steps[event.key]]?.focus();
+      event.preventDefault();
+    });
+    return button;
+  });
+  byId("board").append(...buttons);
+  byId("board").style.setProperty("--cols", cols);
+  return buttons;
+}
+
+function isShortcut(event) {
+  return event.ctrlKey || event.metaKey || event.altKey;
+}

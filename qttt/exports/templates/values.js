@@ -1,0 +1,76 @@
+// What the table and the solver say of a position, in words and colours. It is all in the data.
+const largest = data.verdicts.reduce((most, [value]) => Math.max(most, Math.abs(value)), 1e-9);
+
+/** What is known of each empty cell, from the position's row of the data. */
+function movesOf(state, [move, ...numbers]) {
+  const moves = emptyCells(state).map((cell, index) => {
+    const [value, outcome, grade, losing] = data.verdicts[numbers[index]];
+    const replies = outcome === "win in 1" ? 0 : numbers.length - 1;
+    return { cell, value, outcome, grade, losing, replies, chosen: cell === move - 1 };
+  });
+  const top = moves.find((each) => each.chosen).value;
+  const spell = speller(moves.map((each) => each.value ?? 0));
+  return moves.map((each) => ({
+    ...each,
+    tied: !each.chosen && each.value === top,
+    number: each.value === null ? "no value" : spell(each.value),
+  }));
+}
+
+/** The shortest way to write these values in which no two look alike, and none looks like 0. */
+function speller(values) {
+  const distinct = [...new Set([0, ...values])];
+  const fixed = [2, 3, 4, 5, 6].map((digits) => (value) => value.toFixed(digits));
+  const precise = [3, 6, 9, 12].map((digits) => (value) => value.toPrecision(digits));
+  const tellsApart = (spell) => new Set(distinct.map((v) => +spell(v))).size === distinct.length;
+  return [...fixed, ...precise].find(tellsApart) ?? String;
+}
+
+function advice(moves, isMine) {
+  const chosen = moves.find((move) => move.chosen);
+  const best = moves.reduce((a, b) => (b.grade > a.grade ? b : a));
+  const ties = moves.filter((move) => move.tied);
+  const bests = listed(moves.filter((move) => move.grade === best.grade), "or");
+  const who = isMine ? "In your place, the table" : "The table";
+  let text = `${who} plays cell ${chosen.cell + 1}: ${chosen.outcome}.`;
+  if (ties.length) text += ` The same value: ${listed(ties, "and")}.`;
+  if (Math.sign(best.grade) > Math.sign(chosen.grade)) {
+    text += ` Better is cell ${bests}: ${best.outcome}.`;
+  } else if (chosen.grade > 0 && best.grade > chosen.grade) {
+    text += ` Quicker is cell ${bests}: ${best.outcome}.`;
+  }
+  return text;
+}
+
+function listed(moves, word) {
+  return moves.map((move) => move.cell + 1).join(", ").replace(/, (?=\d+$)/, ` ${word} `);
+}
+
+function heat(value) {
+  const strength = Math.min(1, Math.abs(value) / largest);
+  return value ? `hsl(${value > 0 ? 208 : 24} 85% ${97 - 30 * strength}%)` : "";
+}
+
+function span(className, textContent) {
+  return Object.assign(document.createElement("span"), { className, textContent });
+}
+
+/** `replier` is the side that would answer `move`. */
+function drawCell(button, cell, mark, move, replier) {
+  const parts = [span("number", cell + 1)];
+  let label = mark === "-" ? "empty" : mark.toUpperCase();
+  if (mark !== "-") parts.push(span("mark", label));
+  if (move) {
+    const { number, outcome, losing, replies, chosen, tied } = move;
+    const traps = replies ? `${losing} of ${replier.toUpperCase()}'s ${replies}\nreplies lose` : "";
+    parts.push(span("star", chosen ? "\u2605" : tied ? "\u2606" : ""), span("outcome", outcome));
+    parts.push(span("value", number), span("replies", traps));
+    const remark = chosen ? "the table's choice" : tied ? "a tie" : "";
+    label = [label, outcome, number, traps.replace("\n", " "), remark].filter(Boolean).join(", ");
+  }
+  button.style.background = heat(move?.value);
+  button.replaceChildren(...parts);
+  button.setAttribute("aria-label", `Cell ${cell + 1}: ${label}`);
+  button.classList.toggle("best", !!move?.chosen);
+  button.classList.toggle("tied", !!move?.tied);
+}
