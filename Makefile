@@ -2,13 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 NEW_ENOUGH := import sys; sys.version_info >= (3, 11) or sys.exit("qttt needs Python 3.11 or newer: try make PYTHON=python3.11")
 
-.PHONY: run test lint clean
+.PHONY: run test test-firefox test-windows test-oldest lint clean
 
 run: .venv/core-installed
 	$(BIN)/qttt generate
 
 test: .venv/dev-installed
 	$(BIN)/python -m pytest --numprocesses 2 $(PYTEST_ARGS)
+
+test-firefox: .venv/dev-installed
+	$(BIN)/python -m pytest --no-skips --browser firefox -m browser tests/exports
+
+test-windows: .venv/created
+	.ci/windows
+
+test-oldest: .venv/created
+	.ci/oldest
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -1,7 +1,7 @@
 """4x4: whole commands against plain pandas, and against version 1.0.0. Needs 3 GB of disk.
 
 python benchmarks/big_boards.py            # generate, verify and move: 3 minutes
-python benchmarks/big_boards.py exports    # moves, json and sqlite: 6 minutes
+python benchmarks/big_boards.py exports    # moves, json and sqlite: 1 minute
 python benchmarks/big_boards.py others     # 4 in a row, and the classic method: 2 minutes
 """
 
@@ -54,12 +54,11 @@ def main_job(folder: str) -> None:
 
 
 def exports(folder: str) -> None:
-    old = released(folder)
-    run(qttt(GENERATE), folder)
+    base = run(qttt(GENERATE), folder)
     for kind in ("moves", "json", "sqlite"):
-        both(old, f"export {kind} --out {{}}", folder)
-        then, now = Path(folder, "then"), Path(folder, "now")
-        print(f"{now.stat().st_size >> 20} MiB, the same bytes: {filecmp.cmp(then, now, False)}")
+        cost = run(qttt(f"export {kind} --out exported"), folder)
+        print_ratio(f"export {kind}", cost, base, "generate")
+        Path(folder, "exported").unlink()
 
 
 def others(folder: str) -> None:

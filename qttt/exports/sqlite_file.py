@@ -20,6 +20,7 @@ from qttt.table.header import header_of
 SCHEMA = """
 PRAGMA journal_mode = OFF;  -- this is a draft: it replaces the real file only once it is whole
 PRAGMA synchronous = OFF;
+PRAGMA page_size = 65536;  -- the largest: splitting pages is much of the work of inserting
 CREATE TABLE info (format_version INTEGER NOT NULL, board TEXT NOT NULL, win INTEGER NOT NULL);
 CREATE TABLE positions (
     state TEXT PRIMARY KEY, turn TEXT NOT NULL, move INTEGER NOT NULL, outcome TEXT NOT NULL

@@ -60,7 +60,7 @@ class Exchange(nn.Module):
 
     def __init__(self, win: int) -> None:
         super().__init__()
-        self.win = win
+        self.win = float(win)  # before 2.13, torch cannot export a weight divided by an int
         self.to_line, self.from_lines, self.from_board, self.from_self, self.out = (
             nn.Linear(CHANNELS, CHANNELS) for _ in range(5)
         )
@@ -84,7 +84,7 @@ class Exchange(nn.Module):
     def _heard(self, cells: Tensor, lines: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
         """(cells, positions, channels). The lines' share is halved, as a cell is in many."""
         heard: Tensor = self.from_self(cells) + self.from_board(lines.amax(dim=0))
-        heard += linear(by_cell(lines, by_line), self.from_lines.weight / 2, self.from_lines.bias)
+        heard += linear(by_cell(lines, by_line), self.from_lines.weight * 0.5, self.from_lines.bias)
         return heard
 
 

@@ -6,6 +6,7 @@ move. Here those steps are torch's, and a test holds the two to the same values.
 
 import logging
 import warnings
+from copy import deepcopy
 
 import numpy as np
 import torch
@@ -24,7 +25,11 @@ class Scorer(nn.Module):
 
     def __init__(self, learner: Learner) -> None:
         super().__init__()
-        board, self.model, self.cells = learner.board, learner.model, learner.board.cells
+        board, self.model, self.cells = (
+            learner.board,
+            deepcopy(learner.model).cpu(),
+            learner.board.cells,
+        )
         self.values_of = {Q: self._q, Conv: self._conv}.get(type(learner), self._mlp)
         symmetries = board.symmetries[: learner.hyper.images if isinstance(learner, Q) else None]
         self.symmetries, self.lines = torch.tensor(symmetries), torch.tensor(board.lines)

@@ -19,7 +19,8 @@ RECIPE = (ROOT / "docs" / "networks.md").read_text().split("```python\n")[1].spl
 
 
 @pytest.mark.parametrize(
-    "net, board, win", [("q", "3x3", 3), ("q", "6x7", 4), ("mlp", "3x4", 3), ("conv", "3x3", 3)]
+    "net, board, win",
+    [("q", "3x3", 3), ("q", "6x7", 4), ("mlp", "3x4", 3), ("conv", "3x3", 3), ("conv", "5x7", 4)],
 )
 def test_the_recipe_gives_the_values_of_move(cli, net, board, win):
     network = qttt.train("n.pt", net=net, board=board, win=win, games=20)
