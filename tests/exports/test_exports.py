@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import qttt
+from qttt.judge import outcomes
 from tests.helpers import DATA, HEADER, contents, rewrite_row, same
 from tests.reference import GAME, STATES, legal, turn
 
@@ -172,3 +173,11 @@ def test_an_empty_log_beside_an_open_database_does(cli, tables):
         )
         assert (tables / "t.db-wal").stat().st_size == 0
         assert cli("export", "sqlite", "--out", "t.db").refused("t.db-wal", status=1)
+
+
+@pytest.mark.parametrize("kind", ["moves", "json", "sqlite", "xlsx", "html"])
+def test_an_export_above_12_cells_solves_the_game_once(kind, tmp_path, monkeypatch):
+    table, solved, real = qttt.generate(method="exact", board="2x7", win=2), [], outcomes.solve
+    monkeypatch.setattr(outcomes, "solve", lambda graph: solved.append(graph) or real(graph))
+    qttt.export(table, kind, tmp_path / "out")
+    assert len(solved) == 1
