@@ -3,7 +3,6 @@
     python benchmarks/networks.py 3x3         # mlp and q on five seeds: 5 minutes
     python benchmarks/networks.py 15x15-5 0   # q with seed 0; so too 8x8-5, 6x6-5 and 6x6-4
     python benchmarks/networks.py conv        # conv on 6x6 with five in a row
-    python benchmarks/networks.py cores       # what a second thread gains on 15x15
 
 The networks are kept in the folder named last, if there is one, and are not trained again.
 """
@@ -67,14 +66,6 @@ def match(folder: str, arguments: str) -> None:
     print(f"  {arguments}: {results}", flush=True)
 
 
-def cores(folder: str) -> None:
-    """The same 300 games on one thread and on two. The weights come out the same."""
-    for threads in "12":
-        os.environ["OMP_NUM_THREADS"] = threads
-        train = qttt(f"train --board 15x15 --win 5 --games 300 --out {threads}.pt")
-        print(f"{threads} thread(s): {run(train, folder).output.splitlines()[1]}")
-
-
 def tactics(path: Path) -> None:
     """How often the network takes a win, and blocks a single threat, in random games' positions."""
     network, rng = open_source(path), np.random.default_rng(0)
@@ -96,7 +87,7 @@ def tactics(path: Path) -> None:
 def main() -> None:
     part, *rest = sys.argv[1:] or [""]
     seed = int(rest.pop(0)) if part in PLANS and rest else 0
-    parts = {"3x3": small, "cores": cores, "conv": lambda folder: big(folder, "6x6-5", 0, "conv")}
+    parts = {"3x3": small, "conv": lambda folder: big(folder, "6x6-5", 0, "conv")}
     parts |= {plan: partial(big, plan=plan, seed=seed) for plan in PLANS}
     if part not in parts:
         raise SystemExit(__doc__)

@@ -11,11 +11,18 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
+def keep_freed_memory() -> None:
+    """For loops that take and free a few MB at a time.
+
+    Once it has seen a block this big freed, glibc stops handing such memory back to the system,
+    and faulting it in again. The block is never touched.
+    """
+    np.empty(30 << 20, dtype=np.uint8)
+
+
 def in_order(work: Callable[[T], U], items: Iterable[T], threads: int = 2) -> Iterator[U]:
     """`map`, working a few items ahead of the caller."""
-    # Once it has seen a block this big freed, glibc stops handing back to the system, and faulting
-    # in again, the few MB that each item works in. The block is never touched.
-    np.empty(16 << 20, dtype=np.uint8)
+    keep_freed_memory()
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[U]] = deque()
         for item in items:

@@ -4,31 +4,35 @@ from functools import cached_property, partial
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from qttt.arrays import Floats, Ints
 from qttt.game.board import EMPTY, Board, sides_to_move
 from qttt.game.rollout import Games
-from qttt.neural.learner import Learner, Planes, dense, image_layout, own_view, score_candidates
+from qttt.neural.afterstate import AfterstateLearner
+from qttt.neural.layers import Planes, dense, image_layout
+from qttt.neural.learner import own_view
 from qttt.neural.replay import Replay
 
 CAPACITY = 20_000  # distinct positions remembered; with more, old and weak play lingers
 BATCH = 128
-REUSE = 4  # examples trained on for each position played
+REPLAY_RATIO = 4  # examples trained on for each position played
 LEARNING_RATE = 5e-4
 WORTH = np.array([1, 0, -1])  # of the three counts: wins, draws, losses
 SHORT_OF_A_WIN = 0.999  # so that no estimate equals a game that is really won
 
 
-class Conv(Learner):
+class Conv(AfterstateLearner):
     name = "conv"
-    cores = "operations"
+    is_large = True
     default_games = 4_000
 
     def __init__(self, board: Board, device: torch.device, seed: int) -> None:
         super().__init__(board, device, seed)
         self.replay = Replay(CAPACITY)
+        self._lines = torch.tensor(board.lines, device=device)
+        self._symmetries = torch.tensor(board.symmetries, device=device)
 
     def build(self) -> nn.Module:
         rows, cols = (self.board.rows + 1) // 2, (self.board.cols + 1) // 2  # after pooling
@@ -57,25 +61,23 @@ class Conv(Learner):
     def games_per_round(self) -> int:
         return int(np.clip(20_000 // self.board.cells**2, 1, 64))
 
-    def predict(self, marks: Ints) -> Floats:
-        def value_after(after: Ints, movers: Ints) -> Floats:
-            views = self._canonical(own_view(after, movers))
-            values = self.evaluate(views)[:, 0] * SHORT_OF_A_WIN
-            values[views.all(axis=1)] = 0  # the rules score a finished game
-            values[self.board.has_line(views == 1)] = 1
-            return values
+    def value_after(self, views: Tensor) -> Tensor:
+        """The rules score a finished game."""
+        estimates = self.model(self._canonical(views))[:, 0].float() * SHORT_OF_A_WIN
+        is_full = views.abs().amin(dim=1)
+        is_won = views[:, self._lines].amin(dim=2).amax(dim=1) == 1
+        return torch.where(is_won, 1.0, estimates * (1 - is_full))
 
-        return score_candidates(marks, value_after)
-
-    def random_share(self, expected: Floats) -> Floats:
+    def epsilon(self, expected: Floats) -> Floats:
         return np.select([expected > 1 / 3, expected < -1 / 3], [0.05, 0.5], 0.25)
 
     def learn(self, games: Games, progress: float) -> None:
         marks, game = games.positions()
         waiting, winner = sides_to_move(marks), games.winner[game]
         result = np.select([winner == EMPTY, winner == waiting], [1, 2], 0)  # of who just moved
-        self._count(self._canonical(-own_view(marks, waiting)), result)
-        for _ in range(REUSE * len(marks) // BATCH + 1):
+        views = self.evaluate(self._canonical, -own_view(marks, waiting)).astype(np.int8)
+        self._count(views, result)
+        for _ in range(REPLAY_RATIO * len(marks) // BATCH + 1):
             rows = self.rng.integers(len(self.replay), size=BATCH)
             views, counts = (self.replay.columns[name][rows] for name in ("views", "counts"))
             labels = (counts @ WORTH / counts.sum(axis=1))[:, None]
@@ -83,11 +85,14 @@ class Conv(Learner):
             rate = LEARNING_RATE * (1 - 0.9 * progress)
             self.step(partial(mse_loss, reduction="sum"), turned, labels, rate)
 
-    def _canonical(self, views: Ints) -> Ints:
-        """One image for all the symmetries of each position, so that they share their counts."""
-        images = np.ascontiguousarray(views[:, self.board.symmetries])
-        first = (images + 2).view(f"S{self.board.cells}")[..., 0].argmin(axis=1)
-        return np.asarray(images[np.arange(len(views)), first])
+    def _canonical(self, views: Tensor) -> Tensor:
+        """The least of each position's symmetries, cell by cell, so that they share counts."""
+        least = views
+        for symmetry in self._symmetries[1:]:
+            image = views[:, symmetry]
+            first_difference = (image != least).float().argmax(dim=1, keepdim=True)
+            least = torch.where((image - least).gather(1, first_difference) < 0, image, least)
+        return least
 
     @cached_property
     def _row_of(self) -> dict[bytes, int]:

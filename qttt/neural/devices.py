@@ -1,8 +1,7 @@
 """Where a network trains, and how it makes the most of that hardware."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import torch
 
@@ -27,19 +26,21 @@ def choose_device(name: str | None) -> torch.device:
 
 @contextmanager
 def at_full_speed(learner: Learner) -> Iterator[None]:
-    """Small operations lose from torch's threads; big ones gain from bfloat16 in hardware."""
-    threads, on_cpu = torch.get_num_threads(), learner.device.type == "cpu"
-    with ExitStack() as stack:
-        if learner.cores != "operations":
-            torch.set_num_threads(1)
-        if learner.cores == "parts" and on_cpu and threads > 1:
-            learner.map = stack.enter_context(ThreadPoolExecutor(threads)).map
-        if learner.cores == "operations" and on_cpu:
-            learner.bf16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
-        elif learner.cores != "one" and learner.device.type == "cuda":
-            learner.bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
-        try:
-            yield
-        finally:
-            learner.bf16, learner.map = False, map
-            torch.set_num_threads(threads)
+    """A small model loses from torch's threads, and a large one gains from bfloat16 in hardware."""
+    threads = torch.get_num_threads()
+    if learner.is_large:
+        learner.bf16 = _has_bf16(learner.device)
+    else:
+        torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        learner.bf16 = False
+        torch.set_num_threads(threads)
+
+
+def _has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    is_supported = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    return device.type == "cpu" and bool(is_supported())

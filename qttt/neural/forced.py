@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qttt.arrays import Ints
+from qttt.arrays import Bools, Ints
 from qttt.game.board import EMPTY, Board, O, X, sides_to_move
 
 # How a forced line ends, for the side to move there.
@@ -18,20 +18,31 @@ class Forced:
     end: Ints  # (positions,) OPEN, FULL, WINS or LOSES
 
 
+def after_moves(marks: Ints, rows: Ints, cells: Ints) -> Ints:
+    """(moves, cells): the position that follows when `cells[i]` is played in `marks[rows[i]]`."""
+    after = marks[rows]
+    after[np.arange(len(rows)), cells] = sides_to_move(marks)[rows]
+    return after
+
+
+def wins_and_threats(board: Board, marks: Ints) -> tuple[Bools, Bools]:
+    """Each (positions, cells): where the mover can complete a line, and where the opponent can."""
+    sides = sides_to_move(marks)
+    return board.winning_moves(marks, sides), board.winning_moves(marks, X + O - sides)
+
+
 def follow_forced(board: Board, marks: Ints) -> Forced:
     """Play every forced block in positions, (positions, cells), that nobody has won yet."""
     line = Forced(marks.copy(), *np.zeros((2, len(marks)), dtype=np.int64))
     live = np.arange(len(marks))  # the lines that go on
     while len(live):
         now = line.marks[live]
-        sides = sides_to_move(now)
-        wins = board.winning_moves(now, sides).any(axis=1)
-        threats = board.winning_moves(now, X + O - sides)
-        count = threats.sum(axis=1)
+        winning, threats = wins_and_threats(board, now)
+        wins, count = winning.any(axis=1), threats.sum(axis=1)
         full = (now != EMPTY).all(axis=1)
         line.end[live] = np.select([wins, count > 1, full], [WINS, LOSES, FULL], OPEN)
         must = ~wins & (count == 1)
         live = live[must]
-        line.marks[live, threats[must].argmax(axis=1)] = sides[must]
+        line.marks[live, threats[must].argmax(axis=1)] = sides_to_move(now[must])
         line.blocks[live] += 1
     return line

@@ -4,59 +4,25 @@ It is a convolution whose neighbourhoods are the board's lines instead of square
 which cells make a line; what any pattern on a line is worth has to be learned. All lines share
 their weights, so the network treats rotations and reflections alike by construction, and the
 same weights fit every board with the same win length.
-"""
 
-from typing import Any
+Features are (cells or lines, positions, channels), so that a sum over a line adds long rows.
+"""
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding_bag, linear
+from torch.nn.functional import linear
 
 from qttt.game.board import Board
+from qttt.neural.incidence import Incidence
+from qttt.neural.layers import maximum
 
 CHANNELS = 32
 EXCHANGES = 4
-
-
-class Groups(nn.Module):
-    """Sums features, (members, positions, channels), into (groups, positions, channels)."""
-
-    def __init__(self, belongs: Tensor) -> None:
-        """`belongs`, (groups, members), is 1 where the member is in the group."""
-        super().__init__()
-        sizes = belongs.sum(dim=1).long()
-        self.belongs = nn.Buffer(belongs, persistent=False)
-        self.members = nn.Buffer(belongs.nonzero()[:, 1].contiguous(), persistent=False)
-        self.starts = nn.Buffer(sizes.cumsum(0) - sizes, persistent=False)
-
-    def forward(self, features: Tensor, reverse: "Groups") -> Tensor:
-        flat = features.flatten(1)
-        if features.is_cpu and not torch.compiler.is_exporting():
-            sums: Tensor = _Gather.apply(flat, self, reverse)  # type: ignore[no-untyped-call]
-        else:
-            sums = self.belongs @ flat
-        return sums.view(len(self.belongs), -1, CHANNELS)
-
-    def gather(self, flat: Tensor) -> Tensor:
-        """`belongs @ flat` without the zeros, which are 98% of the matrix on 15x15."""
-        return embedding_bag(self.members, flat.detach().contiguous(), self.starts, mode="sum")
-
-
-class _Gather(torch.autograd.Function):
-    """The gradient of a sum over groups is the reverse sum, far quicker than torch's own."""
-
-    @staticmethod
-    def forward(ctx: Any, flat: Tensor, groups: Groups, reverse: Groups) -> Tensor:
-        ctx.reverse = reverse
-        return groups.gather(flat)
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        return ctx.reverse.gather(gradients[0]), None, None
+LINES_SHARE = 0.5  # scales a cell's sum of lines, of which it has up to 20 with five in a row
 
 
 class Exchange(nn.Module):
-    """Each line sums its cells. Then each cell sums its lines, and hears from the whole board."""
+    """Each line sums its cells. Then each cell sums its lines, and sees the maximum of all."""
 
     def __init__(self, win: int) -> None:
         super().__init__()
@@ -65,36 +31,49 @@ class Exchange(nn.Module):
             nn.Linear(CHANNELS, CHANNELS) for _ in range(5)
         )
 
-    def forward(self, cells: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
-        lines = self._lines(cells, by_line, by_cell).relu()
-        updated: Tensor = cells + self.out(self._heard(cells, lines, by_line, by_cell).relu_())
-        return updated
+    def forward(self, cells: Tensor, incidence: Incidence) -> Tensor:
+        lines = self._line_inputs(cells, incidence).relu_()
+        hidden = self._hidden_inputs(cells, lines.view(-1, *cells.shape[1:]), incidence).relu_()
+        return (
+            (cells.flatten(0, 1) + self.out.bias).addmm_(hidden, self.out.weight.T).view_as(cells)
+        )
 
-    def revive(self, cells: Tensor, by_line: Groups, by_cell: Groups) -> None:
-        lines = self._lines(cells, by_line, by_cell)
-        _revive(lines, self.to_line, self.from_lines, self.from_board)
-        _revive(self._heard(cells, lines.relu(), by_line, by_cell), self.from_self, self.out)
+    def revive(self, cells: Tensor, incidence: Incidence) -> None:
+        lines = self._line_inputs(cells, incidence).view(-1, *cells.shape[1:])
+        _revive(lines.flatten(0, 1), [self.to_line], [self.from_lines, self.from_board])
+        hidden = self._hidden_inputs(cells, lines.relu(), incidence)
+        _revive(hidden, [self.from_self, self.from_lines, self.from_board], [self.out])
 
-    def _lines(self, cells: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
-        """(lines, positions, channels). Cells are fewer, so they are weighted before the sum."""
-        told = linear(cells, self.to_line.weight, self.to_line.bias / self.win)
-        lines: Tensor = by_line(told, by_cell)
-        return lines
+    def _line_inputs(self, cells: Tensor, incidence: Incidence) -> Tensor:
+        """(lines, positions * channels). Cells are fewer, so they are weighted before the sum."""
+        messages = linear(cells, self.to_line.weight, self.to_line.bias / self.win)
+        return incidence.sum_by_line(messages.flatten(1))
 
-    def _heard(self, cells: Tensor, lines: Tensor, by_line: Groups, by_cell: Groups) -> Tensor:
-        """(cells, positions, channels). The lines' share is halved, as a cell is in many."""
-        heard: Tensor = self.from_self(cells) + self.from_board(lines.amax(dim=0))
-        heard += linear(by_cell(lines, by_line), self.from_lines.weight * 0.5, self.from_lines.bias)
-        return heard
+    def _hidden_inputs(self, cells: Tensor, lines: Tensor, incidence: Incidence) -> Tensor:
+        """(cells * positions, channels)."""
+        sums = incidence.sum_by_cell(lines.flatten(1)).view(-1, CHANNELS)
+        bias = self.from_board.bias + self.from_self.bias + self.from_lines.bias
+        shared = linear(maximum(lines), self.from_board.weight, bias)  # (positions, channels)
+        hidden = shared.repeat(len(cells), 1)
+        hidden.addmm_(cells.flatten(0, 1), self.from_self.weight.T)
+        return hidden.addmm_(sums, self.from_lines.weight.T, alpha=LINES_SHARE)
 
 
-def _revive(inputs: Tensor, source: nn.Linear, *readers: nn.Linear) -> None:
-    """Lower the threshold of each unit that `inputs` never fire, and let nothing hear it yet."""
-    highest, mean = inputs.amax(dim=(0, 1)), inputs.mean(dim=(0, 1))
+def _revive(inputs: Tensor, incoming: list[nn.Linear], outgoing: list[nn.Linear]) -> None:
+    """Make each unit that `inputs` leave at 0 active again, with no effect on the next layer yet.
+
+    Its inputs are first scaled down to at most 1 on average. A revived unit then stays small;
+    otherwise large units kill those after them, which come back larger still.
+    """
+    highest, mean = inputs.amax(dim=0), inputs.mean(dim=0)
     dead = highest <= 0
-    source.bias[dead] -= ((highest + mean) / 2)[dead]
-    for reader in readers:
-        reader.weight[:, dead] = 0
+    scale = 1 / mean[dead].abs().clamp(min=1)
+    for layer in incoming:
+        layer.weight[dead] *= scale[:, None]
+        layer.bias[dead] *= scale
+    incoming[0].bias[dead] -= scale * ((highest + mean) / 2)[dead]
+    for layer in outgoing:
+        layer.weight[:, dead] = 0
 
 
 class LineNet(nn.Module):
@@ -127,17 +106,13 @@ class LineNet(nn.Module):
 
     def lay_out(self, board: Board) -> None:
         """Play on `board` from now on, with the same weights."""
-        belongs = torch.zeros(len(board.lines), board.cells)
-        belongs.scatter_(1, torch.tensor(board.lines), 1)
-        self.by_line, self.by_cell = (
-            Groups(matrix).to(self.head.weight.device) for matrix in (belongs, belongs.T)
-        )
+        self.incidence = Incidence(board).to(self.head.weight.device)
 
     def forward(self, view: Tensor) -> Tensor:
         """(positions, cells): an output for each cell of `view`, which holds 1, -1 and 0."""
         cells = self._embedded(view)
         for exchange in self.exchanges:
-            cells = exchange(cells, self.by_line, self.by_cell)
+            cells = exchange(cells, self.incidence)
         with torch.autocast(view.device.type, enabled=False):  # bfloat16 would tie close values
             outputs: Tensor = self.head(cells.float())
         return outputs[..., 0].T
@@ -151,8 +126,8 @@ class LineNet(nn.Module):
         cells = self._embedded(view)
         for exchange in self.exchanges:
             assert isinstance(exchange, Exchange)
-            exchange.revive(cells, self.by_line, self.by_cell)
-            cells = exchange(cells, self.by_line, self.by_cell)
+            exchange.revive(cells, self.incidence)
+            cells = exchange(cells, self.incidence)
 
     def _embedded(self, view: Tensor) -> Tensor:
         planes = torch.stack([view.T.eq(mark) for mark in (1, -1, 0)], dim=-1)

@@ -3,13 +3,14 @@
 from functools import partial
 
 import numpy as np
-from torch import nn
+import torch
+from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from qttt.arrays import Floats, Ints
-from qttt.game.board import X
+from qttt.arrays import Floats
 from qttt.game.rollout import Games
-from qttt.neural.learner import Learner, dense, score_candidates
+from qttt.neural.afterstate import AfterstateLearner
+from qttt.neural.layers import dense
 
 WIDTH = 160
 BATCH = 256
@@ -19,7 +20,7 @@ INPUT = np.array([0, -1, 1], dtype=np.int8)
 FINAL_SCORE = np.array([0.5, 0.0, 1.0])
 
 
-class Mlp(Learner):
+class Mlp(AfterstateLearner):
     name = "mlp"
     symmetric = False
     default_games = 400 * 250
@@ -31,15 +32,12 @@ class Mlp(Learner):
     def games_per_round(self) -> int:
         return 250
 
-    def predict(self, marks: Ints) -> Floats:
-        def value_after(after: Ints, movers: Ints) -> Floats:
-            # 2 * score - 1, where score = sigmoid(output). X wants it high and O wants it low.
-            for_x = np.tanh(self.evaluate(INPUT[after])[:, 0] / 2)
-            return np.where(movers == X, for_x, -for_x)
+    def value_after(self, views: Tensor) -> Tensor:
+        """2 * score - 1, where score = sigmoid(output). X wants it high and O wants it low."""
+        sign = 2 * views.sum(dim=1, keepdim=True) - 1  # 1 if X has just moved, -1 if O has
+        return (sign * torch.tanh(self.model(sign * views) / 2))[:, 0]
 
-        return score_candidates(marks, value_after)
-
-    def random_share(self, expected: Floats) -> float:
+    def epsilon(self, expected: Floats) -> float:
         return 0.2
 
     def learn(self, games: Games, progress: float) -> None:

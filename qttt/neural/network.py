@@ -1,6 +1,5 @@
 """A network as a player, like a table."""
 
-from copy import copy, deepcopy
 from functools import cached_property
 
 from qttt.arrays import Floats, Ints
@@ -38,6 +37,8 @@ class Network:
         return Traits(
             "network",
             one_at_a_time=True,
+            is_network=True,
+            discount=self._learner.discount,
             has_weights=True,
             usual_search=SEARCH // self._learner.passes,
             tabulate=self.tabulate,
@@ -46,10 +47,7 @@ class Network:
 
     def _resized(self, board: Board) -> "Network":
         board.require_playable_size()
-        moved = copy(self._learner)
-        moved.model = deepcopy(moved.model)
-        moved.move_to(board)
-        return Network(moved)
+        return Network(self._learner.copy(board))
 
     @cached_property
     def _table(self) -> QTable:

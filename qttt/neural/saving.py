@@ -12,9 +12,11 @@ from typing import Any
 import torch
 
 from qttt.errors import FileError, QtttError, readable
+from qttt.game.board import Board
+from qttt.game.rewards import DISCOUNT
 from qttt.neural.learner import Learner
 from qttt.neural.network import LEARNERS
-from qttt.neural.training import Run, Training
+from qttt.neural.training import Run, Training, Weights
 from qttt.table.header import board_from, header_of
 from qttt.version import __version__
 
@@ -22,13 +24,16 @@ FORMAT_VERSION = 1
 MAX_MEBIBYTES = 512  # the largest real file, conv on 15x15, is about a tenth of this
 
 
+def weights_bytes(learner: Learner) -> bytes:
+    """A file that plays, and is too small to resume."""
+    return _packed(_playing_part(learner, learner.board, learner.model.state_dict()))
+
+
 def checkpoint_bytes(training: Training) -> bytes:
     learner, replay = training.learner, training.learner.replay
     saved = {
-        **header_of(training.board, FORMAT_VERSION),
-        "qttt_version": __version__,
-        "recipe": learner.name,
-        "weights": training.best or learner.model.state_dict(),  # the ones that play
+        **_playing_part(learner, training.board, training.best or learner.model.state_dict()),
+        "draw_rate": learner.draw_rate,
         "run": asdict(training.run),
         "optimiser": learner.optimiser.state_dict(),
         "random": learner.rng.bit_generator.state,
@@ -41,6 +46,20 @@ def checkpoint_bytes(training: Training) -> bytes:
         saved["stage"] = [learner.board.rows, learner.board.cols]
         saved["momentum"] = learner.momentum
         saved["latest"] = learner.model.state_dict() if training.best else None
+    return _packed(saved)
+
+
+def _playing_part(learner: Learner, board: Board, weights: Weights) -> dict[str, Any]:
+    return {
+        **header_of(board, FORMAT_VERSION),
+        "qttt_version": __version__,
+        "recipe": learner.name,
+        "weights": weights,
+        "discount": learner.discount,
+    }
+
+
+def _packed(saved: dict[str, Any]) -> bytes:
     packed = io.BytesIO()
     torch.save(saved, packed)
     return packed.getvalue()
@@ -56,6 +75,9 @@ def load_training(path: Path, device: torch.device) -> Training:
     with _explained(path):
         saved = _read(path)
         learner = _learner(saved, path, device)
+        if "run" not in saved:
+            raise FileError(f"{path} holds weights alone, without what resuming needs")
+        learner.draw_rate = float(saved.get("draw_rate", 0))
         training = Training(board := learner.board, learner, Run(**saved["run"]))
         if latest := saved.get("latest"):
             training.best = saved["weights"]
@@ -96,6 +118,9 @@ def _learner(saved: Any, path: Path, device: torch.device) -> Learner:
     board.require_playable_size()
     learner = LEARNERS[saved["recipe"]](board, device, seed=0)
     learner.model.load_state_dict(saved["weights"])
+    learner.discount = float(saved.get("discount", DISCOUNT))  # files that lack it all had this one
+    if not 0 < learner.discount <= 1:
+        raise FileError(f"{path} is damaged: its discount is not from 0 to 1")
     if not all(weights.isfinite().all() for weights in saved["weights"].values()):
         raise FileError(f"{path} is damaged: some weights are not finite")
     return learner

@@ -6,20 +6,23 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
-import numpy as np
-
-from qttt.arrays import Ints
-from qttt.game.board import EMPTY, Board, O, X
-from qttt.game.rollout import Games, Mover, pick_any, play_games
+from qttt.errors import warn
+from qttt.game.board import Board
+from qttt.game.rollout import Games
+from qttt.neural.contest import margin
 from qttt.neural.devices import at_full_speed
 from qttt.neural.learner import Learner
-from qttt.table.qtable import top_valued
+from qttt.words import counted
 
 DEFAULT_MINUTES = 10  # of a run on a board that is not tiny, unless told otherwise
 # A network that fits any size starts on smaller boards, where games are quick and marks meet.
 # Each stage is how much longer than a winning line the sides are, and the progress it lasts to.
 STAGES = ((2, 0.1), (4, 0.3), (6, 0.85))
 FEWEST_PAIRS, MOST_PAIRS = 20, 100  # of games in a contest
+GAMES_A_PAIR = 40  # of training, so that contests take a small part of the time
+ROUT = 0.7  # the share of a contest by which the latest weights lose only if they have collapsed
+LARGEST_WEIGHT = 1_000  # those of sound runs stay well under 100
+KEPT = "the best weights so far are the ones that play"
 Weights = dict[str, Any]
 
 
@@ -69,8 +72,9 @@ class Training:
 
     def player(self, weights: Weights | None = None) -> Learner:
         """A copy on the full board, with these weights or the latest."""
-        copy = type(self.learner)(self.board, self.learner.device, 0)
-        copy.model.load_state_dict(weights or self.learner.model.state_dict())
+        copy = self.learner.copy(self.board)
+        if weights:
+            copy.model.load_state_dict(weights)
         return copy
 
     def rounds(self) -> Iterator[Games]:
@@ -87,8 +91,7 @@ class Training:
             if run.goal_games is not None:  # end a round at each tenth, where it is measured
                 count = min(count, -(-run.goal_games * (tenth + 1) // 10) - run.games)
             with at_full_speed(learner):
-                games = self_play(learner, count)
-                learner.learn(games, run.progress)
+                games = learner.train_round(count, run.progress)
             run.games += count
             run.seconds += monotonic() - started
             if learner.fits_any_size and run.tenth > tenth:
@@ -97,10 +100,17 @@ class Training:
 
     def _keep_the_best(self) -> None:
         """Strength can dip, so the latest weights replace the best only if they hold their own."""
-        pairs = min(MOST_PAIRS, self.run.games // 40)  # a fraction of the time spent learning
+        weights, where = self.learner.model.state_dict(), f"after {counted(self.run.games, 'game')}"
+        if not all(layer.abs().max() < LARGEST_WEIGHT for layer in weights.values()):
+            warn(f"training has diverged {where}: some weights are past {LARGEST_WEIGHT:,}; {KEPT}")
+            return
+        pairs = min(MOST_PAIRS, self.run.games // GAMES_A_PAIR)
         is_contested = self.best is not None and pairs >= FEWEST_PAIRS
-        if not is_contested or margin(self.player(), self.player(self.best), pairs) >= 0:
-            self.best = deepcopy(self.learner.model.state_dict())
+        ahead = margin(self.player(), self.player(self.best), pairs) if is_contested else 0
+        if ahead >= 0:
+            self.best = deepcopy(weights)
+        elif ahead < -ROUT * 2 * pairs:
+            warn(f"training has diverged {where}: the network plays far worse than it did; {KEPT}")
 
 
 def stage_board(board: Board, progress: float) -> Board:
@@ -109,31 +119,3 @@ def stage_board(board: Board, progress: float) -> Board:
             side = board.win + room
             return Board(min(board.rows, side), min(board.cols, side), board.win)
     return board
-
-
-def self_play(learner: Learner, count: int) -> Games:
-    """One round: the network plays both sides, with its share of random moves."""
-
-    def move(marks: Ints) -> Ints:
-        values = learner.predict(marks)
-        share = learner.random_share(np.fmax.reduce(values, axis=1))
-        explores = learner.rng.random(len(marks)) < share
-        allowed = np.where(explores[:, None], marks == EMPTY, top_valued(values))
-        return pick_any(allowed, learner.rng)
-
-    openings, odds = learner.openings(count), learner.opening_odds()
-    return play_games(learner.board, move, move, openings, learner.rng, odds)
-
-
-def margin(first: Learner, second: Learner, pairs: int) -> int:
-    """The first's wins less its losses, over pairs of games that share a random opening."""
-
-    def greedy(learner: Learner) -> Mover:
-        return lambda marks: np.nanargmax(learner.predict(marks), axis=1)
-
-    openings, ahead = first.openings(pairs), 0
-    for x, o, sign in ((first, second, 1), (second, first, -1)):
-        rng, odds = np.random.default_rng(0), first.opening_odds()
-        games = play_games(first.board, greedy(x), greedy(o), openings, rng, odds)
-        ahead += sign * int((games.winner == X).sum() - (games.winner == O).sum())
-    return ahead

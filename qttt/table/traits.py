@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from qttt.arrays import Floats, Ints
 from qttt.game.board import Board
+from qttt.game.rewards import DISCOUNT
 
 if TYPE_CHECKING:
     from qttt.table.player import Player
@@ -25,6 +26,8 @@ class Traits:
     # Whether its values can depend on the batch, as a network's last decimal does.
     one_at_a_time: bool = False
     is_asked: bool = False  # whether it is someone's code, which may answer otherwise next time
+    is_network: bool = False  # with or without a search
+    discount: float = DISCOUNT  # by which its values shrink with each move, for a search to match
     has_weights: bool = False  # that can be exported
     usual_search: int = 0  # positions for each move against a person; 0 if it cannot search
     # A quicker way to its table than being asked about every position.

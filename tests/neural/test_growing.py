@@ -2,12 +2,14 @@
 
 import signal
 
+import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
 from qttt.game.board import Board
+from qttt.judge.choice import choose
 from qttt.neural import training
 from tests.neural.test_learners import fresh
 from tests.neural.test_train import after_round, train
@@ -41,6 +43,50 @@ def test_the_best_weights_of_a_run_are_the_ones_that_play(cli, monkeypatch):
         monkeypatch.setattr(training, "margin", lambda *_, ahead=ahead: ahead)
         train(cli, "--resume", "--games", "40")
         assert (qttt.move("n.pt", "-" * 121) == before) == is_kept
+
+
+def test_a_run_whose_weights_blow_up_says_so_and_keeps_the_best():
+    run = training.Training.start(fresh("q", Board(5, 5, 4)), 100, None)
+    rounds = run.rounds()
+    next(rounds)
+    sound = run.best
+    run.learner.model.head.bias.data.fill_(1e9)
+    with pytest.warns(qttt.QtttWarning, match="diverged after 20 games"):
+        next(rounds)
+    assert run.best is sound is not None
+
+
+def test_a_run_that_forgets_how_to_play_says_so(cli, monkeypatch):
+    monkeypatch.setattr(training, "FEWEST_PAIRS", 1)
+    monkeypatch.setattr(training, "margin", lambda _, __, pairs: -2 * pairs)
+    result = train(cli, *GROWS)
+    assert result.status == 0 and "diverged after 40 games" in result.err
+
+
+class Drawing:
+    """Never loses at 3x3. If `sets_traps`, it also makes the most of a careless opponent."""
+
+    board = Board()
+
+    def __init__(self, sets_traps):
+        self.table, self.sets_traps = qttt.generate(), sets_traps
+
+    def openings(self, games):
+        return np.zeros(games, dtype=int)
+
+    def opening_odds(self):
+        return None
+
+    def score(self, marks):
+        values = self.table.score(marks)
+        if self.sets_traps:
+            return np.eye(9)[choose(self.table, marks)]
+        return np.where(values > -1, -abs(values), values)  # a draw, even where it could win
+
+
+def test_of_two_networks_that_draw_the_one_that_punishes_mistakes_wins_a_contest():
+    keen, idle = Drawing(sets_traps=True), Drawing(sets_traps=False)
+    assert training.margin(keen, idle, 50) > 20 > -20 > training.margin(idle, keen, 50)
 
 
 def test_a_contest_is_won_by_the_stronger_network():

@@ -1,3 +1,6 @@
+import gc
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,18 +8,29 @@ torch = pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
 from qttt.game.board import Board, X, sides_to_move
+from qttt.game.rollout import Games
 from qttt.game.state import to_marks
 from qttt.neural import conv
 from qttt.neural.devices import choose_device
-from qttt.neural.learner import image_layout
+from qttt.neural.hyperparameters import LINES, hyperparameters_for
+from qttt.neural.layers import image_layout, maximum
 from qttt.neural.line_net import LineNet
+from qttt.neural.lookahead import Lookahead
 from qttt.neural.network import LEARNERS, Network
-from qttt.neural.training import Training, self_play
+from qttt.neural.training import Training
 from qttt.runs.train import NETS
 
 
 def fresh(name, board=None, seed=0):
     return LEARNERS[name](board or Board(), torch.device("cpu"), seed)
+
+
+def self_play(learner, games):
+    return learner.self_play(games, learner.score)
+
+
+def lookahead_of(learner, **changes):
+    return Lookahead(learner.board, learner.predict, replace(learner.hyper, **changes), learner.rng)
 
 
 def trained(name, games, board=None):
@@ -53,12 +67,21 @@ def test_q_learns_on_a_board_too_big_for_a_table():
     assert qttt.match(network, "tactical", games=200).total.wins > 130
 
 
+def test_the_settings_of_big_boards_learn():
+    board = Board(7, 7, 4)
+    assert hyperparameters_for(board) == LINES == hyperparameters_for(Board(15, 15, 5))
+    untrained, network = Network(fresh("q", board)), trained("q", 700, board)
+    assert qttt.match(untrained, "tactical", games=100).total.wins < 60
+    assert qttt.match(network, "tactical", games=100).total.wins > 85
+
+
 def test_the_q_target_is_the_negamax_rule_with_forced_replies_played_out():
     learner, board = fresh("q"), Board()
-    game = to_marks(["x---o----", "x---o---x", "x-o-o---x", "x-o-o-x-x", "x-ooo-x-x"], board)
-    targets = learner.targets(game, np.array([8, 2, 6, 3, 7]), slips=0)
+    played = Games(np.array([[0, 4, 8, 2, 6, 3, 7, -1, -1]]), np.array([X]))
+    game, targets = (rows[2:] for rows in lookahead_of(learner).examples(played))
     assert (np.isnan(targets) == (game != 0)).all()
-    assert (targets[4, 7], targets[3, 3], targets[2, 1]) == (1, -0.9, -0.9)  # a win; two losses
+    assert (targets[4, 7], targets[3, 1], targets[2, 1]) == (1, -0.9, -0.9)  # a win; two losses
+    assert targets[3, 3] == targets[3, 7] == pytest.approx(-0.81)  # blocking one of two threats
     assert targets[2, 6] == pytest.approx(0.81)  # a fork
     assert targets[1, 2] == pytest.approx(-0.729)  # the forced block is that fork
     assert targets[1, 1] == 0  # every later move is forced, and the board fills
@@ -67,16 +90,25 @@ def test_the_q_target_is_the_negamax_rule_with_forced_replies_played_out():
     assert targets[0, 8] == pytest.approx(-0.9 * np.nanmax(targets[1]))  # the move played
 
 
-@pytest.mark.parametrize("slips", [0, 0.25])
-def test_on_a_big_board_six_moves_get_targets_and_slips_blend_in_the_mean(slips):
-    learner = fresh("q", Board(5, 5, 4))
-    marks, played = self_play(learner, 1).decisions()
-    targets = learner.targets(marks, played, slips)[0]
-    cells = np.setdiff1d(np.flatnonzero(~np.isnan(targets)), played[:1])
-    replies = learner.predict(2 * np.eye(25, dtype=np.int8)[cells])
-    blend = (1 - slips) * np.nanmax(replies, 1) + slips * np.nanmean(replies, 1)
+@pytest.mark.parametrize("weight", [0, 0.25])
+def test_on_a_big_board_five_moves_get_targets_that_blend_in_the_mean_reply(weight):
+    learner = fresh("q", Board(7, 7, 4))
+    targets = lookahead_of(learner, mean_weight=weight).targets(np.zeros((1, 49), np.int8))[0]
+    cells = np.flatnonzero(~np.isnan(targets))
+    replies = learner.predict(X * np.eye(49, dtype=np.int8)[cells])
+    blend = (1 - weight) * np.nanmax(replies, 1) + weight * np.nanmean(replies, 1)
     assert len(cells) == 5
-    np.testing.assert_allclose(targets[cells], -0.9 * blend, atol=1e-6)
+    np.testing.assert_allclose(targets[cells], -0.96 * blend, atol=1e-6)
+
+
+def test_a_round_leaves_nothing_for_the_garbage_collector_which_the_command_seldom_runs():
+    learner = fresh("q", Board(5, 5, 4))
+    gc.disable()
+    try:
+        learner.train_round(2, 0)
+        assert not [kept for kept in gc.get_objects() if type(kept) is Lookahead]
+    finally:
+        gc.enable()
 
 
 def test_the_line_networks_quick_sums_have_the_values_and_slopes_of_the_matrix(monkeypatch):
@@ -107,6 +139,27 @@ def test_dead_units_are_revived_and_the_outputs_stay():
     )
 
 
+def test_a_revived_unit_comes_back_small_however_large_it_was():
+    net = fresh("q", Board(6, 6, 4)).model
+    views = torch.tensor(np.random.default_rng(0).integers(-1, 2, (40, 36))).float()
+    unit = net.exchanges[1].to_line
+    with torch.no_grad():
+        unit.weight[0] = -1e6 * net._embedded(views).mean(dim=(0, 1))
+        unit.bias[0] = -1e8
+    net.revive(views)
+    assert max(weights.abs().max() for weights in net.parameters()) < 10
+
+
+def test_the_quick_maximum_has_the_slopes_of_torchs_own():
+    features = torch.tensor(np.random.default_rng(0).integers(4, size=(6, 5, 3))).float()
+    features.requires_grad_()
+    quick, plain = (
+        torch.autograd.grad(highest.square().sum(), features)
+        for highest in (maximum(features), features.amax(dim=0))
+    )
+    torch.testing.assert_close(quick, plain)
+
+
 def test_a_second_thread_changes_nothing_that_is_learned():
     def values(threads):
         before = torch.get_num_threads()
@@ -135,7 +188,7 @@ def test_conv_has_1068289_parameters_on_6x6():
 
 
 def test_conv_explores_more_the_worse_it_expects_to_do():
-    assert fresh("conv").random_share(np.array([0.9, 0, -0.9])).tolist() == [0.05, 0.25, 0.5]
+    assert fresh("conv").epsilon(np.array([0.9, 0, -0.9])).tolist() == [0.05, 0.25, 0.5]
 
 
 def test_conv_counts_results_for_who_just_moved_and_forgets_the_oldest(monkeypatch):

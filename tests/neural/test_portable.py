@@ -10,9 +10,8 @@ pytest.importorskip("onnxruntime", reason="onnxruntime is not installed")
 
 import qttt
 from qttt.game.state import to_states
-from qttt.neural.training import self_play
 from tests.helpers import ROOT
-from tests.neural.test_learners import fresh
+from tests.neural.test_learners import fresh, self_play
 from tests.reference import SWAP
 
 RECIPE = (ROOT / "docs" / "networks.md").read_text().split("```python\n")[1].split("```")[0]

@@ -9,7 +9,8 @@ import qttt
 from qttt.game.board import Board
 from qttt.game.state import to_marks
 from qttt.neural.network import Network
-from qttt.neural.search import Search
+from qttt.neural.search import Search, scores_at, tree_for
+from qttt.neural.tree import PROVED, Node, Tree
 from tests.neural.test_learners import fresh
 from tests.reference import Reference, legal
 
@@ -64,6 +65,43 @@ def test_on_a_big_board_a_proof_is_the_outcome():
     rows[4] = "--xxxx---"
     lost = qttt.move(network, "".join(rows), search=2)
     assert (lost.outcome, lost.moves_left) == ("loss", 1)
+
+
+@pytest.mark.parametrize("positions", [1, 600])
+def test_when_it_is_lost_it_still_blocks_an_end(positions):
+    rows = ["--------o", *["-" * 9] * 3, "--xxxx---", *["-" * 9] * 3, "o-------o"]
+    answer = qttt.move(untrained(9, 9, 5), "".join(rows), search=positions)
+    assert (answer.outcome, answer.moves_left, answer.best) == ("loss", 1, [answer.move])
+    assert answer.move in (38, 43)
+
+
+def test_a_slow_proved_loss_is_played_before_a_hopeless_move_with_no_proof_yet():
+    network, marks = untrained(3, 3, 3), np.zeros(9, dtype=np.int8)
+
+    def move_beside(estimate):
+        root = Node(marks, np.array([0.5, 0.4, *[estimate] * 7]))
+        root.update(0, 4 - PROVED, is_proved=True)
+        root.update(1, 10 - PROVED, is_proved=True)
+        return scores_at(tree_for(network), root).argmax()
+
+    assert (move_beside(-0.8), move_beside(-0.5)) == (1, 2)
+
+
+def test_a_position_reached_twice_is_scored_once_and_a_tree_keeps_what_can_follow():
+    network, asked = untrained(5, 5, 4), []
+
+    def score(marks):
+        asked.extend(row.tobytes() for row in marks)
+        return network.score(marks)
+
+    tree = Tree(network.board, score, 0.9)
+    root = tree.root_at(np.zeros(25, dtype=np.int8))
+    for _ in range(40):
+        tree.grow(root)
+    assert len(asked) == len(set(asked)) == len(tree) < root.total_visits
+    child = root.edges[0][1]
+    assert tree.root_at(child.marks) is child and child.total_visits > 0
+    assert 1 < len(tree) < len(asked)
 
 
 def test_the_commands_take_it_and_a_match_gives_each_side_its_own(cli, tables):

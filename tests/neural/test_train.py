@@ -12,7 +12,7 @@ from tests.helpers import same
 
 torch = pytest.importorskip("torch", reason="torch is not installed")
 
-from qttt.neural import training
+from qttt.neural.learner import Learner
 
 
 def train(cli, *args, out="n.pt"):
@@ -21,14 +21,14 @@ def train(cli, *args, out="n.pt"):
 
 def after_round(monkeypatch, number, action):
     """Rig the next run so that `action` happens during one of its rounds."""
-    real, rounds = training.self_play, iter(range(1, 10**6))
+    real, rounds = Learner.self_play, iter(range(1, 10**6))
 
     def rigged(*args):
         if next(rounds) == number:
             action()
         return real(*args)
 
-    monkeypatch.setattr(training, "self_play", rigged)
+    monkeypatch.setattr(Learner, "self_play", rigged)
 
 
 def test_a_network_is_a_source_like_any_other(cli):
