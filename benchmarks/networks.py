@@ -1,6 +1,7 @@
 """The self-play networks, each trained on one thread through the real command.
 
     python benchmarks/networks.py 3x3         # mlp and q on five seeds: 5 minutes
+    python benchmarks/networks.py five        # the network that comes with qttt
     python benchmarks/networks.py 15x15-5 0   # q with seed 0; so too 8x8-5, 6x6-5 and 6x6-4
     python benchmarks/networks.py conv        # conv on 6x6 with five in a row
 
@@ -15,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 from measure import print_machine, qttt, run
 
 from qttt import moves, open_source
@@ -25,7 +27,7 @@ from qttt.judge.opponents import BUILT_IN
 
 SAMPLES = 2_000
 # For each board, the minutes of training and the positions searched for each move.
-PLANS = {"15x15-5": (7, 300), "8x8-5": (4, 300), "6x6-5": (5, 0), "6x6-4": (2, 800)}
+PLANS = {"15x15-5": (7, 300), "8x8-5": (4, 300), "6x6-5": (10, 0), "6x6-4": (2, 800)}
 
 
 def small(folder: str) -> None:
@@ -51,13 +53,24 @@ def big(folder: str, plan: str, seed: int, net: str = "q") -> None:
     name = f"{net}-{plan}-{seed}.pt"
     if not Path(folder, name).exists():
         options = f"--net {net} --board {board} --win {win} --minutes {minutes} --seed {seed}"
-        cost = run(qttt(f"train {options} --out {name}"), folder)
+        cost = run(qttt(f"train {options} --out {name} --curve {name}.csv"), folder)
         print(f"{cost.output.splitlines()[1]} Peak memory {cost.mebibytes:.0f} MiB.")
+    losses = pd.read_csv(Path(folder, f"{name}.csv")).loses_to_tactical
+    print(f"  the worst tenth after the second loses {losses[2:].max():.1%} to tactical")
+    measure(folder, name, search)
+
+
+def five(folder: str) -> None:
+    measure(folder, "five", 600)
+    match(folder, "five five --search 600:0 --games 40")
+
+
+def measure(folder: str, name: str, search: int) -> None:
     for opponent in ("random", "tactical", "counter"):
         match(folder, f"{name} {opponent}")
     if search:
         match(folder, f"{name} counter --search {search} --games 20")
-    tactics(Path(folder, name))
+    tactics(Path(folder, name) if name.endswith(".pt") else name)
 
 
 def match(folder: str, arguments: str) -> None:
@@ -66,9 +79,9 @@ def match(folder: str, arguments: str) -> None:
     print(f"  {arguments}: {results}", flush=True)
 
 
-def tactics(path: Path) -> None:
+def tactics(source: Path | str) -> None:
     """How often the network takes a win, and blocks a single threat, in random games' positions."""
-    network, rng = open_source(path), np.random.default_rng(0)
+    network, rng = open_source(source), np.random.default_rng(0)
     board = network.board
     anywhere = BUILT_IN["random"](board, rng)
     marks, _ = play_games(board, anywhere, anywhere, np.zeros(SAMPLES, dtype=int), rng).positions()
@@ -87,7 +100,7 @@ def tactics(path: Path) -> None:
 def main() -> None:
     part, *rest = sys.argv[1:] or [""]
     seed = int(rest.pop(0)) if part in PLANS and rest else 0
-    parts = {"3x3": small, "conv": lambda folder: big(folder, "6x6-5", 0, "conv")}
+    parts = {"3x3": small, "five": five, "conv": lambda folder: big(folder, "6x6-5", 0, "conv")}
     parts |= {plan: partial(big, plan=plan, seed=seed) for plan in PLANS}
     if part not in parts:
         raise SystemExit(__doc__)

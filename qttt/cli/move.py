@@ -2,8 +2,7 @@
 
 import json
 import re
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -11,14 +10,15 @@ import click
 from qttt.cli.display import echo
 from qttt.cli.options import Count, json_option, source_options
 from qttt.cli.sources import source_option
+from qttt.cli.stdin import MAX_LINE, arrivals, text_of
 from qttt.errors import InputError
 from qttt.game.board import SIDES, Board
-from qttt.game.drawing import draw, draw_lettered, square_name
+from qttt.game.drawing import draw, draw_lettered
+from qttt.game.notation import cell_name, square_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.runs.lookup import Lookup
 from qttt.sources.open import Source, open_sources, with_search
 
-MAX_LINE = 4_096  # bytes of one state on the pipe
 MAX_WIDTH = 80
 JSON_KEYS = ("state", "turn", "move", "best", "values", "outcome", "moves_left")
 
@@ -46,7 +46,8 @@ class TakesStates(click.Command):
 
 
 @click.command(cls=TakesStates)
-@click.argument("words", nargs=-1, required=True, metavar="STATE")
+@click.argument("words", nargs=-1, metavar="[STATE]")
+@click.option("--moves", metavar="TEXT", help='In place of STATE: the game so far, as "h8 i9 h9".')
 @source_option
 @click.option(
     "--turn",
@@ -58,6 +59,7 @@ class TakesStates(click.Command):
 @json_option
 def move(
     words: tuple[str, ...],
+    moves: str | None,
     source: Source | None,
     turn: str | None,
     search: int | None,
@@ -74,35 +76,27 @@ def move(
     Example:
       qttt move --x-o----
       qttt move X../.O./... --json
+      qttt move --moves "h8 i9 h9" --from five
       qttt move - < states.txt
     """
+    if bool(words) == (moves is not None):
+        raise click.UsageError("Give either a STATE or --moves, with its moves in quotes.")
     lookup = Lookup(with_search(open_sources([source or "."], **reading), search))
     if words != ("-",):
-        answer = lookup.answer(" ".join(words), turn)
+        state = " ".join(words) if moves is None else state_after(moves, lookup.board, turn)
+        answer = lookup.answer(state, turn)
         echo(_as_json(answer) if as_json else _describe(answer, lookup.board))
         return
-    for lines in _arrivals():
+    for lines in arrivals():
         for start in range(0, len(lines), lookup.at_once):
             echo(_replies(lookup, lines[start : start + lookup.at_once], turn, as_json))
-
-
-def _arrivals() -> Iterator[list[bytes]]:
-    """All the whole lines that have come in, as soon as there is one. Long ones are cut short."""
-    stream: Any = sys.stdin.buffer
-    unfinished = b""
-    while data := stream.read1(1 << 16):
-        *lines, unfinished = (unfinished + data).split(b"\n")
-        unfinished = unfinished[: 2 * MAX_LINE]
-        yield lines
-    if unfinished:
-        yield [unfinished]
 
 
 def _replies(lookup: Lookup, lines: list[bytes], turn: str | None, as_json: bool) -> str:
     too_long = InputError(f"the line is longer than {MAX_LINE:,} bytes")
     replies = dict.fromkeys(lines, _refusal(too_long, as_json))  # each is answered once
     asked = [line for line in replies if len(line.removesuffix(b"\r")) <= MAX_LINE]
-    states = [line.decode(errors="replace").removeprefix("\ufeff").rstrip("\r") for line in asked]
+    states = list(map(text_of, asked))
     found: Sequence[Answer | InputError | int]
     if as_json:
         found = lookup.answers(states, turn)
@@ -133,7 +127,9 @@ def _describe(answer: Answer, board: Board) -> str:
     }
     picture = draw(answer.state, board, labels)
     if max(map(len, picture.splitlines())) > MAX_WIDTH:
-        ranked = sorted(answer.values, key=lambda cell: -answer.values[cell])[:4]
+        others = sorted(answer.values.keys() - {answer.move}, key=lambda c: (-answer.values[c], c))
+        ranked = [answer.move, *others[:3]]
         values = (f"{square_name(c - 1, board)} ({c}) {answer.values[c]:.3f}" for c in ranked)
         picture = f"{draw_lettered(answer.state, board, answer.move - 1)}\n\n{', '.join(values)}"
-    return f"{picture}\n\n{answer.turn.upper()} to move: {advice(answer)}"
+    words = advice(answer, lambda cell: cell_name(cell - 1, board))
+    return f"{picture}\n\n{answer.turn.upper()} to move: {words}"

@@ -11,7 +11,8 @@ from qttt.cli.options import Count, source_options
 from qttt.cli.sources import source_option
 from qttt.errors import InputError
 from qttt.game.board import EMPTY, LETTERS, SIDES, side_after, swapped
-from qttt.game.drawing import draw, draw_lettered, square_name
+from qttt.game.drawing import draw, draw_lettered
+from qttt.game.notation import cell_name, cells_by_name
 from qttt.game.state import replay, to_states, winner
 from qttt.judge.answers import advice
 from qttt.judge.opponents import LEVELS
@@ -98,7 +99,7 @@ class Game:
             over = won is not None or EMPTY not in marks
             if not over and turn != self.side:
                 self.moves.append(self.computer.move(state, turn))
-                echo(f"The computer plays {self._named(self.moves[-1])}.")
+                echo(f"The computer plays {cell_name(self.moves[-1], self.board)}.")
                 continue
             echo("\n" + re.sub("[XO]", _coloured, self._picture(state)) + "\n")
             if over:
@@ -112,14 +113,9 @@ class Game:
             return draw_lettered(state, self.board, self.moves[-1] if self.moves else None)
         return draw(state, self.board)
 
-    def _named(self, cell: int) -> str:
-        square = square_name(cell, self.board)
-        return f"{cell + 1} ({square})" if self.board.is_roomy else str(cell + 1)
-
     def _person_moves(self, state: str) -> None:
         """Ask until the position changes."""
-        cells = range(self.board.cells)
-        cell_named = {name: c for c in cells for name in (str(c + 1), square_name(c, self.board))}
+        cell_named = cells_by_name(self.board)
         while True:
             reply = _ask(f"Your move ({self.side.upper()}):").replace(" ", "")
             if reply in ("h", "hint"):
@@ -141,7 +137,7 @@ class Game:
         answer = self.computer.hint(state, self.side)
         if isinstance(answer, InputError):
             return f"{self.computer.gap}."
-        return advice(answer, lambda cell: self._named(cell - 1))
+        return advice(answer, lambda cell: cell_name(cell - 1, self.board))
 
 
 def _coloured(mark: re.Match[str]) -> str:

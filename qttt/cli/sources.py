@@ -37,6 +37,6 @@ source_option = click.option(
     "--from",
     "source",
     type=SourceType(),
-    help="A folder of tables, any table file, a network, FILE.py or run:COMMAND.  "
+    help="A folder of tables, any table file, a network such as five, FILE.py or run:COMMAND.  "
     "[default: the current folder]",
 )

@@ -126,6 +126,11 @@ class Board:
             images += [image.T for image in images]
         return read_only(np.array(list(dict.fromkeys(tuple(image.flat) for image in images))))
 
+    @property
+    def centre(self) -> int:
+        """The middle cell, or the first of two or four."""
+        return (self.rows - 1) // 2 * self.cols + (self.cols - 1) // 2
+
     def has_line(self, held: Bools) -> Bools:
         """(positions,): whether the cells that one side holds, (positions, cells), win."""
         return np.asarray(np.ascontiguousarray(held.T)[self.lines].all(axis=1).any(axis=0))

@@ -32,8 +32,3 @@ def draw_lettered(state: str, board: Board, last: int | None = None) -> str:
         for row in range(board.rows)
     )
     return "\n".join([letters, *rows, letters])
-
-
-def square_name(cell: int, board: Board) -> str:
-    """Such as h8 for a cell, from 0: the column's letter, and the row counted from the top."""
-    return f"{ascii_lowercase[cell % board.cols]}{cell // board.cols + 1}"

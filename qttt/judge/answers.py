@@ -15,6 +15,8 @@ from qttt.table.notebook import position_html
 from qttt.table.qtable import QTable, rows_of
 from qttt.words import listed
 
+MOST_TIES_NAMED = 8  # all that 3x3 can have
+
 
 @dataclass(slots=True)
 class Answer:
@@ -23,7 +25,7 @@ class Answer:
     state: str
     turn: str  # "x" or "o"
     move: int  # the cell to play
-    best: list[int]  # all top-valued cells
+    best: list[int]  # all cells of that one's value
     values: dict[int, float]  # the legal cells that have a value; higher is better for the mover
     outcomes: dict[int, Outcome]  # what each cell leads to with best play, where that is known
     _cols: int = field(default=3, repr=False, compare=False)
@@ -47,7 +49,10 @@ def advice(answer: Answer, name: Callable[[int], str] = str) -> str:
     text = f"play cell {name(answer.move)}"
     if outcome := answer.outcomes.get(answer.move):
         text += f", which leads to a {outcome}"
-    if equals := [cell for cell in answer.best if cell != answer.move]:
+    equals = [cell for cell in answer.best if cell != answer.move]
+    if len(equals) > MOST_TIES_NAMED:
+        text += f" ({len(equals)} other cells have the same value)"
+    elif equals:
         text += f" (the same value: {listed(map(name, equals))})"
     return text + "."
 

@@ -28,14 +28,18 @@ def settled(player: Player) -> Player:
 def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
     """(positions,): the cell to play, or NO_MOVE. Pass the player's `values` if they are at hand.
 
-    A small table breaks ties as `Audit.moves` says. Any other player takes the first cell.
+    A small table breaks ties as `Audit.moves` says. Any other player takes the first cell. A
+    network opens a roomy board at the centre, as its values barely tell one opening from another.
     """
     if isinstance(player, QTable) and player.board.is_small:
         if player not in _cells_by_key:
             _cells_by_key[player] = _all_cells(player)
         return _cells_by_key[player].take(encode(marks))
     top = top_valued(scores(player, marks) if values is None else values)
-    return np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
+    cells = np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
+    if traits_of(player).is_network and player.board.is_roomy:
+        cells[~marks.any(axis=1)] = player.board.centre
+    return cells
 
 
 def has_no_answer(player: Player) -> str:

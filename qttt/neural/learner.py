@@ -48,7 +48,8 @@ class Learner(ABC):
         self.replay = Replay(capacity=0)
         self.draw_rate = 0.0  # in the latest round, for a learner that goes by it
         self.matrices: list[Tensor] = []  # the weights that take orthogonal steps, not AdamW's
-        self.bf16 = False  # training turns it on where it pays; playing is always in float32
+        self.dtype = torch.float32
+        self.bf16 = False  # training turns it on where it pays; playing never uses it
 
     @abstractmethod
     def build(self) -> nn.Module:
@@ -120,6 +121,12 @@ class Learner(ABC):
             twin.move_to(board)
         return twin
 
+    def in_double_precision(self) -> "Learner":
+        twin = self.copy(self.board, torch.device("cpu"))  # which every CPU has, and not every GPU
+        twin.dtype = torch.float64
+        twin.model.to(twin.dtype)
+        return twin
+
     @cached_property
     def optimiser(self) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.model.parameters(), weight_decay=0.01, fused=True)
@@ -129,7 +136,7 @@ class Learner(ABC):
         return torch.zeros_like(torch.stack(self.matrices))
 
     def tensor(self, array: Any) -> Tensor:
-        return torch.as_tensor(array, device=self.device, dtype=torch.float32)
+        return torch.as_tensor(array, device=self.device, dtype=self.dtype)
 
     def evaluate(self, function: Callable[[Tensor], Tensor], inputs: Ints) -> Floats:
         """`function` of `inputs`, (positions, cells), in batches of bounded size."""
@@ -165,7 +172,7 @@ class Learner(ABC):
 
     def _apply(self, function: Callable[[Tensor], Tensor], inputs: Ints) -> Tensor:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
-            return function(self.tensor(inputs)).float()
+            return function(self.tensor(inputs)).to(self.dtype)
 
     def _round_up(self, count: int) -> int:
         return count + -count % BATCH_MULTIPLE if self.is_large else count

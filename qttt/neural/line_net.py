@@ -113,8 +113,7 @@ class LineNet(nn.Module):
         cells = self._embedded(view)
         for exchange in self.exchanges:
             cells = exchange(cells, self.incidence)
-        with torch.autocast(view.device.type, enabled=False):  # bfloat16 would tie close values
-            outputs: Tensor = self.head(cells.float())
+        outputs: Tensor = self.head(cells)
         return outputs[..., 0].T
 
     @torch.no_grad()

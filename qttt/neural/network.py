@@ -6,6 +6,7 @@ from qttt.arrays import Floats, Ints
 from qttt.game.board import Board
 from qttt.neural.conv import Conv
 from qttt.neural.learner import Learner
+from qttt.neural.line_net import LineNet
 from qttt.neural.mlp import Mlp
 from qttt.neural.q import Q
 from qttt.table.player import ask_everywhere
@@ -27,7 +28,7 @@ class Network:
         return f"<{self._learner.name} network on {self.board}>"
 
     def score(self, marks: Ints) -> Floats:
-        return rounded(self._learner.score(marks))
+        return rounded(self._exact.score(marks))
 
     def tabulate(self) -> QTable:
         return self._table
@@ -41,9 +42,27 @@ class Network:
             discount=self._learner.discount,
             has_weights=True,
             usual_search=SEARCH // self._learner.passes,
+            quick_score=self._learner.score,
+            line_weights=self._line_weights if self._has_lines else None,
             tabulate=self.tabulate,
             resized=self._resized if self._learner.fits_any_size else None,
         )
+
+    @property
+    def _has_lines(self) -> bool:
+        return isinstance(self._learner.model, LineNet)
+
+    @cached_property
+    def _exact(self) -> Learner:
+        """In single precision, rounding errors would choose among a line network's equal moves.
+
+        In double they tie, so that every machine, and the exported page, plays the same move.
+        """
+        return self._learner.in_double_precision() if self._has_lines else self._learner
+
+    def _line_weights(self) -> dict[str, Floats]:
+        layers = self._learner.model.state_dict().items()
+        return {name: weights.cpu().numpy() for name, weights in layers}
 
     def _resized(self, board: Board) -> "Network":
         board.require_playable_size()

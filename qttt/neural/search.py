@@ -1,5 +1,7 @@
 """A network that looks ahead, as a player. `tree.py` has the search itself."""
 
+from time import monotonic
+
 import numpy as np
 
 from qttt.arrays import Floats, Ints
@@ -15,6 +17,8 @@ STEP, ESTIMATE = 1e-4, 0.97
 TIE_BREAK = STEP / 10  # too little to be taken for a move more
 UNSEARCHED_GAP = 0.05  # below the best move, so that nobody takes such a move for nearly as good
 HOPELESS_MOVES = 5  # an estimate is hopeless if it is worse than a loss so many moves away
+SLOWDOWN = 2  # how many times as long as the last one a step of the search may take
+MAX_NODES = 50_000  # about 150 MB on 15x15
 
 
 class Search:
@@ -46,8 +50,28 @@ class Search:
         return scores_at(tree, root)
 
 
+class ClockedSearch:
+    """Searches until a deadline, and keeps its tree from one move of a game to the next."""
+
+    def __init__(self, network: Player) -> None:
+        self._tree = tree_for(network)
+
+    def scores(self, marks: Ints, deadline: float) -> Floats:
+        """`scores_at` one position, (cells,), before `monotonic()` reaches the deadline."""
+        tree, leaves, started = self._tree, 1, monotonic()
+        root = tree.root_at(marks)
+        while not root.is_solved and not root.has_one_choice and len(tree) < MAX_NODES:
+            now = monotonic()
+            if now + SLOWDOWN * (now - started) > deadline:
+                break
+            tree.grow(root, leaves)
+            leaves, started = min(2 * leaves, LEAVES), now  # a slow network is found out in time
+        return scores_at(tree, root)
+
+
 def tree_for(network: Player) -> Tree:
-    return Tree(network.board, network.score, traits_of(network).discount)
+    traits = traits_of(network)
+    return Tree(network.board, traits.quick_score or network.score, traits.discount)
 
 
 def scores_at(tree: Tree, root: Node) -> Floats:
@@ -87,5 +111,6 @@ def _resist(tree: Tree, root: Node, scores: Floats, delays: Floats) -> None:
     scores[best] += TIE_BREAK
     # Once the sensible moves are proved to lose, the rest may lack a proof only for want of time.
     is_hopeless = -ESTIMATE <= highest < -(tree.discount**HOPELESS_MOVES)
-    if is_hopeless and (as_estimate := -(tree.discount ** delays[best])) > highest:
+    as_estimate = -(tree.discount ** delays[best])
+    if is_hopeless and delays[best] > 1 and as_estimate > highest:  # never a loss at once
         scores[best] = as_estimate

@@ -45,6 +45,11 @@ class Node:
     def is_solved(self) -> bool:
         return self.value > 1 or not self.open
 
+    @property
+    def has_one_choice(self) -> bool:
+        """Whether all its moves but one are proved to lose."""
+        return len(self.open) == 1 and sum(v < -1 for v in self.values) == len(self.cells) - 1
+
     def select(self) -> int | None:
         """The move to look further into: one of high value and few visits."""
         bonus = EXPLORATION * sqrt(log(self.total_visits + 2))

@@ -10,7 +10,16 @@ from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
 from qttt.judge.opponents import BUILT_IN
-from qttt.sources.open import Source, is_path, name_of, open_sources, options_for, with_search
+from qttt.sources.open import (
+    FIVE,
+    Source,
+    is_five,
+    is_path,
+    name_of,
+    open_sources,
+    options_for,
+    with_search,
+)
 from qttt.table.traits import traits_of
 
 # A file or a folder with one of these names is played in place of the built-in player.
@@ -35,8 +44,9 @@ def _entrant(source: Source, reading: dict[str, Any]) -> Entrant:
     exists = is_path(source) and os.path.lexists(source)
     if isinstance(source, str) and source in BUILT_IN and not (source in YIELDING and exists):
         return source
-    if is_path(source) and not exists:
-        raise InputError(f"{source} is not a file, a folder or one of {', '.join(BUILT_IN)}")
+    if is_path(source) and not exists and not is_five(source):
+        names = ", ".join([*BUILT_IN, FIVE])
+        raise InputError(f"{source} is not a file, a folder or one of {names}")
     return open_sources([source], **options_for(source, reading))
 
 

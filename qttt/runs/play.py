@@ -20,6 +20,9 @@ from qttt.table.player import Player
 from qttt.table.qtable import QTable, rows_of
 from qttt.table.traits import traits_of
 
+NEARLY_EQUAL = 0.02  # of a network's values, which is one more game won in a hundred
+DECISIVE = 0.7  # past this, a small difference is a quicker win or a slower loss, or is proved
+
 
 class Computer:
     def __init__(self, player: Player, level: str, search: int | None, *, opens: bool) -> None:
@@ -40,11 +43,21 @@ class Computer:
         """The cell to play, from 0."""
         if self._rng.random() >= self._randomness:
             if isinstance(answer := self.hint(state, turn), Answer):
-                return answer.move - 1
+                return int(self._rng.choice(self._candidates(answer))) - 1
             if not traits_of(self.lookup.player).guesses:
                 raise answer
             tell(f"{self.gap.capitalize()}, so the move is random.")
         return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
+
+    def _candidates(self, answer: Answer) -> list[int]:
+        """A network varies its moves, or a line that beat it once would always do so."""
+        value = answer.values[answer.move]
+        is_opening = not answer.state.strip("-")
+        if not traits_of(self.lookup.player).is_network or is_opening:
+            return [answer.move]
+        if value == 0 or abs(value) > DECISIVE:  # a proved draw is exactly 0
+            return answer.best
+        return [cell for cell, other in answer.values.items() if other >= value - NEARLY_EQUAL]
 
     def hint(self, state: str, turn: str) -> Answer | InputError:
         return self.lookup.answers([state], turn)[0]

@@ -30,6 +30,8 @@ from qttt.words import listed
 
 Source = Any  # a path, a Player, a dict, a list, an array, a DataFrame or a function
 MAX_SEARCH = 100_000  # positions for each move
+FIVE = "five"  # names the network that comes with qttt
+FIVE_FILE = Path(__file__).with_name("five.pt")
 
 
 def open_sources(
@@ -53,16 +55,17 @@ def open_sources(
             warn(f"{named(option)} is for a Python file or a program, so it is not used")
     if len(sources) == 1 and not is_path(sources[0]):
         return _open_object(sources[0], board, win, given)
-    paths = [path for source in sources or ["."] for path in _tables_at(path_of("source", source))]
+    paths = [path for source in sources or ["."] for path in _files_at(path_of("source", source))]
     before = stamps(paths)
     files = [Folder(path) if path.is_dir() else container_of(path) for path in paths]
     containers = [file for file in files if isinstance(file, Container)]
     for file in containers:
         _refuse_python(file)
     if networks := [file.path for file in containers if file.kind is Kind.NETWORK]:
+        name = FIVE if networks[0] == FIVE_FILE else networks[0]
         if len(paths) > 1:
-            raise InputError(f"{networks[0]} is a network, and cannot be joined with other sources")
-        return _as_asked(_open_network(networks[0]), networks[0], board, win, given)
+            raise InputError(f"{name} is a network, and cannot be joined with other sources")
+        return _as_asked(_open_network(networks[0]), name, board, win, given)
     if containers == files and (ours := _open_ours(containers, before, board, win, given)):
         return ours
     return _open_foreign(files, listed(paths), board, win, given)
@@ -70,6 +73,11 @@ def open_sources(
 
 def is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def is_five(source: Source) -> bool:
+    """A file or a folder of that name wins."""
+    return is_path(source) and os.fsdecode(source) == FIVE and not os.path.lexists(source)
 
 
 def is_run(source: Source, function: str | None) -> bool:
@@ -86,7 +94,7 @@ def options_for(source: Source, reading: dict[str, Any]) -> dict[str, Any]:
 
 def paths_of(sources: Sequence[Source]) -> list[Path]:
     """The files that are read for sources that are all paths."""
-    paths = [path for source in sources for path in _tables_at(path_of("source", source))]
+    paths = [path for source in sources for path in _files_at(path_of("source", source))]
     return [file for path in paths for file in (Folder(path).files if path.is_dir() else [path])]
 
 
@@ -111,8 +119,10 @@ def with_search(player: Player, positions: int | None) -> Player:
     return Search(player, positions)
 
 
-def _tables_at(source: Path) -> list[Path]:
-    """A folder that qttt wrote stands for its tables. Any other path stands for itself."""
+def _files_at(source: Path) -> list[Path]:
+    """A folder that qttt wrote stands for its tables, and FIVE for its file."""
+    if is_five(source):
+        return [FIVE_FILE]
     with readable(source):
         if not source.exists():
             is_command = str(source).startswith("run:")

@@ -30,6 +30,10 @@ class Traits:
     discount: float = DISCOUNT  # by which its values shrink with each move, for a search to match
     has_weights: bool = False  # that can be exported
     usual_search: int = 0  # positions for each move against a person; 0 if it cannot search
+    # A quicker `score` whose last decimal may differ, for a search.
+    quick_score: Callable[[Ints], Floats] | None = None
+    # The weights by name, if it is the network that convolves along lines.
+    line_weights: Callable[[], dict[str, Floats]] | None = None
     # A quicker way to its table than being asked about every position.
     tabulate: Callable[[], "QTable"] | None = None
     # Given its values: +n or -n where they prove a win or a loss within n moves, else 0. A player

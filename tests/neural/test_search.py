@@ -87,6 +87,13 @@ def test_a_slow_proved_loss_is_played_before_a_hopeless_move_with_no_proof_yet()
     assert (move_beside(-0.8), move_beside(-0.5)) == (1, 2)
 
 
+def test_a_threat_is_blocked_however_hopeless_that_looks():
+    network = untrained(3, 3, 3)
+    tree = Tree(network.board, lambda marks: np.where(marks, np.nan, -0.99), 0.9)
+    root = tree.root_at(to_marks(["xx--o----"], network.board)[0])
+    assert np.nanargmax(scores_at(tree, root)) == 2
+
+
 def test_a_position_reached_twice_is_scored_once_and_a_tree_keeps_what_can_follow():
     network, asked = untrained(5, 5, 4), []
 

@@ -1,0 +1,67 @@
+"""Moves as players write them: squares such as `h8`, or cells' numbers."""
+
+import re
+from string import ascii_lowercase
+
+import numpy as np
+
+from qttt.errors import InputError
+from qttt.game.board import LETTERS, Board, side_after, swapped
+from qttt.game.state import replay, to_states, winner
+from qttt.words import quoted
+
+# A square, a cell, or else all that lies before the next space or comma.
+_WORD = re.compile(r"[a-z][0-9]+|[0-9]+|[^\s,]+")
+
+
+def square_name(cell: int, board: Board) -> str:
+    """Such as h8 for a cell, from 0: the column's letter, and the row counted from the top."""
+    return f"{ascii_lowercase[cell % board.cols]}{cell // board.cols + 1}"
+
+
+def cell_name(cell: int, board: Board) -> str:
+    """A cell, from 0, in a sentence. Nobody can count to it on a roomy board."""
+    return f"{cell + 1} ({square_name(cell, board)})" if board.is_roomy else str(cell + 1)
+
+
+def cells_by_name(board: Board) -> dict[str, int]:
+    """Each cell, from 0, under its number and under its square."""
+    cells = range(board.cells)
+    return {name: cell for cell in cells for name in (str(cell + 1), square_name(cell, board))}
+
+
+def state_after(moves: str, board: Board, turn: str | None = None) -> str:
+    """The state after the moves of an unfinished game. X opened, unless `turn` rules that out."""
+    cells = _cells_of(moves, board)
+    marks = replay(cells, board)
+    o_opened = turn not in (None, LETTERS[side_after(len(cells))])
+    return to_states(np.array([swapped(marks) if o_opened else marks]))[0]
+
+
+def _cells_of(moves: str, board: Board) -> list[int]:
+    cell_named = cells_by_name(board)
+    cells: list[int] = []
+    ending = ""  # how the game ended, once it has
+    for number, word in enumerate(_WORD.findall(moves.lower()), 1):
+        move = f"move {number}, {quoted(word)},"
+        if word not in cell_named:
+            raise InputError(f"{move} {_why_unknown(word, board)}")
+        if ending:
+            raise InputError(f"{move} comes after the end: {ending}")
+        if (cell := cell_named[word]) in cells:
+            raise InputError(f"{move} repeats move {cells.index(cell) + 1}")
+        cells.append(cell)
+        if winner(replay(cells, board), board) is not None:
+            ending = f"{move} won"
+        elif len(cells) == board.cells:
+            ending = f"{move} filled the board"
+    if ending:
+        raise InputError(f"the game is over: {ending}")
+    return cells
+
+
+def _why_unknown(word: str, board: Board) -> str:
+    known = f"squares a1 to {square_name(board.cells - 1, board)}, or cells 1 to {board.cells}"
+    if re.fullmatch("[a-z]?[0-9]+", word):
+        return f"is off the {board.size} board, which has {known}"
+    return f"is no move; write {known}"

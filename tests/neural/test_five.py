@@ -1,0 +1,84 @@
+"""The network that comes with qttt, as players meet it."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch", reason="torch is not installed")
+
+import qttt
+from qttt.game.board import Board
+from qttt.game.notation import cells_by_name, state_after
+from qttt.judge.answers import Answer, advice
+from qttt.runs.play import Computer
+from qttt.sources.open import FIVE_FILE
+from tests.helpers import DATA
+
+BOARD = Board(15, 15, 5)
+
+
+def cells(*squares):
+    return {cells_by_name(BOARD)[square] + 1 for square in squares}
+
+
+def test_it_is_small_and_beats_the_line_counter_with_no_search(cli):
+    total = json.loads(cli("match", "five", "counter", "--games", 20, "--json").out)["total"]
+    assert total["wins"] >= 15 and FIVE_FILE.stat().st_size < 120_000
+
+
+def test_a_file_or_folder_of_its_name_wins(cli):
+    assert cli("move", "x--------", "--from", "five").refused("15x15")
+    shutil.copytree(DATA, "five")
+    assert "play cell 5" in cli("move", "x--------", "--from", "five").out
+
+
+def test_messages_call_it_by_its_name_and_it_cannot_be_resumed(cli):
+    result = cli("move", "--moves", "h8", "--from", "five", "--win", 4)
+    assert result.refused("five") and "five.pt" not in result.err
+    shutil.copy(FIVE_FILE, "copy.pt")
+    assert cli("train", "--resume", "--out", "copy.pt", "--games", 1).refused("weights alone")
+
+
+@pytest.mark.parametrize("search", [0, 30])
+@pytest.mark.parametrize("size, centre", [("15x15", "113 (h8)"), ("8x11", "39 (f4)")])
+def test_it_opens_at_the_centre(cli, size, centre, search):
+    out = cli("move", "--moves", "", "--from", "five", "--board", size, "--search", search).out
+    assert f"play cell {centre}" in out
+
+
+def test_equal_moves_tie_exactly_so_that_every_machine_plays_the_first():
+    answer = qttt.move("five", state_after("h8", BOARD))
+    assert len(answer.best) in (4, 8) and answer.move == min(answer.best)
+
+
+def test_many_tied_cells_are_counted_and_not_listed():
+    tied = list(range(1, 50))
+    answer = Answer("-" * 49, "x", 1, tied, dict.fromkeys(tied, 0.0), {})
+    assert advice(answer) == "play cell 1 (48 other cells have the same value)."
+
+
+@pytest.mark.parametrize("search", [0, 600])
+def test_in_front_of_an_open_four_it_blocks_an_end(search):
+    state = state_after("f8 g9 g8 h9 h8 f10 i8", BOARD)
+    assert qttt.move("five", state, search=search).move in cells("e8", "j8")
+
+
+def moves_played(moves, turn, search):
+    computer = Computer(qttt.open_source("five"), "best", search, opens=True)
+    computer._rng = np.random.default_rng(0)
+    return {computer.move(state_after(moves, BOARD), turn) + 1 for _ in range(12)}
+
+
+def test_play_varies_among_good_moves_and_always_opens_at_the_centre():
+    assert moves_played("", "x", 0) == cells("h8")
+    values = qttt.move("five", state_after("h8", BOARD), search=20).values
+    replies = moves_played("h8", "o", 20)
+    assert len(replies) > 1 and min(map(values.get, replies)) >= max(values.values()) - 0.02
+
+
+@pytest.mark.parametrize("search", [0, 20])
+def test_play_never_gives_up_a_win_or_a_block_for_variety(search):
+    assert moves_played("f8 e8 g8 h9 h8 f10 i8 a1", "x", search) == cells("j8")
+    assert moves_played("f8 e8 g8 h9 h8 f10 i8", "o", search) == cells("j8")
