@@ -44,10 +44,10 @@ class Commands(click.Group):
         return list(self.all_commands())
 
     def all_commands(self) -> dict[str, click.Command]:
-        from qttt.cli import compare, export, match, move, play, train, verify
+        from qttt.cli import compare, engine, export, match, move, play, train, verify
 
         main = (generate, verify.verify, move.move, play.play, export.export)
-        for command in (*main, match.match, compare.compare, train.train):
+        for command in (*main, match.match, compare.compare, train.train, engine.engine):
             self.add_command(command)
         return dict(self.commands)
 

@@ -1,0 +1,41 @@
+"""`qttt engine`."""
+
+import gc
+from itertools import chain
+
+import click
+
+from qttt.cli.display import echo
+from qttt.cli.stdin import MAX_LINE, arrivals, text_of
+from qttt.runs.engine.protocol import Engine
+from qttt.sources.open import FIVE, open_sources
+
+
+@click.command()
+@click.option(
+    "--from",
+    "source",
+    metavar="NETWORK",
+    default=FIVE,
+    help=f"A network for five in a row.  [default: {FIVE}]",
+)
+def engine(source: str) -> None:
+    """Play five in a row for a Gomocup manager.
+
+    It reads the protocol's commands on stdin, answers on stdout, and searches by the clock.
+
+    \b
+    Example:
+      qttt engine
+      qttt engine --from mine.pt
+    """
+    player = Engine(open_sources([source]))
+    gc.disable()  # a collection can outlast a move's time, and the search leaves no cycles
+    try:
+        for line in chain.from_iterable(arrivals()):
+            if (reply := player.answer(text_of(line[:MAX_LINE]))) is not None:
+                echo(reply)
+            if player.has_ended:
+                break
+    finally:
+        gc.enable()

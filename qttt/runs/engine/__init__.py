@@ -1,0 +1,1 @@
+"""What `engine` does: five in a row for a Gomocup manager."""

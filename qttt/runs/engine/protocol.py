@@ -1,0 +1,172 @@
+"""The Gomocup protocol, a line at a time. A bad line changes nothing."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import monotonic
+
+from qttt.errors import InputError
+from qttt.game.board import Board
+from qttt.runs.engine.clock import Clock
+from qttt.runs.engine.game import OPPONENTS, OWN, Game, Stones
+from qttt.table.player import Player
+from qttt.table.traits import traits_of
+from qttt.version import __version__
+from qttt.words import quoted
+
+WIN = 5
+FREESTYLE = "0"  # the protocol's rule by which five or more in a row win
+CLOCK_KEYS = {"timeout_turn": "turn", "timeout_match": "match", "time_left": "left"}
+
+
+@dataclass
+class Listing:
+    """What has come between BOARD and DONE."""
+
+    stones: Stones = field(default_factory=dict)
+    error: InputError | None = None  # the first; it waits for DONE, as BOARD has one answer
+
+
+class Engine:
+    def __init__(self, network: Player) -> None:
+        traits = traits_of(network)
+        if not traits.usual_search:
+            raise InputError(f"an engine needs a network, not a {traits.noun}")
+        if network.board.win != WIN:
+            raise InputError(f"an engine plays five in a row, and this is for {network.board}")
+        self._network, self._clock, self._rule = network, Clock(), FREESTYLE
+        self._game: Game | None = None
+        self._listing: Listing | None = None
+        self.has_ended = False
+
+    def answer(self, line: str) -> str | None:
+        """The line to send back, if any."""
+        if not (line := " ".join(line.lower().split())):
+            return None
+        if line == "end":
+            self.has_ended = True
+            return None
+        try:
+            if self._listing is not None:
+                return self._list(self._listing, line)
+            name, _, rest = line.partition(" ")
+            if name not in COMMANDS:
+                return "UNKNOWN"
+            return COMMANDS[name](self, rest)
+        except InputError as error:
+            return f"ERROR {error}"
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise InputError("there is no board yet: send START first")
+        return self._game
+
+    def start(self, text: str) -> str:
+        (side,) = _numbers(text, "n")
+        return self._new_game(side, side)
+
+    def rectstart(self, text: str) -> str:
+        width, height = _numbers(text, "w,h")
+        return self._new_game(height, width)
+
+    def restart(self, _: str) -> str:
+        return self._new_game(self.game.board.rows, self.game.board.cols)
+
+    def takeback(self, text: str) -> str:
+        if self.game.stones.pop(self._cell(*_numbers(text, "x,y")), None) is None:
+            raise InputError(f"there is no stone on {text}")
+        return "OK"
+
+    def begin(self, _: str) -> str:
+        if self.game.stones:
+            raise InputError("the game has begun already")
+        return self._move({})
+
+    def turn(self, text: str) -> str:
+        x, y = _numbers(text, "x,y")
+        stones = dict(self.game.stones)
+        self._place(stones, x, y, OPPONENTS)
+        return self._move(stones)
+
+    def board(self, _: str) -> None:
+        self._listing = Listing()
+
+    def info(self, text: str) -> None:
+        key, _, value = text.partition(" ")
+        if key == "rule":
+            self._rule = value
+        elif key in CLOCK_KEYS:
+            (milliseconds,) = _numbers(value, "milliseconds")
+            setattr(self._clock, CLOCK_KEYS[key], milliseconds / 1_000)
+
+    def about(self, _: str) -> str:
+        return f'name="qttt", version="{__version__}"'
+
+    def _new_game(self, rows: int, cols: int) -> str:
+        if max(rows, cols) < WIN:
+            raise InputError(f"five in a row does not fit a {rows}x{cols} board")
+        network, board = self._network, Board(rows, cols, WIN)
+        if board != network.board:
+            if not (resized := traits_of(network).resized):
+                raise InputError(f"this network plays only on {network.board.size}")
+            network = resized(board)
+        self._game = Game(network)
+        self._clock.new_game()
+        return "OK"
+
+    def _list(self, listing: Listing, line: str) -> str | None:
+        if line == "done":
+            self._listing = None
+            if listing.error:
+                raise listing.error
+            return self._move(listing.stones)
+        try:
+            self._place(listing.stones, *_numbers(line, "x,y,owner"))
+        except InputError as error:
+            listing.error = listing.error or error
+        return None
+
+    def _cell(self, x: int, y: int) -> int:
+        board = self.game.board
+        if not (0 <= x < board.cols and 0 <= y < board.rows):
+            raise InputError(f"{x},{y} is off the board")
+        return y * board.cols + x
+
+    def _place(self, stones: Stones, x: int, y: int, owner: int) -> None:
+        if owner not in (OWN, OPPONENTS):
+            raise InputError(f"the owner of {x},{y} must be {OWN} or {OPPONENTS}")
+        if (cell := self._cell(x, y)) in stones:
+            raise InputError(f"{x},{y} is taken")
+        stones[cell] = owner
+
+    def _move(self, stones: Stones) -> str:
+        if self._rule != FREESTYLE:
+            raise InputError(f"only rule 0, five or more, is played, not {quoted(self._rule)}")
+        started = monotonic()
+        cell = self.game.play(stones, deadline=started + self._clock.for_this_move)
+        self._clock.spend(monotonic() - started)
+        y, x = divmod(cell, self.game.board.cols)
+        return f"{x},{y}"
+
+
+COMMANDS: dict[str, Callable[[Engine, str], str | None]] = {
+    "start": Engine.start,
+    "rectstart": Engine.rectstart,
+    "restart": Engine.restart,
+    "takeback": Engine.takeback,
+    "begin": Engine.begin,
+    "turn": Engine.turn,
+    "board": Engine.board,
+    "info": Engine.info,
+    "about": Engine.about,
+}
+
+
+def _numbers(text: str, form: str) -> list[int]:
+    """The whole numbers in `text`, which has as many as `form`, such as "x,y", has names."""
+    words = [word.strip() for word in text.split(",")]
+    is_whole = all(re.fullmatch("-?[0-9]{1,20}", word) for word in words)
+    if not is_whole or len(words) != len(form.split(",")):
+        raise InputError(f"expected {form}, not {quoted(text)}")
+    return list(map(int, words))
