@@ -55,5 +55,5 @@ def export(
     paths, subject = run.export(
         source, open_sources([source], **reading), kind, out, dialect, "out"
     )
-    whole = EXPORTS[kind].of_network
+    whole = run.form_for(kind, subject.player).of_network
     wrote(paths, f" ({subject.player.board if whole else counted(len(subject.table), 'position')})")

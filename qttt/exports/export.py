@@ -71,6 +71,7 @@ class Export:
     dialects: tuple[str, ...] = ()
     is_text: bool = True  # so it may go to stdout
     of_network: bool = False  # whether it writes a network's weights, not a table
+    for_line_network: "Export | None" = None  # takes its place for that network, on a bigger board
     check: Callable[[Board, Path], None] = lambda board, path: None  # before the file is replaced
     # For a path that does not end in the format's name: writes a folder, and returns its files.
     write_folder: Callable[[Subject, Path], list[Path]] | None = None

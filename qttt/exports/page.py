@@ -1,11 +1,10 @@
 """`export html`: one self-contained page to play against the table or explore it."""
 
-import json
-from html import escape
 from pathlib import Path
 
+from qttt.exports import network_page
 from qttt.exports.export import Export, Subject
-from qttt.exports.templating import fill, read_template
+from qttt.exports.templating import html_page
 from qttt.game.board import SIDES, Board
 from qttt.game.graph import count_positions
 from qttt.game.state import to_states
@@ -13,7 +12,6 @@ from qttt.judge.opponents import LEVELS
 from qttt.judge.outcomes import outcome_of
 
 MAX_POSITIONS = 200_000  # about 7 MB
-SCRIPTS = ("board.js", "address.js", "values.js", "page.js")
 
 
 def write(subject: Subject, draft: Path) -> None:
@@ -33,26 +31,13 @@ def write(subject: Subject, draft: Path) -> None:
             )
             positions[state] = [cell + 1, *(verdicts.setdefault(m, len(verdicts)) for m in moves)]
     data = {
-        "rows": board.rows,
-        "cols": board.cols,
-        "lines": board.lines.tolist(),
         "levels": LEVELS,
         "seats": [subject.audit.has(side) for side in SIDES.values()],  # the opener's, the other's
         "verdicts": list(verdicts),
         "positions": positions,  # state -> the move, then a verdict for each empty cell
     }
-    words = {
-        name: escape(getattr(subject, name)) for name in ("title", "made", "legend", "verdict")
-    }
-    text = fill(
-        "page.html",
-        board=board,
-        **words,
-        style=read_template("page.css"),
-        script="\n".join(map(read_template, SCRIPTS)),
-        data=json.dumps(data, separators=(",", ":")),  # our own words and numbers, no user's text
-    )
-    draft.write_bytes(text.encode())
+    words = {name: getattr(subject, name) for name in ("title", "made", "legend", "verdict")}
+    draft.write_bytes(html_page("page", "values.js", board, data, words | {"board": str(board)}))
 
 
 def limit(board: Board) -> str | None:
@@ -62,5 +47,9 @@ def limit(board: Board) -> str | None:
 
 
 EXPORT = Export(
-    name="html", summary="a page to play against, which needs no network", write=write, limit=limit
+    name="html",
+    summary="an offline page, to play against a table or a q network",
+    write=write,
+    limit=limit,
+    for_line_network=network_page.EXPORT,
 )

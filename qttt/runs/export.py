@@ -21,7 +21,7 @@ def export(
     source: Source, player: Player, name: str, out: Path, dialect: str | None, option: str
 ) -> tuple[list[Path], Subject]:
     """Write `player`, opened from `source`. `option` is the caller's name for `out`."""
-    form, board = EXPORTS[one_of("format", name, EXPORTS)], player.board
+    form, board = form_for(name, player), player.board
     _require_fit(form, player, dialect)
     if is_stdout(out) and not form.is_text:
         raise InputError(f"{name} is not text, so {named(option)} must name a file")
@@ -50,6 +50,13 @@ def export(
     return paths, subject
 
 
+def form_for(name: str, player: Player) -> Export:
+    form: Export = EXPORTS[one_of("format", name, EXPORTS)]
+    if form.for_line_network and traits_of(player).line_weights and not player.board.is_tiny:
+        return form.for_line_network
+    return form
+
+
 def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
     """Refuse, before the table is read, an export that cannot be made."""
     if dialect is not None and not form.dialects:
@@ -57,6 +64,8 @@ def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
         raise InputError(f"{named('dialect')} applies to {takers}, not to {form.name}")
     if dialect is not None:
         one_of("dialect", dialect, form.dialects)
+    if form.for_line_network and traits_of(player).is_network and not player.board.fits_table:
+        raise InputError(f"on {player.board.size}, a page can run only a q network, with no search")
     if not form.of_network:
         player.board.require_table_size()
     elif not traits_of(player).has_weights:

@@ -1,0 +1,125 @@
+// A game against a network.
+const { squares } = data;
+const DEFAULTS = { moves: "", side: "x" };
+const ALLOWED = {
+  moves: (text) => movesIn(text) !== null,
+  side: (text) => ["x", "o"].includes(text),
+};
+
+let side; // the person's
+let moves; // the cells in the order played
+
+const sideAfter = (count) => (count % 2 ? "o" : "x");
+const stateAfter = (cells) =>
+  cells.reduce((state, cell, count) => withMark(state, cell, sideAfter(count)), EMPTY_BOARD);
+const isOver = (state) => winningCells(state).length > 0 || !state.includes("-");
+const lastOwnMove = () => moves.findLastIndex((_, count) => sideAfter(count) === side);
+
+/** The cells of squares such as "h8i9", or null if they are no game. */
+function movesIn(text) {
+  const cells = [];
+  for (const name of text.match(/[a-z]\d+|[^\s,]/g) ?? []) {
+    const cell = squares.indexOf(name);
+    if (cell < 0 || cells.includes(cell) || isOver(stateAfter(cells))) return null;
+    cells.push(cell);
+  }
+  return cells;
+}
+
+function situation(state) {
+  const last = sideAfter(moves.length + 1).toUpperCase();
+  const played = moves.length ? `${last} played ${squares[moves.at(-1)]}.` : "";
+  if (winningCells(state).length) return `${played} Game over: ${last} has won.`;
+  return `${played} ${isOver(state) ? "Game over: a draw." : `Your move, as ${side.toUpperCase()}.`}`;
+}
+
+function draw({ hint = null, remark = "" } = {}) {
+  const state = stateAfter(moves);
+  const winning = winningCells(state);
+  const over = isOver(state);
+  buttons.forEach((button, cell) => {
+    const mark = state[cell] === "-" ? "" : state[cell].toUpperCase();
+    button.textContent = button.dataset.mark = mark;
+    button.ariaLabel = `${squares[cell]}, ${mark || "empty"}`;
+    button.setAttribute("aria-disabled", over || mark !== "");
+    button.classList.toggle("last", cell === moves.at(-1));
+    button.classList.toggle("winning", winning.includes(cell));
+    button.classList.toggle("hint", cell === hint);
+  });
+  byId("status").textContent = `${situation(state)} ${remark}`.trim();
+  byId("undo").disabled = lastOwnMove() < 0;
+  byId("hint").disabled = over;
+  document.querySelector(`#modes [value=${side}]`).checked = true;
+}
+
+/** Let the network move if it is its turn. */
+function reply() {
+  const state = stateAfter(moves);
+  if (sideAfter(moves.length) !== side && !isOver(state)) moves.push(bestMove(state, OTHER[side]));
+}
+
+function remember(isStep) {
+  writeAddress({ moves: moves.map((cell) => squares[cell]).join(""), side }, null, isStep);
+}
+
+/** Go on from these moves. Back returns from it. */
+function change(cells) {
+  moves = cells;
+  reply();
+  draw();
+  remember(true);
+}
+
+/** Take up the game in the address. */
+function recall() {
+  const settings = readAddress(DEFAULTS, ALLOWED);
+  side = (settings ?? DEFAULTS).side;
+  moves = movesIn((settings ?? DEFAULTS).moves);
+  reply();
+  draw({ remark: settings ? "" : badAddress() });
+  if (settings) remember(false);
+}
+
+function choose(cell) {
+  if (!moves.includes(cell) && !isOver(stateAfter(moves))) change([...moves, cell]);
+}
+
+function undo() {
+  if (lastOwnMove() >= 0) change(moves.slice(0, lastOwnMove()));
+}
+
+function showHint() {
+  const state = stateAfter(moves);
+  if (isOver(state)) return;
+  const hint = bestMove(state, side);
+  draw({ hint, remark: `The network would play ${squares[hint]}.` });
+  buttons[hint].focus();
+}
+
+/** Tab stops at one cell, not at hundreds. */
+function tabTo(stop) {
+  for (const button of buttons) button.tabIndex = button === stop ? 0 : -1;
+}
+
+function labelEdges() {
+  const label = (text) => Object.assign(document.createElement("span"), { textContent: text });
+  byId("letters").append(...squares.slice(0, cols).map((name) => label(name[0])));
+  byId("numbers").append(...Array.from({ length: rows }, (_, row) => label(row + 1)));
+}
+
+const buttons = layOutBoard(choose);
+labelEdges();
+tabTo(buttons[data.opening]);
+byId("board").addEventListener("focusin", (event) => tabTo(event.target));
+byId("undo").addEventListener("click", undo);
+byId("hint").addEventListener("click", showHint);
+byId("restart").addEventListener("click", () => change([]));
+byId("modes").addEventListener("change", (event) => {
+  side = event.target.value;
+  change(moves.length > 1 ? moves : []); // one move is only the network's opening
+});
+document.addEventListener("keydown", (event) => {
+  if (!isShortcut(event)) ({ h: showHint, u: undo })[event.key.toLowerCase()]?.();
+});
+window.addEventListener("popstate", recall);
+recall();
