@@ -35,9 +35,13 @@ def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
         if player not in _cells_by_key:
             _cells_by_key[player] = _all_cells(player)
         return _cells_by_key[player].take(encode(marks))
-    top = top_valued(scores(player, marks) if values is None else values)
-    cells = np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
-    if traits_of(player).is_network and player.board.is_roomy:
+    traits = traits_of(player)
+    if values is None and traits.choose:
+        cells = traits.choose(marks)
+    else:
+        top = top_valued(scores(player, marks) if values is None else values)
+        cells = np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
+    if traits.is_network and player.board.is_roomy:
         cells[~marks.any(axis=1)] = player.board.centre
     return cells
 

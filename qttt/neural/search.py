@@ -29,7 +29,11 @@ class Search:
         self.board = network.board
         self.info = {**network.info, "search": positions}
         self._traits = Traits(
-            "searched network", one_at_a_time=True, is_network=True, proved=self.proved
+            "searched network",
+            one_at_a_time=True,
+            is_network=True,
+            proved=self.proved,
+            choose=self._choose,
         )
 
     def __repr__(self) -> str:
@@ -41,6 +45,14 @@ class Search:
     def proved(self, values: Floats) -> Ints:
         moves = np.sign(values) * (1 + np.rint((1 - abs(values)) / STEP))
         return np.where(abs(values) > ESTIMATE + STEP, moves, 0).astype(int)
+
+    def _choose(self, marks: Ints) -> Ints:
+        """A single threat is blocked whatever a search finds, so it needs none."""
+        wins, threats = wins_and_threats(self.board, marks)
+        cells = np.argmax(threats, axis=1)
+        is_free = wins.any(axis=1) | (threats.sum(axis=1) != 1)
+        cells[is_free] = np.nanargmax(self.score(marks[is_free]), axis=1)
+        return np.asarray(cells)
 
     def _searched(self, marks: Ints) -> Floats:
         tree = tree_for(self._network)

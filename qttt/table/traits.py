@@ -39,6 +39,8 @@ class Traits:
     # Given its values: +n or -n where they prove a win or a loss within n moves, else 0. A player
     # that has this looks ahead, and is too slow to be asked about every position.
     proved: Callable[[Floats], Ints] | None = None
+    # Its cell in each position, if it finds that sooner than its values.
+    choose: Callable[[Ints], Ints] | None = None
     resized: Callable[[Board], "Player"] | None = None  # itself on a board of another size
 
 

@@ -7,11 +7,11 @@ pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
 from qttt.game.board import Board
-from qttt.game.state import to_marks
+from qttt.game.state import to_marks, to_states
 from qttt.neural.network import Network
 from qttt.neural.search import Search, scores_at, tree_for
 from qttt.neural.tree import PROVED, Node, Tree
-from tests.neural.test_learners import fresh
+from tests.neural.test_learners import fresh, self_play
 from tests.reference import Reference, legal
 
 
@@ -92,6 +92,13 @@ def test_a_threat_is_blocked_however_hopeless_that_looks():
     tree = Tree(network.board, lambda marks: np.where(marks, np.nan, -0.99), 0.9)
     root = tree.root_at(to_marks(["xx--o----"], network.board)[0])
     assert np.nanargmax(scores_at(tree, root)) == 2
+
+
+def test_the_move_alone_is_the_move_of_the_whole_answer():
+    network = untrained(5, 5, 4)
+    states = to_states(self_play(fresh("q", network.board, seed=1), 6).decisions()[0])
+    answers = [qttt.move(network, state, search=20).move for state in states]
+    assert qttt.moves(network, states, search=20) == answers
 
 
 def test_a_position_reached_twice_is_scored_once_and_a_tree_keeps_what_can_follow():
