@@ -36,7 +36,7 @@ def train(out: Path, curve: Path | None, **options: Any) -> None:
     \b
     Example:
       qttt train --out network.pt
-      qttt train --board 15x15 --win 5 --out five.pt
+      qttt train --board 15x15 --win 5 --out mine.pt
     """
     trained = run.train(run.Request(out, curve=curve, **options))
     network, games = trained.network, counted(trained.games, "game")

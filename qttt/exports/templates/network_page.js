@@ -103,6 +103,7 @@ function tabTo(stop) {
 
 function labelEdges() {
   const label = (text) => Object.assign(document.createElement("span"), { textContent: text });
+  byId("frame").style.setProperty("--cols", cols);
   byId("letters").append(...squares.slice(0, cols).map((name) => label(name[0])));
   byId("numbers").append(...Array.from({ length: rows }, (_, row) => label(row + 1)));
 }
