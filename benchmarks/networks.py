@@ -60,11 +60,6 @@ def big(folder: str, plan: str, seed: int, net: str = "q") -> None:
     measure(folder, name, search)
 
 
-def five(folder: str) -> None:
-    measure(folder, "five", 600)
-    match(folder, "five five --search 600:0 --games 40")
-
-
 def measure(folder: str, name: str, search: int) -> None:
     for opponent in ("random", "tactical", "counter"):
         match(folder, f"{name} {opponent}")
@@ -100,7 +95,11 @@ def tactics(source: Path | str) -> None:
 def main() -> None:
     part, *rest = sys.argv[1:] or [""]
     seed = int(rest.pop(0)) if part in PLANS and rest else 0
-    parts = {"3x3": small, "five": five, "conv": lambda folder: big(folder, "6x6-5", 0, "conv")}
+    parts = {
+        "3x3": small,
+        "five": partial(measure, name="five", search=600),
+        "conv": lambda folder: big(folder, "6x6-5", 0, "conv"),
+    }
     parts |= {plan: partial(big, plan=plan, seed=seed) for plan in PLANS}
     if part not in parts:
         raise SystemExit(__doc__)
