@@ -55,12 +55,12 @@ def big(folder: str, plan: str, seed: int, net: str = "q") -> None:
         options = f"--net {net} --board {board} --win {win} --minutes {minutes} --seed {seed}"
         cost = run(qttt(f"train {options} --out {name} --curve {name}.csv"), folder)
         print(f"{cost.output.splitlines()[1]} Peak memory {cost.mebibytes:.0f} MiB.")
-    losses = pd.read_csv(Path(folder, f"{name}.csv")).loses_to_tactical
-    print(f"  the worst tenth after the second loses {losses[2:].max():.1%} to tactical")
-    measure(folder, name, search)
+        losses = pd.read_csv(Path(folder, f"{name}.csv")).loses_to_tactical
+        print(f"  the worst tenth after the second loses {losses[2:].max():.1%} to tactical")
+    strength(folder, name, search)
 
 
-def measure(folder: str, name: str, search: int) -> None:
+def strength(folder: str, name: str, search: int) -> None:
     for opponent in ("random", "tactical", "counter"):
         match(folder, f"{name} {opponent}")
     if search:
@@ -97,7 +97,7 @@ def main() -> None:
     seed = int(rest.pop(0)) if part in PLANS and rest else 0
     parts = {
         "3x3": small,
-        "five": partial(measure, name="five", search=600),
+        "five": partial(strength, name="five", search=600),
         "conv": lambda folder: big(folder, "6x6-5", 0, "conv"),
     }
     parts |= {plan: partial(big, plan=plan, seed=seed) for plan in PLANS}

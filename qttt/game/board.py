@@ -11,6 +11,7 @@ and from 1 wherever a user sees them.
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,6 +25,8 @@ LETTERS = "-ox"
 SIDES = {"x": X, "o": O}
 TINY_CELLS, SMALL_CELLS, MAX_TABLE_CELLS = 9, 12, 16
 MAX_SIDE = 15
+
+Sides = TypeVar("Sides", int, Ints)  # one side, or one for each position
 
 
 @dataclass(frozen=True)
@@ -165,7 +168,7 @@ def swapped(marks: Ints) -> Ints:
     return np.array([EMPTY, X, O], dtype=np.int8)[marks]
 
 
-def other(side: int) -> int:
+def other(side: Sides) -> Sides:
     return X + O - side
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qttt.arrays import Bools, Ints
-from qttt.game.board import EMPTY, Board, O, X, sides_to_move
+from qttt.game.board import EMPTY, Board, other, sides_to_move
 
 # How a forced line ends, for the side to move there.
 OPEN, FULL, WINS, LOSES = range(4)  # a free choice; no cell left; a win at once; two threats
@@ -28,7 +28,7 @@ def after_moves(marks: Ints, rows: Ints, cells: Ints) -> Ints:
 def wins_and_threats(board: Board, marks: Ints) -> tuple[Bools, Bools]:
     """Each (positions, cells): where the mover can complete a line, and where the opponent can."""
     sides = sides_to_move(marks)
-    return board.winning_moves(marks, sides), board.winning_moves(marks, X + O - sides)
+    return board.winning_moves(marks, sides), board.winning_moves(marks, other(sides))
 
 
 def follow_forced(board: Board, marks: Ints) -> Forced:

@@ -157,9 +157,8 @@ class Learner(ABC):
         known = int(np.count_nonzero(~np.isnan(targets)))
         gradients = torch.autograd.grad(error / known, weights)
         for weight, gradient in zip(weights, gradients, strict=True):
-            weight.grad = torch.empty_like(weight).copy_(
-                gradient
-            )  # the fused step needs its layout
+            # The fused step needs each gradient laid out in memory as its weight is.
+            weight.grad = torch.empty_like(weight).copy_(gradient)
         if self.matrices:
             orthogonal_step(self.matrices, self.momentum, rate)
         for group in self.optimiser.param_groups:

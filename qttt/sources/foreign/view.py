@@ -42,7 +42,7 @@ def for_the_mover(values: Floats, marks: Ints, view: str) -> Floats:
 
 def _just_moved(found: Spelled) -> Ints:
     """(rows,): the side whose move led to the position; EMPTY for the empty board."""
-    return np.where(found.marks.any(axis=1), X + O - sides_to_move(found.marks), EMPTY)
+    return np.where(found.marks.any(axis=1), other(sides_to_move(found.marks)), EMPTY)
 
 
 def _learned_sides(found: Spelled) -> Spelled:
