@@ -2,16 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 NEW_ENOUGH := import sys; sys.version_info >= (3, 11) or sys.exit("qttt needs Python 3.11 or newer: try make PYTHON=python3.11")
 
-.PHONY: run test test-firefox test-windows test-oldest lint clean
+# The tests start qttt hundreds of times, and would otherwise compile it each time.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test test-all test-firefox test-windows test-oldest lint clean
 
 run: .venv/core-installed
 	$(BIN)/qttt generate
 
-test: .venv/dev-installed
-	$(BIN)/python -m pytest --numprocesses 2 $(PYTEST_ARGS)
+test: .venv/test-installed
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal --quick $(PYTEST_ARGS)
+
+test-all: .venv/dev-installed
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(PYTEST_ARGS)
 
 test-firefox: .venv/dev-installed
-	$(BIN)/python -m pytest --no-skips --browser firefox -m browser tests/exports
+	$(BIN)/python -m pytest --numprocesses 2 --no-skips --browser firefox -m browser tests/exports
 
 test-windows: .venv/created
 	.ci/windows
@@ -37,6 +43,7 @@ clean:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/dev-installed: setup.cfg requirements.txt .venv/created
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+# Most of these packages' modules are never imported, and compiling them all takes minutes.
+.venv/test-installed .venv/dev-installed: .venv/%-installed: setup.cfg requirements.txt .venv/created
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[$*]"
 	touch $@

@@ -25,9 +25,10 @@ from qttt.runs import match as matching
 from qttt.runs import train as training
 from qttt.runs import verify as verifying
 from qttt.runs.lookup import Lookup, Turn
-from qttt.sources.agents.agent import Agent
-from qttt.sources.agents.program import Program
-from qttt.sources.open import Source, open_sources, with_search
+from qttt.sources.code import open_code
+from qttt.sources.kinds import Command, Source
+from qttt.sources.networks import with_search
+from qttt.sources.open import open_sources
 from qttt.table.player import Player, tabulate
 from qttt.table.qtable import QTable
 
@@ -119,7 +120,8 @@ def program(
         raise refusal("command", "a list of words, such as ['./bot', '--hard']", command)
     for word in command:
         path_of("each word of command", word)
-    return Agent(Program(tuple(map(os.fsdecode, command)), timeout), Board.parse(board, win))
+    words = tuple(map(os.fsdecode, command))
+    return open_code(Command(words, name=words[0]), Board.parse(board, win), None, timeout)
 
 
 def verify(
@@ -257,8 +259,19 @@ def train(
     device: str | None = None,
 ) -> Player:
     """Train a network by self-play, save it in `out`, and return it. Ctrl-C saves it too."""
-    options = (games, minutes, net, board, win, seed, resume, _optional("curve", curve), device)
-    trained = training.train(training.Request(path_of("out", out), *options))
+    request = training.Request(
+        out=path_of("out", out),
+        games=games,
+        minutes=minutes,
+        net=net,
+        board=board,
+        win=win,
+        seed=seed,
+        resume=resume,
+        curve=_optional("curve", curve),
+        device=device,
+    )
+    trained = training.train(request)
     if not trained.finished:
         raise KeyboardInterrupt
     return trained.network

@@ -20,3 +20,8 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Iterable[object], word: str = "and") -> str:
     *others, last = map(str, items)
     return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def short_number(value: float | None) -> str:
+    """A value to three significant digits."""
+    return f"{float(f'{value:.3g}') + 0.0:g}"

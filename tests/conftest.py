@@ -4,6 +4,7 @@ import shutil
 import signal
 import sys
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 import qttt
 from qttt.cli.app import run
 from tests.helpers import DATA
+from tests.office import convert
 
 settings.register_profile(
     "seeded",
@@ -23,6 +25,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests marked slow")
     parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
     parser.addoption("--browser", choices=["chromium", "firefox"], default="chromium")
 
@@ -30,14 +33,27 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "only_on(name): for systems with this os.name")
     config.addinivalue_line("markers", "browser: set on every test that opens a page")
+    config.addinivalue_line("markers", "slow: left out of `make test`, as slow or heavy")
+    if config.getoption("--quick"):
+        config.option.markexpr = "not slow"
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run two at a time
     # A shell starts background jobs with Ctrl-C ignored, which the tested commands would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def needs_torch_to_import(path):
+    return path.parent.name == "neural" or path.name in ("test_engine.py", "test_network_page.py")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("--quick") and needs_torch_to_import(collection_path)) or None
+
+
 def pytest_itemcollected(item):
     if "browser" in item.fixturenames:
         item.add_marker("browser")
+    if {"browser", "libreoffice"} & set(item.fixturenames) or needs_torch_to_import(item.path):
+        item.add_marker("slow")
 
 
 def pytest_collection_modifyitems(items):
@@ -100,3 +116,9 @@ def poor():
 @pytest.fixture(scope="session")
 def table_3x4():
     return qttt.generate(board="3x4")
+
+
+@pytest.fixture(scope="session")
+def libreoffice(tmp_path_factory):
+    """Converts files. Setting a profile up takes seconds, so each locale has one for all tests."""
+    return partial(convert, tmp_path_factory.mktemp("libreoffice"))

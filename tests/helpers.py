@@ -12,7 +12,21 @@ COMMAND = [sys.executable, "-m", "qttt"]
 HEADER = "State,A1,A2,A3,A4,A5,A6,A7,A8,A9"
 posix, windows = pytest.mark.only_on("posix"), pytest.mark.only_on("nt")
 KILL = "os.kill(os.getpid(), 9)"  # outright, on Windows too
-needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
+slow = pytest.mark.slow
+
+
+def needs_torch(test):
+    return slow(pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")(test))
+
+
+def sampled(cases, every):
+    """Cases to parametrize with, of which `make test` runs only one in `every`."""
+    return [
+        pytest.param(
+            *case if isinstance(case, tuple) else [case], marks=[slow] if n % every else []
+        )
+        for n, case in enumerate(cases)
+    ]
 
 
 def program(name, *other_names):
@@ -41,29 +55,6 @@ def rewrite_row(path, state, fields):
     at = next(i for i, line in enumerate(lines) if line.startswith(state + ","))
     lines[at : at + 1] = [] if fields is None else [f"{state},{fields}"]
     path.write_text("\n".join(lines) + "\n")
-
-
-def libreoffice(folder, files, to, *, locale="en-US", options=()):
-    """Convert `files` with a fresh profile that always recalculates; returns the output folder."""
-    program("localc")
-    profile = folder / f"profile-{locale}"
-    (profile / "user").mkdir(parents=True, exist_ok=True)
-    settings = [
-        ("Office.Calc/Formula/Load", "OOXMLRecalcMode", 0),
-        ("Setup/L10N", "ooSetupSystemLocale", locale),
-    ]
-    items = "".join(
-        f'<item oor:path="/org.openoffice.{path}"><prop oor:name="{name}" oor:op="fuse">'
-        f"<value>{value}</value></prop></item>"
-        for path, name, value in settings
-    )
-    (profile / "user" / "registrymodifications.xcu").write_text(
-        f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>'
-    )
-    out = folder / f"converted-{locale}"
-    command = [program("soffice"), f"-env:UserInstallation={profile.as_uri()}", "--headless"]
-    output_of([*command, *options, "--convert-to", to, "--outdir", out, *files], folder)
-    return out
 
 
 def run_after(setup, args, cwd):

@@ -1,7 +1,11 @@
 import ast
 import doctest
+import importlib
+import pickle
+import pkgutil
 import re
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -18,6 +22,7 @@ FLOORS = [
     ["game"],
     ["table"],
     ["learn", "neural", "judge", "formats"],
+    ["agents"],
     ["exports", "curves", "sources"],
     ["runs"],
     ["cli", "api", "__init__", "__main__"],
@@ -48,7 +53,10 @@ def test_imports_point_down_so_no_learner_can_reach_the_solver():
     assert {("runs", "judge"), ("learn", "game")} <= arrows
     for room, target in arrows:
         here, there = FLOOR_OF.get(room, 0), FLOOR_OF.get(target, 0)
-        assert there < here or room == target or here == there in (0, 6), (room, target)
+        assert there < here or room == target or here == there in (0, len(FLOORS) - 1), (
+            room,
+            target,
+        )
 
 
 def test_only_the_neural_package_imports_torch():
@@ -57,11 +65,59 @@ def test_only_the_neural_package_imports_torch():
     assert users == {"neural"}
 
 
+def test_no_modules_import_each_other_even_for_type_hints():
+    paths = {
+        ".".join(p.relative_to(ROOT).with_suffix("").parts): p
+        for p in (ROOT / "qttt").rglob("*.py")
+    }
+    graph = {
+        module: {each for name in imports_of(path) for each in (name, name.rpartition(".")[0])}
+        & paths.keys()
+        for module, path in paths.items()
+    }
+    assert "qttt.judge.screen" in graph["qttt.judge.report"]
+    TopologicalSorter(graph).prepare()  # which raises at a circle
+
+
+def loaded_by(code):
+    modules = output_of([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], DATA)
+    return {".".join(name.split(".")[:depth]) for name in modules.split() for depth in (1, 2)}
+
+
+WINGS = {"qttt.agents", "qttt.neural"}
+
+
 @pytest.mark.parametrize("args", [["--help"], ["move", "--x------"], ["verify"]])
-def test_quick_commands_leave_the_slow_imports_alone(args):
-    code = f"import sys; from qttt.cli.app import run; assert not run({args}); print(*sys.modules)"
-    loaded = set(output_of([sys.executable, "-c", code], DATA).split())
-    assert "numpy" in loaded and not loaded & {"pandas", "torch", "matplotlib", "xlsxwriter"}
+def test_quick_commands_leave_the_wings_and_the_slow_imports_alone(args):
+    loaded = loaded_by(f"from qttt.cli.app import run; assert not run({args})")
+    assert "numpy" in loaded and not loaded & {
+        "pandas",
+        "torch",
+        "matplotlib",
+        "xlsxwriter",
+        *WINGS,
+    }
+
+
+def test_the_main_job_loads_the_agents_only_when_worth_is_read(tmp_path):
+    generate = (
+        f"from qttt.cli.app import run; assert not run(['generate', '--out', {str(tmp_path)!r}])"
+    )
+    verify = "import qttt; report = qttt.verify(qttt.generate()); print(report)"
+    assert not loaded_by(f"{generate}; {verify}") & WINGS
+    assert "qttt.agents" in loaded_by(f"{verify}; assert report.x.worth.win == 9")
+
+
+def test_a_report_pickles_without_its_table(table):
+    report = qttt.verify(table)
+    data = pickle.dumps(report)
+    assert pickle.loads(data) == report and len(data) < 5_000
+
+
+def test_the_examples_in_the_agents_modules_run():
+    modules = pkgutil.walk_packages([str(ROOT / "qttt" / "agents")], "qttt.agents.")
+    results = [doctest.testmod(importlib.import_module(module.name)) for module in modules]
+    assert sum(each.attempted for each in results) > 25 and not any(each.failed for each in results)
 
 
 def test_python_m_gives_the_version():

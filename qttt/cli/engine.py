@@ -8,7 +8,8 @@ import click
 from qttt.cli.display import echo
 from qttt.cli.stdin import MAX_LINE, arrivals, text_of
 from qttt.runs.engine.protocol import Engine
-from qttt.sources.open import FIVE, open_sources
+from qttt.sources.kinds import FIVE
+from qttt.sources.open import open_sources
 
 
 @click.command()

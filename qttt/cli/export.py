@@ -11,7 +11,8 @@ from qttt.cli.sources import source_option
 from qttt.exports import EXPORTS
 from qttt.formats.dialects import DIALECTS
 from qttt.runs import export as run
-from qttt.sources.open import Source, open_sources
+from qttt.sources.kinds import Source
+from qttt.sources.open import open_sources
 from qttt.words import counted, listed
 
 FORMATS = "\n".join(

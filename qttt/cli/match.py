@@ -12,7 +12,7 @@ from qttt.cli.sources import SourceType
 from qttt.game.board import Board
 from qttt.judge.match import COUNTS, Match, Tally
 from qttt.runs import match as run
-from qttt.sources.open import Source
+from qttt.sources.kinds import Source
 from qttt.words import counted
 
 JSON_KEYS = ("players", "board", "win", "games", "distinct", "opening_moves")

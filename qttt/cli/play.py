@@ -17,8 +17,8 @@ from qttt.game.state import replay, to_states, winner
 from qttt.judge.answers import advice
 from qttt.judge.opponents import LEVELS
 from qttt.runs.play import Computer, player_for
-from qttt.sources.open import Source
-from qttt.table.traits import SEARCH
+from qttt.sources.kinds import Source
+from qttt.table.abilities import SEARCH
 
 SIDE = click.Choice(list(SIDES), case_sensitive=False)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from qttt.sources.agents.program import Command
+from qttt.sources.kinds import Command
 
 RUN = "run:"
 

@@ -19,7 +19,7 @@ from qttt.judge.report import Report
 from qttt.judge.screen import screen
 from qttt.runs import verify as run
 from qttt.runs.marks import COLUMNS, Results, row_of
-from qttt.sources.open import Source
+from qttt.sources.kinds import Source
 from qttt.words import printable
 
 

@@ -13,8 +13,7 @@ from qttt.judge.audit import Audit
 from qttt.judge.legend import legend
 from qttt.judge.outcomes import Oracle, oracle
 from qttt.table.player import Player, tabulate
-from qttt.table.qtable import QTable, rows_of
-from qttt.table.traits import NETWORK
+from qttt.table.qtable import QTable, provenance_of, rows_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Subject:
 
     @cached_property
     def legend(self) -> str:
-        if self.table.info.get("method") == NETWORK:
+        if provenance_of(self.table).is_network:
             return "Values run from -1, a loss, to 1, a win."
         values = rows_of(self.table).on_graph(self.audit.graph)
         return legend(self.scale, self.audit.grades, values)

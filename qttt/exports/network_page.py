@@ -9,23 +9,22 @@ from qttt.exports.export import Export, Subject
 from qttt.exports.templating import html_page
 from qttt.game.notation import square_name
 from qttt.judge.choice import choose
+from qttt.table.abilities import HasLineWeights
 from qttt.table.qtable import DECIMALS
-from qttt.table.traits import traits_of
 
 NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven"}
 
 
 def write(subject: Subject, draft: Path) -> None:
     network, board = subject.player, subject.player.board
-    line_weights = traits_of(network).line_weights
-    assert line_weights is not None
+    assert isinstance(network, HasLineWeights)
     data = {
         "squares": [square_name(cell, board) for cell in range(board.cells)],
         "opening": int(choose(network, np.zeros((1, board.cells), dtype=np.int8))[0]),
         "decimals": DECIMALS,
         "weights": {
             name: b64encode(weights.astype("<f4").tobytes()).decode()
-            for name, weights in line_weights().items()
+            for name, weights in network.line_weights().items()
         },
     }
     has_longer_lines = max(board.rows, board.cols) > board.win

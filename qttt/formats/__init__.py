@@ -1,1 +1,1 @@
-"""Our own files: the CSV exporter, its dialects, the info file, and safe writing."""
+"""Files: what kind a file is, its rows of text, our CSVs and their dialects, and safe writing."""

@@ -10,8 +10,7 @@ from qttt.game.graph import Graph
 from qttt.judge.chances import best_traps
 from qttt.judge.outcomes import Oracle, oracle
 from qttt.judge.solver import solve
-from qttt.table.qtable import QTable, rounded, rows_of, top_valued
-from qttt.table.traits import ASKED
+from qttt.table.qtable import QTable, provenance_of, rounded, rows_of, top_valued
 
 
 class Audit:
@@ -20,16 +19,15 @@ class Audit:
     def __init__(self, graph: Graph, grades: list[Ints], values: Iterable[Floats]) -> None:
         self.graph = graph
         self.grades = grades  # (positions, moves)
-        self.takes_first = (
-            False  # as someone's code does, which is asked and has no table to search
-        )
+        # Someone's code plays its first top-valued move, as it has no table to search.
+        self.takes_first = False
         self.top = [top_valued(layer) for layer in values]  # (positions, moves)
 
     @classmethod
     def of_table(cls, table: QTable, solved: Oracle | None = None) -> "Audit":
         solved = solved or oracle(table.board)
         audit = cls(solved.graph, solved.by_layer, rows_of(table).on_graph(solved.graph))
-        audit.takes_first = ASKED in table.info
+        audit.takes_first = provenance_of(table).is_asked
         return audit
 
     @classmethod

@@ -10,6 +10,7 @@ from qttt.game.board import LETTERS, SIDES, sides_to_move
 from qttt.game.keys import encode
 from qttt.game.state import to_states
 from qttt.judge.audit import Audit
+from qttt.table.abilities import Searching
 from qttt.table.player import Player, scores, tabulate
 from qttt.table.qtable import QTable, top_valued
 from qttt.table.traits import traits_of
@@ -20,8 +21,7 @@ _cells_by_key: WeakKeyDictionary[QTable, Ints] = WeakKeyDictionary()
 
 def settled(player: Player) -> Player:
     """The player to `choose` with. On a small board that is its table, which breaks ties."""
-    traits = traits_of(player)
-    is_live = traits.proved or traits.is_asked
+    is_live = isinstance(player, Searching) or traits_of(player).is_asked
     return tabulate(player) if player.board.is_small and not is_live else player
 
 
@@ -35,13 +35,12 @@ def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
         if player not in _cells_by_key:
             _cells_by_key[player] = _all_cells(player)
         return _cells_by_key[player].take(encode(marks))
-    traits = traits_of(player)
-    if values is None and traits.choose:
-        cells = traits.choose(marks)
+    if values is None and isinstance(player, Searching):
+        cells = player.best_cells(marks)
     else:
         top = top_valued(scores(player, marks) if values is None else values)
         cells = np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
-    if traits.is_network and player.board.is_roomy:
+    if traits_of(player).is_network and player.board.is_roomy:
         cells[~marks.any(axis=1)] = player.board.centre
     return cells
 

@@ -88,3 +88,14 @@ def _faults(audit: Audit, depth: int, rows: Ints) -> Iterator[Fault]:
         best = results.max()
         outcome, optimal = RESULT_OF_SIGN[results[worst]], cells[results == best].tolist()
         yield Fault(state, int(cells[worst]), outcome, optimal, RESULT_OF_SIGN[best], KINDS[kind])
+
+
+def plays_perfectly(audit: Audit, side: int) -> bool:
+    """Whether it has no wrong position, and no missing one that its own play can meet."""
+    depths = audit.depths(side)
+    if any(audit.wrong[depth].any() for depth in depths):
+        return False
+    has_gaps = any(audit.missing[depth].any() for depth in depths)
+    return not has_gaps or not any(
+        (audit.missing[d] & met).any() for d, met in reached(audit, side).items()
+    )

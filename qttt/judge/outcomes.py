@@ -79,7 +79,7 @@ def proved_grades(moves: Ints) -> Ints:
     return np.where(known, np.sign(moves) * HORIZON - moves, UNKNOWN)
 
 
-def told_grades(rewards: Rewards, marks: Ints, values: Floats) -> Ints:
+def grades_from_values(rewards: Rewards, marks: Ints, values: Floats) -> Ints:
     """(positions, cells): grades with no search, where a value is one of the fixed point's."""
     empty = (marks == EMPTY).sum(axis=1, keepdims=True)
     grades = np.full(marks.shape, UNKNOWN, dtype=np.int8)

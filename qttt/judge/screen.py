@@ -2,24 +2,19 @@
 
 from collections.abc import Iterator
 from textwrap import indent, wrap
-from typing import TYPE_CHECKING
 
 from qttt.game.board import LETTERS, Board, side_after
 from qttt.game.drawing import draw
 from qttt.game.state import replay, to_states
 from qttt.judge.chances import Rates
-from qttt.judge.findings import Finding
-from qttt.judge.signs import number
+from qttt.judge.results import Finding, Results, SideReport
 from qttt.table.origin import left_out_line
-from qttt.words import counted, listed, printable
-
-if TYPE_CHECKING:
-    from qttt.judge.report import Report, SideReport
+from qttt.words import counted, listed, printable, short_number
 
 WIDTH = 100
 
 
-def screen(report: "Report", in_full: bool = False) -> str:
+def screen(report: Results, in_full: bool = False) -> str:
     board = Board.parse(report.board, report.win)
     sides = {"X": report.x, "O": report.o}
     verdicts = [
@@ -46,7 +41,7 @@ def screen(report: "Report", in_full: bool = False) -> str:
     return f"{text}\n`qttt verify --all` also shows {more}the wrong positions by kind."
 
 
-def _headline(report: "Report", board: Board) -> Iterator[str]:
+def _headline(report: Results, board: Board) -> Iterator[str]:
     if report.unbeatable and not report.perfect:
         names = [name for name, side in (("X", report.x), ("O", report.o)) if side]
         yield f"Unbeatable as {listed(names)}: no opponent can lead it to a fault that loses."
@@ -55,7 +50,7 @@ def _headline(report: "Report", board: Board) -> Iterator[str]:
     yield f"{verdict}: {counted(report.positions, 'position')} on {board}, {counts}."
 
 
-def _side(name: str, side: "SideReport | None", in_full: bool) -> Iterator[str]:
+def _side(name: str, side: SideReport | None, in_full: bool) -> Iterator[str]:
     if side is None:
         yield f"{name} is absent: it has no answer for that side."
         return
@@ -71,7 +66,7 @@ def _side(name: str, side: "SideReport | None", in_full: bool) -> Iterator[str]:
         yield from _faults(side)
 
 
-def _faults(side: "SideReport") -> Iterator[str]:
+def _faults(side: SideReport) -> Iterator[str]:
     for where, kinds in (
         ("its own play can meet", side.reached),
         ("it never reaches", side.unreached),
@@ -82,17 +77,17 @@ def _faults(side: "SideReport") -> Iterator[str]:
     if side.missing:
         yield f"  {counted(side.missing, 'missing position')}, where it may play any move."
     names = {"win": "a win", "draw": "a draw", "loss": "a loss", "start": "a move never tried"}
-    worths = [f"{names[k]} {number(v)}" for k, v in vars(side.worth).items() if v is not None]
+    worths = [f"{names[k]} {short_number(v)}" for k, v in vars(side.worth).items() if v is not None]
     if worths:
         yield f"  What it takes things to be worth: {', '.join(worths)}."
 
 
-def _slow(report: "Report") -> Iterator[str]:
+def _slow(report: Results) -> Iterator[str]:
     if slow := sum(side.slow for side in (report.x, report.o) if side):
         yield f"It may win later than it could in {counted(slow, 'position')}, which is not wrong."
 
 
-def _reading(report: "Report") -> Iterator[str]:
+def _reading(report: Results) -> Iterator[str]:
     if report.account:
         first, *rest = map(printable, report.account.split("\n"))
         yield from (*wrap(first, WIDTH, break_long_words=False, break_on_hyphens=False), *rest)
@@ -121,7 +116,7 @@ def _finding(group: list[Finding], board: Board, *, is_first: bool) -> list[str]
     )
 
 
-def _losing_game(name: str, side: "SideReport", board: Board) -> list[str]:
+def _losing_game(name: str, side: SideReport, board: Board) -> list[str]:
     line = side.losing_line or []
     moves = (f"{LETTERS[side_after(n)].upper()}{cell}" for n, cell in enumerate(line))
     final = to_states(replay([cell - 1 for cell in line], board)[None])[0]
@@ -130,7 +125,7 @@ def _losing_game(name: str, side: "SideReport", board: Board) -> list[str]:
     )
 
 
-def _examples(report: "Report", board: Board) -> Iterator[list[str]]:
+def _examples(report: Results, board: Board) -> Iterator[list[str]]:
     for fault in report.wrong_examples:
         played = f"in {fault.state} it may play {fault.move} (a {fault.outcome})"
         better = f"{listed(fault.optimal, 'or')} is a {fault.optimal_outcome}"
@@ -143,5 +138,5 @@ def _drawn(caption: str, state: str, board: Board) -> list[str]:
     return [*wrap(caption, WIDTH, break_on_hyphens=False), indent(draw(state, board), "  ")]
 
 
-def _rates(rates: "Rates | SideReport") -> str:
+def _rates(rates: Rates | SideReport) -> str:
     return f"wins {rates.win:.2%}, draws {rates.draw:.2%} and loses {rates.loss:.2%}"

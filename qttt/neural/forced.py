@@ -33,7 +33,8 @@ def wins_and_threats(board: Board, marks: Ints) -> tuple[Bools, Bools]:
 
 def follow_forced(board: Board, marks: Ints) -> Forced:
     """Play every forced block in positions, (positions, cells), that nobody has won yet."""
-    line = Forced(marks.copy(), *np.zeros((2, len(marks)), dtype=np.int64))
+    blocks, end = np.zeros((2, len(marks)), dtype=np.int64)
+    line = Forced(marks=marks.copy(), blocks=blocks, end=end)
     live = np.arange(len(marks))  # the lines that go on
     while len(live):
         now = line.marks[live]

@@ -9,9 +9,11 @@ from qttt.neural.learner import Learner
 from qttt.neural.line_net import LineNet
 from qttt.neural.mlp import Mlp
 from qttt.neural.q import Q
+from qttt.table.abilities import SEARCH
 from qttt.table.player import ask_everywhere
-from qttt.table.qtable import Info, QTable, rounded
-from qttt.table.traits import NETWORK, SEARCH, Traits
+from qttt.table.provenance import NETWORK, Info
+from qttt.table.qtable import QTable, rounded
+from qttt.table.traits import Traits
 
 LEARNERS: dict[str, type[Learner]] = {learner.name: learner for learner in (Q, Mlp, Conv)}
 
@@ -19,38 +21,44 @@ LEARNERS: dict[str, type[Learner]] = {learner.name: learner for learner in (Q, M
 class Network:
     """Scores moves from -1 (a loss for the mover) to 1 (a win), with no search."""
 
+    _traits = Traits(noun="network", one_at_a_time=True, is_network=True)
+
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
         self.board = learner.board
         self.info: Info = {"method": NETWORK, "net": learner.name}
+        self.discount, self.usual_search = learner.discount, SEARCH // learner.passes
 
     def __repr__(self) -> str:
         return f"<{self._learner.name} network on {self.board}>"
 
     def score(self, marks: Ints) -> Floats:
-        return rounded(self._exact.score(marks))
+        return rounded(self._learner.score(marks))
+
+    def quick_score(self, marks: Ints) -> Floats:
+        return self._learner.score(marks)
 
     def tabulate(self) -> QTable:
         return self._table
 
-    @property
-    def _traits(self) -> Traits:
-        return Traits(
-            "network",
-            one_at_a_time=True,
-            is_network=True,
-            discount=self._learner.discount,
-            has_weights=True,
-            usual_search=SEARCH // self._learner.passes,
-            quick_score=self._learner.score,
-            line_weights=self._line_weights if self._has_lines else None,
-            tabulate=self.tabulate,
-            resized=self._resized if self._learner.fits_any_size else None,
-        )
+    @cached_property
+    def _table(self) -> QTable:
+        return ask_everywhere(self, symmetric=self._learner.symmetric)
 
-    @property
-    def _has_lines(self) -> bool:
-        return isinstance(self._learner.model, LineNet)
+
+class LineNetwork(Network):
+    """The network that convolves along lines, whose weights fit a board of any size."""
+
+    def score(self, marks: Ints) -> Floats:
+        return rounded(self._exact.score(marks))
+
+    def line_weights(self) -> dict[str, Floats]:
+        layers = self._learner.model.state_dict().items()
+        return {name: weights.cpu().numpy() for name, weights in layers}
+
+    def on_board(self, board: Board) -> "LineNetwork":
+        board.require_playable_size()
+        return LineNetwork(self._learner.copy(board))
 
     @cached_property
     def _exact(self) -> Learner:
@@ -58,19 +66,11 @@ class Network:
 
         In double they tie, so that every machine, and the exported page, plays the same move.
         """
-        return self._learner.in_double_precision() if self._has_lines else self._learner
+        return self._learner.in_double_precision()
 
-    def _line_weights(self) -> dict[str, Floats]:
-        layers = self._learner.model.state_dict().items()
-        return {name: weights.cpu().numpy() for name, weights in layers}
 
-    def _resized(self, board: Board) -> "Network":
-        board.require_playable_size()
-        return Network(self._learner.copy(board))
-
-    @cached_property
-    def _table(self) -> QTable:
-        return ask_everywhere(self, symmetric=self._learner.symmetric)
+def network_of(learner: Learner) -> Network:
+    return LineNetwork(learner) if isinstance(learner.model, LineNet) else Network(learner)
 
 
 def learner_of(network: Network) -> Learner:

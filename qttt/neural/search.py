@@ -5,11 +5,13 @@ from time import monotonic
 import numpy as np
 
 from qttt.arrays import Floats, Ints
+from qttt.game.rewards import DISCOUNT
 from qttt.neural.forced import wins_and_threats
 from qttt.neural.tree import LEAVES, PROVED, Node, Tree
+from qttt.table.abilities import Searchable
 from qttt.table.player import Player
 from qttt.table.qtable import rounded
-from qttt.table.traits import Traits, traits_of
+from qttt.table.traits import Traits
 
 # A proved win scores 1, less STEP for each further move, and a proved loss the opposite. No
 # estimate is beyond ESTIMATE.
@@ -24,17 +26,12 @@ MAX_NODES = 50_000  # about 150 MB on 15x15
 class Search:
     """Asks the network about up to `positions` positions for each move, starting afresh."""
 
+    _traits = Traits(noun="searched network", one_at_a_time=True, is_network=True)
+
     def __init__(self, network: Player, positions: int) -> None:
         self._network, self._positions = network, positions
         self.board = network.board
         self.info = {**network.info, "search": positions}
-        self._traits = Traits(
-            "searched network",
-            one_at_a_time=True,
-            is_network=True,
-            proved=self.proved,
-            choose=self._choose,
-        )
 
     def __repr__(self) -> str:
         return f"<{repr(self._network)[1:-1]}, searching {self._positions:,} positions>"
@@ -46,7 +43,7 @@ class Search:
         moves = np.sign(values) * (1 + np.rint((1 - abs(values)) / STEP))
         return np.where(abs(values) > ESTIMATE + STEP, moves, 0).astype(int)
 
-    def _choose(self, marks: Ints) -> Ints:
+    def best_cells(self, marks: Ints) -> Ints:
         """A single threat is blocked whatever a search finds, so it needs none."""
         wins, threats = wins_and_threats(self.board, marks)
         cells = np.argmax(threats, axis=1)
@@ -82,8 +79,9 @@ class ClockedSearch:
 
 
 def tree_for(network: Player) -> Tree:
-    traits = traits_of(network)
-    return Tree(network.board, traits.quick_score or network.score, traits.discount)
+    if isinstance(network, Searchable):
+        return Tree(network.board, network.quick_score, network.discount)
+    return Tree(network.board, network.score, DISCOUNT)
 
 
 def scores_at(tree: Tree, root: Node) -> Floats:

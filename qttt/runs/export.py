@@ -11,7 +11,9 @@ from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
 from qttt.runs.methods import how_made, scale_of
-from qttt.sources.open import Source, is_path, name_of, paths_of
+from qttt.sources.kinds import Source, is_path, name_of
+from qttt.sources.paths import paths_of
+from qttt.table.abilities import HasLineWeights, Searchable
 from qttt.table.player import Player
 from qttt.table.traits import traits_of
 from qttt.words import listed
@@ -52,7 +54,7 @@ def export(
 
 def form_for(name: str, player: Player) -> Export:
     form: Export = EXPORTS[one_of("format", name, EXPORTS)]
-    if form.for_line_network and traits_of(player).line_weights and not player.board.is_tiny:
+    if form.for_line_network and isinstance(player, HasLineWeights) and not player.board.is_tiny:
         return form.for_line_network
     return form
 
@@ -68,7 +70,7 @@ def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
         raise InputError(f"on {player.board.size}, a page can run only a q network, with no search")
     if not form.of_network:
         player.board.require_table_size()
-    elif not traits_of(player).has_weights:
+    elif not isinstance(player, Searchable):
         raise InputError(
             f"{form.name} holds a network, not a {traits_of(player).noun}; `qttt train` makes one"
         )

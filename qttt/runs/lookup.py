@@ -14,8 +14,9 @@ from qttt.game.board import EMPTY, SIDES, sides_to_move
 from qttt.game.state import as_x_opened, plain_marks, plain_state, to_marks, to_states, why_no_move
 from qttt.judge.answers import Answer, Answers
 from qttt.judge.choice import NO_MOVE, choose, no_values, settled
-from qttt.judge.outcomes import UNKNOWN, oracle, proved_grades, told_grades
+from qttt.judge.outcomes import UNKNOWN, grades_from_values, oracle, proved_grades
 from qttt.runs.methods import telling_scale
+from qttt.table.abilities import Searching
 from qttt.table.player import Player, scores
 from qttt.table.traits import traits_of
 
@@ -97,10 +98,10 @@ class Lookup:
     def _grades(self, marks: Ints, values: Floats) -> Ints:
         if self.board.is_small:
             return oracle(self.board).grades(marks)
-        if proved := traits_of(self.player).proved:
-            return proved_grades(proved(values))
+        if isinstance(self.player, Searching):
+            return proved_grades(self.player.proved(values))
         if scale := telling_scale(self.board, self.player.info):
-            return told_grades(scale, marks, values)
+            return grades_from_values(scale, marks, values)
         return np.full(marks.shape, UNKNOWN)
 
     def _sound_rows(self, batch: Batch) -> list[Ints]:

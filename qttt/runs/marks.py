@@ -3,7 +3,8 @@
 from typing import Any
 
 from qttt.errors import InputError
-from qttt.judge.report import Report, SideReport
+from qttt.judge.report import Report
+from qttt.judge.results import SideReport
 
 Results = list[tuple[str, Report | InputError]]
 

@@ -10,17 +10,10 @@ from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
 from qttt.judge.opponents import BUILT_IN
-from qttt.sources.open import (
-    FIVE,
-    Source,
-    is_five,
-    is_path,
-    name_of,
-    open_sources,
-    options_for,
-    with_search,
-)
-from qttt.table.traits import traits_of
+from qttt.sources.kinds import FIVE, Source, is_five, is_path, name_of, options_for
+from qttt.sources.networks import with_search
+from qttt.sources.open import open_sources
+from qttt.table.abilities import Searchable
 
 # A file or a folder with one of these names is played in place of the built-in player.
 YIELDING = ("counter",)
@@ -51,7 +44,7 @@ def _entrant(source: Source, reading: dict[str, Any]) -> Entrant:
 
 
 def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:
-    networks = [bool(traits_of(entrant).usual_search) for entrant in entrants]
+    networks = [isinstance(entrant, Searchable) for entrant in entrants]
     if not isinstance(search, list | tuple):
         search = [search if is_one or not any(networks) else None for is_one in networks]  # type: ignore[misc]
     if len(search) != len(entrants):

@@ -12,8 +12,8 @@ from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
 from qttt.table.player import Player
-from qttt.table.qtable import Info, QTable, origin_of
-from qttt.table.traits import ASKED, NETWORK
+from qttt.table.provenance import Info, Provenance
+from qttt.table.qtable import QTable, origin_of
 from qttt.words import counted, listed
 
 
@@ -78,11 +78,12 @@ def telling_scale(board: Board, info: Info) -> Rewards | None:
 
 def how_made(player: Player) -> str:
     board, info = player.board, player.info
-    if info.get("method") == NETWORK:
+    provenance = Provenance.of(info)
+    if provenance.is_network:
         return f"Scored by the {info.get('net')} network."
-    if ASKED in info:
+    if provenance.is_asked:
         return f"The answers of a {info.get('method')}."
-    if "layout" in info:
+    if provenance.is_foreign:
         origin = origin_of(player) if isinstance(player, QTable) else None
         reading = f", and read as: {origin.in_words}" if origin and origin.in_words else ""
         return f"Made by another program{reading}."

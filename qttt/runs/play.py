@@ -15,7 +15,10 @@ from qttt.judge.opponents import LEVELS
 from qttt.progress import tell
 from qttt.runs.generate import generate
 from qttt.runs.lookup import Lookup
-from qttt.sources.open import Source, open_sources, with_search
+from qttt.sources.kinds import Source
+from qttt.sources.networks import with_search
+from qttt.sources.open import open_sources
+from qttt.table.abilities import Searchable
 from qttt.table.player import Player
 from qttt.table.qtable import QTable, rows_of
 from qttt.table.traits import traits_of
@@ -26,8 +29,8 @@ DECISIVE = 0.7  # past this, a small difference is a quicker win or a slower los
 
 class Computer:
     def __init__(self, player: Player, level: str, search: int | None, *, opens: bool) -> None:
-        if search is None and level == "best":
-            search = traits_of(player).usual_search
+        if search is None and level == "best" and isinstance(player, Searchable):
+            search = player.usual_search
         self.lookup, self.board = Lookup(with_search(player, search)), player.board
         self._randomness, self._rng = LEVELS[level], np.random.default_rng()
         self.gap = f"{has_no_answer(player)} for this position"

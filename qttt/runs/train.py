@@ -70,7 +70,7 @@ def train(request: Request) -> Trained:
 
 
 def _train(training: "Training", request: Request) -> Trained:
-    from qttt.neural.network import Network
+    from qttt.neural.network import network_of
 
     run, out = training.run, request.out
     winners = np.zeros(3, dtype=int)  # the games of this tenth, by who won them
@@ -82,7 +82,7 @@ def _train(training: "Training", request: Request) -> Trained:
             report(f"Training on {where}, {counted(run.games, 'game')}", run.progress)
             winners += np.bincount(games.winner, minlength=3)
             if request.curve and run.tenth > tenth:
-                latest = Network(training.player())
+                latest = network_of(training.player())
                 run.curve.append(network_point(latest, run.games, winners.tolist()))
                 winners[:], tenth = 0, run.tenth
             if stop or run.progress == 1:
@@ -94,7 +94,7 @@ def _train(training: "Training", request: Request) -> Trained:
                     warn(f"{error}; training goes on, and will try again")
                 saved_at = monotonic()
         _save_at_last(training, out)
-    network = Network(training.player(training.best))
+    network = network_of(training.player(training.best))
     if request.curve and run.curve:
         with drafting() as drafts:
             write_curve(network_curve(network, run.curve), request.curve, drafts)

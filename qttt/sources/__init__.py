@@ -1,9 +1,9 @@
-"""From a SOURCE to a player. Data goes down this list once.
+"""From a SOURCE to a player.
 
 open        the one door: a path or an object in, a Player out
-container   what a file is, decided from its content
-text        a text file as rows of fields; `workbook` gives the same for worksheets
+kinds       the kinds of SOURCE, told apart without opening them
+paths       the files that a path stands for
 ours/       tables and exports as qttt writes them, re-saved or not
-foreign/    other people's 3x3 tables
-agents/     code that is asked for its moves
+networks    a saved network, with or without a search
+code        a function or a program, which `qttt.agents` asks for its moves
 """

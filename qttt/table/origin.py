@@ -18,8 +18,10 @@ class Origin:
     layout: str | None = None
     account: str = ""
     left_out: tuple[str, ...] = ()  # the columns and parts of the file that were not used
-    other_view: str | None = None  # a `view` of the layout that the file cannot rule out
     notes: tuple[str, ...] = ()  # for the report: how an agent was asked
+    # Readings that the file cannot rule out: another `view`, or leaving absent moves out.
+    other_view: str | None = None
+    counts_absent_as_zero: bool = False
     in_words: str = ""  # the layout alone, as the account begins
 
 

@@ -1,6 +1,6 @@
 """What tables and networks have in common. Looking up, playing and proving need only this."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from qttt.game.board import EMPTY, Board
 from qttt.game.graph import build_graph
 from qttt.game.keys import decode
 from qttt.progress import chunks
-from qttt.table.qtable import Info, QTable, rows_of, table_from_graph
-from qttt.table.traits import traits_of
+from qttt.table.provenance import Info
+from qttt.table.qtable import QTable, rows_of, table_from_graph
+from qttt.table.traits import Traits
 
 
 class Player(Protocol):
@@ -28,10 +29,21 @@ class Player(Protocol):
         """(positions, cells): each move's value for the mover; NaN where it has none."""
 
 
+@runtime_checkable
+class Tabulated(Protocol):
+    """A player of ours that has a quicker way to its table than being asked everywhere."""
+
+    @property
+    def _traits(self) -> Traits: ...
+
+    def tabulate(self) -> QTable: ...
+
+
 def tabulate(player: Player) -> QTable:
     """The values of all of a player's positions at once."""
-    own_way = traits_of(player).tabulate
-    return own_way() if own_way else ask_everywhere(player)
+    if isinstance(player, QTable):
+        return player
+    return player.tabulate() if isinstance(player, Tabulated) else ask_everywhere(player)
 
 
 def ask_everywhere(player: Player, *, symmetric: bool = False) -> QTable:

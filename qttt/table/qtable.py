@@ -1,10 +1,10 @@
 """QTable: the value of every legal move in every position, from the mover's side."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,13 +17,14 @@ from qttt.game.state import to_states
 from qttt.progress import track
 from qttt.table.notebook import table_html
 from qttt.table.origin import Origin
+from qttt.table.provenance import Info, Provenance
 from qttt.table.traits import Traits, table_traits
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DECIMALS = 6
-Info = Mapping[str, Any]
+LARGEST = 1e100  # other people's values beyond this, infinite ones too, count as this
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ class QTable:
 
     @property
     def _traits(self) -> Traits:
-        return table_traits(self._info, lambda: self)
+        return table_traits(provenance_of(self))
 
     def __len__(self) -> int:
         return len(self._rows.keys)
@@ -126,6 +127,18 @@ def rows_of(table: QTable) -> Rows:
 
 def origin_of(table: QTable) -> Origin | None:
     return table._origin
+
+
+def provenance_of(table: QTable) -> Provenance:
+    return Provenance.of(table._info)
+
+
+def saved_rows(table: QTable) -> Rows:
+    """The table as its file held it, with nothing filled in for absent moves."""
+    if (origin := origin_of(table)) is None:
+        return rows_of(table)
+    keys, rows = np.unique(encode(origin.marks), return_index=True)
+    return Rows(keys, origin.values[rows])
 
 
 def column_names(board: Board) -> list[str]:

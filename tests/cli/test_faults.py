@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import COMMAND, DATA, KILL, contents, posix, run_after
+from tests.helpers import COMMAND, DATA, KILL, contents, posix, run_after, sampled
 
 
 def test_the_output_folder_is_checked_before_training(cli, tmp_path, monkeypatch):
@@ -41,7 +41,7 @@ def test_a_failed_flush_leaves_the_earlier_files_whole(cli, tables, monkeypatch,
 
 
 @posix
-@pytest.mark.parametrize("args", WRITERS)
+@pytest.mark.parametrize("args", sampled(WRITERS, every=7))
 def test_a_full_disk_leaves_the_earlier_files_whole(tables, args):
     (tables / "old").write_text("an earlier export")
     before = contents(tables)

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import qttt
-from tests.helpers import contents
+from tests.helpers import contents, slow
 
 
 @pytest.mark.parametrize("method", ["tuned", "classic"])
@@ -39,6 +39,7 @@ def test_the_error_is_measured_against_the_fixed_point(cli, table):
 
 
 @pytest.mark.parametrize("name, signature", [("c.png", b"\x89PNG"), ("c.svg", b"<svg")])
+@slow
 def test_a_chart_is_drawn_in_the_format_of_its_name(cli, tmp_path, name, signature):
     assert cli("generate", "--episodes", "100", "--curve", name).status == 0
     assert signature in (tmp_path / name).read_bytes()[:400]

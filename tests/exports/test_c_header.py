@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 import qttt
-from tests.helpers import output_of, program
+from tests.helpers import output_of, program, slow
 from tests.reference import CASES
 
 STRICT = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Werror"]
@@ -77,6 +77,7 @@ def test_it_plays_what_move_plays_whoever_opened(tmp_path, poor):
 @pytest.mark.parametrize(
     "defines", [[], ["-DQTTT_STORAGE=PROGMEM", "-DQTTT_READ(address)=pgm_read_byte(address)"]]
 )
+@slow
 def test_on_an_uno_the_table_stays_in_flash_and_is_read_right(tmp_path, table, defines):
     done = for_avr(table, tmp_path, UNO, *defines)
     assert done.returncode == 0, done.stderr
@@ -88,6 +89,7 @@ def test_on_an_uno_the_table_stays_in_flash_and_is_read_right(tmp_path, table, d
 
 
 @pytest.mark.parametrize("board, fits", [("2x5", True), ("1x11", False)])
+@slow
 def test_on_avr_ten_cells_fit_and_more_are_refused_in_words(tmp_path, board, fits):
     table = qttt.generate(method="exact", board=board, win=3)
     source = '#include "qttt.h"\nchar state[12];\nint main(void) { return qttt_move(state); }\n'

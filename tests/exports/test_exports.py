@@ -8,7 +8,7 @@ import pytest
 
 import qttt
 from qttt.judge import outcomes
-from tests.helpers import DATA, HEADER, contents, rewrite_row, same
+from tests.helpers import DATA, HEADER, contents, rewrite_row, same, slow
 from tests.reference import GAME, STATES, legal, turn
 
 ONE_FILE = ["moves", "json", "sqlite", "c", "xlsx", "html"]
@@ -176,6 +176,7 @@ def test_an_empty_log_beside_an_open_database_does(cli, tables):
 
 
 @pytest.mark.parametrize("kind", ["moves", "json", "sqlite", "xlsx", "html"])
+@slow
 def test_an_export_above_12_cells_solves_the_game_once(kind, tmp_path, monkeypatch):
     table, solved, real = qttt.generate(method="exact", board="2x7", win=2), [], outcomes.solve
     monkeypatch.setattr(outcomes, "solve", lambda graph: solved.append(graph) or real(graph))

@@ -10,7 +10,7 @@ import qttt
 from qttt.game.board import Board
 from qttt.game.notation import state_after
 from qttt.game.state import to_states
-from qttt.neural.network import Network, learner_of
+from qttt.neural.network import learner_of, network_of
 from tests.exports.page import Page
 from tests.neural.test_learners import fresh, self_play
 
@@ -32,7 +32,7 @@ def marked(page, name):
 
 @pytest.mark.parametrize("shape, games", [(None, 4), ((3, 4, 3), 12), ((6, 9, 4), 6)])
 def test_it_plays_the_move_of_qttt_move(browser, tmp_path, shape, games):
-    network = Network(fresh("q", Board(*shape))) if shape else qttt.open_source("five")
+    network = network_of(fresh("q", Board(*shape))) if shape else qttt.open_source("five")
     page = Page(browser, network, tmp_path)
     marks = self_play(learner_of(network), games).decisions()[0]
     one_mark = 2 * np.eye(network.board.cells, dtype=np.int8)[::8]  # these have ties

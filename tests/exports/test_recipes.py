@@ -13,7 +13,7 @@ import pytest
 
 import qttt
 from qttt.judge.opponents import LEVELS
-from tests.helpers import DATA, ROOT, libreoffice, output_of, program
+from tests.helpers import DATA, ROOT, output_of, program, slow
 from tests.reference import CASES, GAME, STATES, legal, play
 
 SECTIONS = (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:]
@@ -65,18 +65,6 @@ def c(blocks, folder):
     yield output_of([folder / "main"], folder, LINES)
 
 
-def spreadsheet(blocks, folder):
-    qttt.export(folder, "csv", folder / "both.csv", dialect="excel")
-    book = openpyxl.load_workbook(libreoffice(folder, ["both.csv"], "xlsx") / "both.xlsx")
-    for row, (state, turn, _) in enumerate(CASES, 1):
-        formulas = (re.sub(r"([LMN])1", rf"\g<1>{row}", code.strip()) for code in blocks)
-        for column, text in zip("LMNO", [state.replace("-", "_"), turn, *formulas], strict=True):
-            book.active[f"{column}{row}"] = text
-    book.save(folder / "typed.xlsx")
-    result = libreoffice(folder, ["typed.xlsx"], "csv") / "typed.csv"
-    yield " ".join(line.split(",")[14] for line in result.read_text().splitlines())
-
-
 RUNNERS = {
     "Python, csv": python,
     "pandas": python,
@@ -85,8 +73,8 @@ RUNNERS = {
     "SQL": sql,
     "Java": java,
     "C": c,
-    "Spreadsheet formula": spreadsheet,
 }
+SLOW = ("pandas", "awk", "SQL", "Java")
 
 
 def wrong_among(cells):
@@ -107,14 +95,35 @@ def on_top_of_csv(monkeypatch):
 
 
 def test_no_recipe_is_left_out():
-    assert set(RECIPES) == {*RUNNERS, "Three levels", "PettingZoo", "OpenSpiel"}
+    assert set(RECIPES) == {
+        *RUNNERS,
+        "Spreadsheet formula",
+        "Three levels",
+        "PettingZoo",
+        "OpenSpiel",
+    }
 
 
-@pytest.mark.parametrize("name", RUNNERS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[slow] * (name in SLOW)) for name in RUNNERS]
+)
 def test_the_recipe_plays_a_best_move_in_every_case(tmp_path, name):
     shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
     outputs = list(RUNNERS[name](RECIPES[name], tmp_path))
     assert outputs and not any(map(wrong_among, outputs))
+
+
+def test_the_spreadsheet_formula_plays_a_best_move_in_every_case(libreoffice, tables):
+    blocks, folder = RECIPES["Spreadsheet formula"], tables
+    qttt.export(folder, "csv", folder / "both.csv", dialect="excel")
+    book = openpyxl.load_workbook(libreoffice(folder, ["both.csv"], "xlsx") / "both.xlsx")
+    for row, (state, turn, _) in enumerate(CASES, 1):
+        formulas = (re.sub(r"([LMN])1", rf"\g<1>{row}", code.strip()) for code in blocks)
+        for column, text in zip("LMNO", [state.replace("-", "_"), turn, *formulas], strict=True):
+            book.active[f"{column}{row}"] = text
+    book.save(folder / "typed.xlsx")
+    result = libreoffice(folder, ["typed.xlsx"], "csv") / "typed.csv"
+    assert not wrong_among(" ".join(row.split(",")[14] for row in result.read_text().splitlines()))
 
 
 def test_the_browser_form_plays_a_best_move_in_every_case(browser, tables):
@@ -180,6 +189,7 @@ def games_to(state):
     return [(os if n % 2 else xs)[n // 2] for n in range(len(xs) + len(os))]
 
 
+@slow
 def test_the_pettingzoo_adapter_plays_a_best_move_in_every_position(on_top_of_csv):
     game = pytest.importorskip("pettingzoo").make("aec", "classic/tictactoe-v3")
     action_for = on_top_of_csv("PettingZoo")["action_for"]
@@ -192,6 +202,7 @@ def test_the_pettingzoo_adapter_plays_a_best_move_in_every_position(on_top_of_cs
         assert (max(game.rewards.values()) == 1) == GAME.won(play(state, action + 1))
 
 
+@slow
 def test_the_openspiel_adapter_plays_a_best_move_in_every_position(on_top_of_csv):
     game = pytest.importorskip("pyspiel").load_game("tic_tac_toe")
     action_for = on_top_of_csv("OpenSpiel")["action_for"]

@@ -9,7 +9,7 @@ import pytest
 import qttt
 from qttt.words import listed
 from tests import reference
-from tests.helpers import libreoffice, rewrite_row, same
+from tests.helpers import rewrite_row, same, slow
 from tests.reference import GAME, STATES, SWAP, Reference, legal, play
 
 
@@ -72,6 +72,7 @@ def workbook(tmp_path_factory, table):
     return path
 
 
+@slow
 def test_the_sheets_hold_text_states_and_numbers_with_the_move_marked(workbook, table):
     book = openpyxl.load_workbook(workbook)
     assert book.sheetnames == ["Look up", "X", "O"] and book["Look up"]["A2"].data_type == "s"
@@ -93,7 +94,7 @@ def test_the_stored_results_are_right_before_any_recalculation(workbook, table):
     assert shown(workbook) == expected(table, "-" * 9)
 
 
-def test_typed_in_boards_recalculate_to_the_tables_answers(workbook, table, tmp_path):
+def test_typed_in_boards_recalculate_to_the_tables_answers(libreoffice, workbook, table, tmp_path):
     boards = {state: state for state in [*STATES[::760], STATES[-1], "xo--x----"]}
     boards["x---o----"] = [" X ", "_", " ", ".", "O", "-", "-", "-", "-"]
     reasons = {
@@ -122,7 +123,9 @@ def test_typed_in_boards_recalculate_to_the_tables_answers(workbook, table, tmp_
     assert same(qttt.load(out / "0.xlsx"), table)
 
 
-def test_a_workbook_of_another_board_knows_its_board_and_looks_moves_up(tmp_path, monkeypatch):
+def test_a_workbook_of_another_board_knows_its_board_and_looks_moves_up(
+    libreoffice, tmp_path, monkeypatch
+):
     monkeypatch.setattr("qttt.exports.workbook.STREAM_FROM", 0)
     oblong = qttt.generate(board="2x4", win=3)
     qttt.export(oblong, "xlsx", tmp_path / "t.xlsx")
@@ -143,7 +146,7 @@ def test_the_workbook_explains_the_openings(workbook):
     )
 
 
-def test_o_may_open_and_a_poor_tables_better_moves_are_named(poor, tmp_path):
+def test_o_may_open_and_a_poor_tables_better_moves_are_named(libreoffice, poor, tmp_path):
     (path,) = qttt.export(poor, "xlsx", tmp_path / "poor.xlsx")
     wrong = qttt.verify(poor).wrong_examples[0].state
     cases = [("oo-xx----", "o"), ("o--------", "x"), ("-" * 9, "o")]
@@ -171,7 +174,9 @@ def test_a_cut_off_workbook_is_refused(cli, workbook, tmp_path):
         ("de-DE", ",", [], ["plain"]),
     ],
 )
-def test_dialects_open_as_numbers_in_their_locale(tmp_path, table, locale, separator, right, wrong):
+def test_dialects_open_as_numbers_in_their_locale(
+    libreoffice, tmp_path, table, locale, separator, right, wrong
+):
     for dialect in right + wrong:
         qttt.save(table, tmp_path / dialect, dialect=dialect)[0].rename(tmp_path / f"{dialect}.csv")
     files = [f"{dialect}.csv" for dialect in right + wrong]
@@ -187,6 +192,7 @@ def test_dialects_open_as_numbers_in_their_locale(tmp_path, table, locale, separ
         assert qttt.load(out / f"{dialect}.xlsx").to_frame().equals(table.to_frame("x"))
 
 
+@slow
 def test_a_quicker_win_is_named_and_close_values_are_told_apart(tables):
     rewrite_row(tables / "q-table-x.csv", "xo--xo---", "-,-,1,1,-,-,5.0001,1,5")
     book = openpyxl.load_workbook(qttt.export(tables, "xlsx", tables / "w.xlsx")[0])

@@ -12,10 +12,11 @@ import qttt
 from qttt.formats.folder import NOTICE_NAME
 from qttt.formats.locks import locked
 from qttt.interrupts import interrupts_held
-from tests.helpers import DATA, contents, posix, same
+from tests.helpers import DATA, contents, posix, same, slow
 
 
 @pytest.mark.filterwarnings("ignore:waiting up to")
+@slow
 def test_two_processes_that_write_one_folder_leave_one_whole_table(cli, tmp_path, table):
     code = (
         "import pathlib, time; real = pathlib.Path.replace\n"

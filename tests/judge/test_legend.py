@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 import qttt
-from tests.helpers import ROOT
+from tests.helpers import ROOT, slow
 from tests.reference import GAME
 
 DEFAULT = (
@@ -28,6 +28,7 @@ def values_by_result():
     return found
 
 
+@slow
 def test_generate_the_page_the_workbook_and_the_readme_give_one_legend(cli):
     assert legend_after(cli, "") == DEFAULT
     assert DEFAULT in unescape(qttt.export(".", "html", "p.html")[0].read_text())

@@ -9,7 +9,7 @@ from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
 from qttt.learn import episodes, tuned
 from qttt.learn.episodes import Memory, Visits
-from tests.helpers import same
+from tests.helpers import same, slow
 from tests.reference import GAME, STATES, Reference, legal, play
 
 
@@ -43,6 +43,7 @@ def plain_loop(games, symmetries):
 
 @pytest.mark.parametrize("symmetry", [False, True])
 @pytest.mark.parametrize("epsilon", [1, 0.5])
+@slow
 def test_batches_of_one_agree_with_a_plain_loop(monkeypatch, symmetry, epsilon):
     memory, games = Memory.blank(build_graph(Board(), symmetry=symmetry)), []
 
@@ -108,7 +109,8 @@ def test_batches_cover_exactly_the_episodes_asked_for(count):
 
 
 @pytest.mark.parametrize(
-    "shape", [(3, 3, 3), (3, 4, 3), (2, 5, 3), (1, 7, 3), (3, 3, 2), (1, 2, 2)]
+    "shape",
+    [(3, 3, 3), pytest.param((3, 4, 3), marks=slow), (2, 5, 3), (1, 7, 3), (3, 3, 2), (1, 2, 2)],
 )
 def test_the_default_run_and_the_exact_method_equal_the_fixed_point(shape):
     reference, board = Reference(*shape), {"board": "{}x{}".format(*shape), "win": shape[2]}

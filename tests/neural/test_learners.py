@@ -16,7 +16,7 @@ from qttt.neural.hyperparameters import LINES, hyperparameters_for
 from qttt.neural.layers import image_layout, maximum
 from qttt.neural.line_net import LineNet
 from qttt.neural.lookahead import Lookahead
-from qttt.neural.network import LEARNERS, Network
+from qttt.neural.network import LEARNERS, network_of
 from qttt.neural.training import Training
 from qttt.runs.train import NETS
 
@@ -36,7 +36,7 @@ def lookahead_of(learner, **changes):
 def trained(name, games, board=None):
     training = Training.start(fresh(name, board), games, None)
     assert sum(len(played.winner) for played in training.rounds()) == games
-    return Network(training.player(training.best))
+    return network_of(training.player(training.best))
 
 
 def test_the_command_offers_every_kind_of_network():
@@ -45,14 +45,14 @@ def test_the_command_offers_every_kind_of_network():
 
 @pytest.mark.parametrize("name, games", [("q", 10_000), ("mlp", 60_000), ("conv", 800)])
 def test_each_network_really_learns_3x3(name, games):
-    before, after = qttt.verify(Network(fresh(name))), qttt.verify(trained(name, games))
+    before, after = qttt.verify(network_of(fresh(name))), qttt.verify(trained(name, games))
     assert after.wrong < before.wrong / 2
     assert after.x.win > 0.95 and after.o.win > before.o.win
 
 
 def test_q_learns_on_a_board_too_big_for_a_table():
     board = Board(5, 5, 4)
-    untrained, network = Network(fresh("q", board)), trained("q", 2_500, board)
+    untrained, network = network_of(fresh("q", board)), trained("q", 2_500, board)
     marks, _ = self_play(fresh("q", board, seed=1), 100).positions()
     marks = marks[board.in_play(marks) & (sides_to_move(marks) == X)]
     wins = board.winning_moves(marks, X)
@@ -70,7 +70,7 @@ def test_q_learns_on_a_board_too_big_for_a_table():
 def test_the_settings_of_big_boards_learn():
     board = Board(7, 7, 4)
     assert hyperparameters_for(board) == LINES == hyperparameters_for(Board(15, 15, 5))
-    untrained, network = Network(fresh("q", board)), trained("q", 700, board)
+    untrained, network = network_of(fresh("q", board)), trained("q", 700, board)
     assert qttt.match(untrained, "tactical", games=100).total.wins < 60
     assert qttt.match(network, "tactical", games=100).total.wins > 85
 
@@ -188,7 +188,12 @@ def test_conv_has_1068289_parameters_on_6x6():
 
 
 def test_conv_explores_more_the_worse_it_expects_to_do():
-    assert fresh("conv").epsilon(np.array([0.9, 0, -0.9])).tolist() == [0.05, 0.25, 0.5]
+    def greedy_openings(expected):
+        values = np.array([expected, *[expected - 0.05] * 8])
+        games = fresh("conv").self_play(500, lambda marks: np.where(marks, np.nan, values))
+        return (games.moves[:, 0] == 0).sum()
+
+    assert greedy_openings(0.9) > greedy_openings(0) > greedy_openings(-0.9)
 
 
 def test_conv_counts_results_for_who_just_moved_and_forgets_the_oldest(monkeypatch):
@@ -209,7 +214,7 @@ def test_conv_counts_results_for_who_just_moved_and_forgets_the_oldest(monkeypat
 @pytest.mark.parametrize("shape", [(1, 5, 3), (3, 5, 3), (7, 5, 4), (15, 15, 5)])
 def test_each_network_scores_just_the_legal_moves_on_any_board(name, shape):
     board = Board(*shape)
-    answer = qttt.move(Network(fresh(name, board)), "x" + "-" * (board.cells - 1))
+    answer = qttt.move(network_of(fresh(name, board)), "x" + "-" * (board.cells - 1))
     assert list(answer.values) == list(range(2, board.cells + 1))
     assert all(-1 <= value <= 1 for value in answer.values.values())
 

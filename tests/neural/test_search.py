@@ -8,7 +8,7 @@ pytest.importorskip("torch", reason="torch is not installed")
 import qttt
 from qttt.game.board import Board
 from qttt.game.state import to_marks, to_states
-from qttt.neural.network import Network
+from qttt.neural.network import Network, network_of
 from qttt.neural.search import Search, scores_at, tree_for
 from qttt.neural.tree import PROVED, Node, Tree
 from tests.neural.test_learners import fresh, self_play
@@ -16,7 +16,7 @@ from tests.reference import Reference, legal
 
 
 def untrained(*shape):
-    return Network(fresh("q", Board(*shape)))
+    return network_of(fresh("q", Board(*shape)))
 
 
 @pytest.mark.parametrize("shape, step", [((3, 3, 3), 23), ((3, 4, 3), 499)])
@@ -137,8 +137,15 @@ def test_the_commands_take_it_and_a_match_gives_each_side_its_own(cli, tables):
 
 def test_play_searches_at_the_level_best_only(cli, monkeypatch):
     cli("train", "--out", "n.pt", "--games", "1")
-    used, real = [], Search.__init__
-    monkeypatch.setattr(Search, "__init__", lambda s, net, n: (used.append(n), real(s, net, n))[1])
-    for options in (["--level", "easy"], [], ["--search", "7"], ["--search", "0"]):
+    asked, real = [], Network.quick_score
+    monkeypatch.setattr(
+        Network, "quick_score", lambda n, marks: asked.extend(marks) or real(n, marks)
+    )
+
+    def positions_searched(*options):
+        asked.clear()
         assert cli("play", "--from", "n.pt", *options, stdin="5\n").status == 0
-    assert used == [600, 7]
+        return len(asked)
+
+    assert positions_searched("--level", "easy") == positions_searched("--search", "0") == 0
+    assert 1 < positions_searched("--search", "7") <= 7 < positions_searched()

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import qttt
+from qttt.agents.layout import Layout
 from qttt.cli.app import qttt as group
-from qttt.sources.foreign.layout import Layout
 from tests.helpers import needs_torch
 from tests.reference import Reference
 from tests.released.make import NETWORKS, parameters
@@ -34,7 +34,7 @@ LAYOUTS = {
     "digits": ["high", "low"],
     "symmetry": ["yes", "no"],
     "absent": ["0", "0.5", "none"],
-    "marks": ["X/O/space", "1/-1/0", "X/O/blank"],
+    "marks": ["X/O/space", "1/-1/0", "X/O/blank", "X/O/*"],
     "table": ["agent.q"],
 }
 SIDE = {"unbeatable", "losing_line", "win", "draw", "loss", "lost_by_force"}
@@ -127,7 +127,7 @@ def test_a_released_info_file_with_sizes_still_lets_a_4x4_table_be_sought(cli, m
     shutil.copy(ADDED / "q-table-info.json", ".")
     whole = qttt.load(".")
     assert str(whole.board) == "4x4 with 2 in a row" and qttt.verify(whole).perfect
-    monkeypatch.setattr("qttt.sources.ours.files.read_table", lambda *_: pytest.fail("read"))
+    monkeypatch.setattr("qttt.sources.ours.files.read_rows", lambda *_: pytest.fail("read"))
     assert qttt.move(".", "x" + "-" * 15).values == qttt.move(whole, "x" + "-" * 15).values
 
 
@@ -202,3 +202,7 @@ def test_released_parts_of_a_layout_are_still_understood(part):
 @pytest.mark.parametrize("kind", ["csv", "moves", "json", "sqlite", "c", "xlsx", "html"])
 def test_released_exports_are_still_there(cli, kind):
     assert cli("export", kind, "--from", V1 / "plain", "--out", "t").status == 0
+
+
+def test_a_mark_that_a_release_printed_percent_encoded_is_still_understood():
+    assert Layout.parse("marks=X/O/%2A") == Layout.parse("marks=X/O/*")

@@ -7,7 +7,7 @@ import pytest
 
 import qttt
 from qttt.formats.dialects import DIALECTS
-from tests.helpers import DATA, same
+from tests.helpers import DATA, same, slow
 
 BIG = {"board": "2x7", "win": 2}  # over 12 cells like 4x4, and yet a small table
 
@@ -22,6 +22,7 @@ def forbid(monkeypatch, *targets):
         monkeypatch.setattr(target, lambda *a, t=target, **k: pytest.fail(f"{t} was called"))
 
 
+@slow
 def test_every_command_works_on_3x4(cli, tmp_path, table_3x4):
     qttt.save(table_3x4, tmp_path)
     assert "79,563 positions" in cli("verify").out
@@ -59,7 +60,7 @@ def test_a_big_table_is_sought_and_neither_read_nor_enumerated(tmp_path, monkeyp
     frame = big.to_frame()
     forbid(
         monkeypatch,
-        "qttt.sources.ours.files.read_table",
+        "qttt.sources.ours.files.read_rows",
         "qttt.judge.outcomes.build_graph",
     )
     source = qttt.open_source(tmp_path)

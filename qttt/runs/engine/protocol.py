@@ -9,6 +9,7 @@ from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.runs.engine.clock import Clock
 from qttt.runs.engine.game import OPPONENTS, OWN, Game, Stones
+from qttt.table.abilities import Resizable, Searchable
 from qttt.table.player import Player
 from qttt.table.traits import traits_of
 from qttt.version import __version__
@@ -29,12 +30,12 @@ class Listing:
 
 class Engine:
     def __init__(self, network: Player) -> None:
-        traits = traits_of(network)
-        if not traits.usual_search:
-            raise InputError(f"an engine needs a network, not a {traits.noun}")
+        if not isinstance(network, Searchable):
+            raise InputError(f"an engine needs a network, not a {traits_of(network).noun}")
         if network.board.win != WIN:
             raise InputError(f"an engine plays five in a row, and this is for {network.board}")
-        self._network, self._clock, self._rule = network, Clock(), FREESTYLE
+        self._network: Player = network
+        self._clock, self._rule = Clock(), FREESTYLE
         self._game: Game | None = None
         self._listing: Listing | None = None
         self.has_ended = False
@@ -108,9 +109,9 @@ class Engine:
             raise InputError(f"five in a row does not fit a {rows}x{cols} board")
         network, board = self._network, Board(rows, cols, WIN)
         if board != network.board:
-            if not (resized := traits_of(network).resized):
+            if not isinstance(network, Resizable):
                 raise InputError(f"this network plays only on {network.board.size}")
-            network = resized(board)
+            network = network.on_board(board)
         self._game = Game(network)
         self._clock.new_game()
         return "OK"

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from qttt.errors import FileError
+from qttt.formats.container import Container
 from qttt.formats.info import FORMAT_VERSION, Recorded
+from qttt.formats.text import Sheet
+from qttt.formats.workbook import properties_of
 from qttt.game.board import Board
-from qttt.sources.container import Container
-from qttt.sources.text import Sheet
-from qttt.sources.workbook import properties_of
 from qttt.table.header import board_from
 from qttt.table.qtable import column_names
 

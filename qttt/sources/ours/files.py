@@ -9,17 +9,18 @@ import numpy as np
 from qttt.arrays import Floats, Ints
 from qttt.checks import named
 from qttt.errors import FileError, InputError, readable
+from qttt.formats.container import Container, Kind, container_of
 from qttt.formats.folder import TABLE_NAMES, stamp
 from qttt.formats.info import INFO_NAME, Recorded, read_info
+from qttt.formats.text import text_sheet
 from qttt.game.board import MAX_TABLE_CELLS, Board
 from qttt.game.state import to_states
-from qttt.sources.container import Container, Kind, container_of
 from qttt.sources.ours.columns import value_columns
 from qttt.sources.ours.exported import database_record, json_record, workbook_record
-from qttt.sources.ours.merge import MAX_LINE, read_table
+from qttt.sources.ours.merge import MAX_LINE, SavedRows, merged, read_rows
 from qttt.sources.ours.rows import MAX_TITLE_ROWS
 from qttt.sources.ours.seek import NotAsWritten, SortedFile
-from qttt.sources.text import text_sheet
+from qttt.table.provenance import Provenance
 from qttt.table.qtable import QTable
 from qttt.table.traits import Traits, table_traits
 
@@ -79,7 +80,7 @@ class TableFiles:
 
     @property
     def _traits(self) -> Traits:
-        return table_traits(self.info, self.tabulate)
+        return table_traits(Provenance.of(self.info))
 
     def __repr__(self) -> str:
         return f"<tables of {self.board}>"
@@ -93,13 +94,16 @@ class TableFiles:
 
     def tabulate(self) -> QTable:
         if self._table is None:
-            if not self._unchanged():
-                self._reopen()
-            table = read_table(self._containers, self.board, self._record)
-            if not self._unchanged():
-                raise FileError(f"{self._paths[0]} was replaced while it was read; try again")
-            self._table = table
+            self._table = merged(self.read_rows())
         return self._table
+
+    def read_rows(self) -> SavedRows:
+        if not self._unchanged():
+            self._reopen()
+        rows = read_rows(self._containers, self.board, self._record)
+        if not self._unchanged():
+            raise FileError(f"{self._paths[0]} was replaced while it was read; try again")
+        return rows
 
     def _take(self, containers: list[Container], records: Records, before: list[object]) -> None:
         self._containers, self._before = containers, before

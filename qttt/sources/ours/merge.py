@@ -1,34 +1,59 @@
 """One table from any number of files: duplicates checked, oddities counted in warnings."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from qttt.arrays import Bools, Ints
 from qttt.checks import named
 from qttt.errors import FileError, readable, warn
+from qttt.formats.container import Container, Kind
 from qttt.formats.info import Recorded
+from qttt.formats.text import Sheet, text_sheet
+from qttt.formats.workbook import unpacked_size, workbook_sheets
 from qttt.game.board import Board
 from qttt.game.keys import decode
 from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
 from qttt.progress import track
-from qttt.sources.container import Container, Kind
-from qttt.sources.foreign.reading import read_otherwise
 from qttt.sources.ours.exported import database_sheet, json_sheet
 from qttt.sources.ours.recognise import COLUMNS, is_our_sheet
 from qttt.sources.ours.rows import Chunk, read_chunks
-from qttt.sources.text import Sheet, text_sheet
-from qttt.sources.workbook import unpacked_size, workbook_sheets
 from qttt.table.origin import Origin
-from qttt.table.qtable import Info, QTable
+from qttt.table.provenance import Info
+from qttt.table.qtable import QTable
 from qttt.words import listed
 
 POINT_LOST = 1_000  # with the default rewards, no method's values come near this
 MAX_LINE = 65_536  # characters
 
 
-def read_table(containers: Sequence[Container], board: Board, record: Recorded | None) -> QTable:
+@dataclass(frozen=True)
+class SavedRows:
+    """The rows of any number of files, before they are merged into one table."""
+
+    chunks: list[Chunk]
+    name: str  # of the files, for messages
+    board: Board
+    record: Recorded | None = None
+    left_out: tuple[str, ...] = ()  # worksheets that hold no table
+
+    @cached_property
+    def origin(self) -> Origin | None:
+        """On a tiny board, every row as it was saved."""
+        if not (saved := [chunk.saved for chunk in self.chunks if chunk.saved]):
+            return None
+        spare_columns = dict.fromkeys(name for each in saved for name in each.left_out)
+        return Origin(
+            marks=np.vstack([each.marks for each in saved]),
+            values=np.vstack([each.values for each in saved]),
+            left_out=(*spare_columns, *self.left_out),
+        )
+
+
+def read_rows(containers: Sequence[Container], board: Board, record: Recorded | None) -> SavedRows:
     chunks: list[Chunk] = []
     left_out: list[str] = []
     for container in containers:
@@ -40,31 +65,18 @@ def read_table(containers: Sequence[Container], board: Board, record: Recorded |
                 left_out += [] if record else [f"sheet {title}" for title in others]
             else:
                 chunks += _chunks(container, board)
-    return _table(chunks, listed(file.path for file in containers), board, record, left_out)
+    name = listed(file.path for file in containers)
+    return SavedRows(chunks=chunks, name=name, board=board, record=record, left_out=tuple(left_out))
 
 
-def table_of_sheet(sheet: Sheet, board: Board) -> QTable:
+def rows_of_sheet(sheet: Sheet, board: Board) -> SavedRows:
     board.require_table_size()
-    return _table(list(read_chunks(sheet, board)), sheet.name, board, None, [])
+    return SavedRows(chunks=list(read_chunks(sheet, board)), name=sheet.name, board=board)
 
 
-def _table(
-    chunks: list[Chunk], names: str, board: Board, record: Recorded | None, left_out: list[str]
-) -> QTable:
-    origin = None
-    if saved := [chunk.saved for chunk in chunks if chunk.saved]:
-        marks, values = np.vstack([s.marks for s in saved]), np.vstack([s.values for s in saved])
-        spare = dict.fromkeys(name for each in saved for name in each.left_out)
-        origin = Origin(marks, values, left_out=(*spare, *left_out))
-        # Our spelling with another seat or view would read without a hitch, to a false verdict.
-        if not record and board == Board() and (table := read_otherwise(origin, names)):
-            return table
-    return _merged(chunks, names, board, record.info if record else {}, origin)
-
-
-def _merged(
-    chunks: list[Chunk], names: str, board: Board, info: Info, origin: Origin | None
-) -> QTable:
+def merged(saved: SavedRows) -> QTable:
+    chunks, names, board = saved.chunks, saved.name, saved.board
+    info = saved.record.info if saved.record else {}
     all_keys = np.concatenate([chunk.keys for chunk in chunks])
     keys, rows = _sorted(all_keys)
     values = np.empty((len(keys), board.cells))
@@ -85,7 +97,7 @@ def _merged(
     if not valued.all():  # a row without any value says no more than a missing one
         keys, values = keys[valued], values[valued]
     _warn(chunks, names, board, info)
-    return QTable(board, keys, values, info, origin)
+    return QTable(board, keys, values, info, saved.origin)
 
 
 def _sorted(all_keys: Ints) -> tuple[Ints, Ints]:

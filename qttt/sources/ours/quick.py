@@ -15,12 +15,12 @@ from qttt.arrays import Floats, Ints
 from qttt.formats.dialects import DIALECTS, Dialect
 from qttt.formats.fields import Column
 from qttt.formats.tables import header_line, rows_in_bulk
+from qttt.formats.text import Sheet
 from qttt.game.board import EMPTY, Board
 from qttt.game.keys import encode
 from qttt.parallel import in_order
 from qttt.progress import report
 from qttt.sources.ours.rows import Chunk
-from qttt.sources.text import Sheet
 
 BLOCK = 1 << 19  # bytes
 
@@ -39,7 +39,18 @@ def quick_chunks(path: Path, board: Board) -> list[Chunk] | None:
                 return None
             lines = np.arange(line, line + len(block[0]), dtype=np.int32)
             line += len(lines)
-            chunks.append(Chunk(sheet, lines, *block, skipped=0, unvalued=0))
+            keys, values, codes = block
+            chunks.append(
+                Chunk(
+                    sheet=sheet,
+                    lines=lines,
+                    keys=keys,
+                    values=values,
+                    codes=codes,
+                    skipped=0,
+                    unvalued=0,
+                )
+            )
     return chunks
 
 

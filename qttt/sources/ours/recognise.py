@@ -1,17 +1,24 @@
-"""Whether rows are a table of ours, whole or damaged. It goes by their spelling, not their play."""
+"""Whether rows are spelled as a table of ours, whole or damaged, and whether they mean the same."""
 
 import re
 from itertools import islice
 
-from qttt.sources.container import Container, Kind
+import numpy as np
+
+from qttt.formats.container import Container, Kind
+from qttt.formats.text import Sheet, text_sheet
+from qttt.formats.workbook import workbook_sheets
+from qttt.game.board import EMPTY, SIDES, Board, lead, sides_to_move
 from qttt.sources.ours.columns import bare, is_blank, looks_like_value, value_columns
-from qttt.sources.text import Sheet, text_sheet
-from qttt.sources.workbook import workbook_sheets
+from qttt.table.origin import Origin
+from qttt.table.qtable import top_valued
 
 SAMPLE = 100  # rows: past any titles
 COLUMNS = 64  # that are looked at
 LONGEST_LINE = 1 << 24  # a table with a column for each state has very long ones
 TITLE_FIELDS = 5  # a row with more, and no state, is a header
+# Of the wins at hand. Read from the wrong seat or view, even a perfect table takes far fewer.
+WINS_TAKEN = 0.95
 # A state in our letters, or what a spreadsheet leaves of one.
 _STATE = re.compile(r"""=?["']?[-xo_. /|]{2,}|#\w.*|err:.*""")
 
@@ -58,3 +65,18 @@ def _is_our_row(fields: list[str]) -> bool:
     has_dashes = "-" in map(bare, values) and len(values) >= cells
     is_plain = bool(re.fullmatch(r"'?[-xo_ ]+", state)) and cells > 1
     return has_dashes or (is_plain and cells in (len(values), sum(map(looks_like_value, values))))
+
+
+def takes_its_wins(origin: Origin) -> bool:
+    """Whether, read as ours, each side nearly always plays a winning move where it has one.
+
+    This counts moves, so a few wild values cannot sway it as they would sway a mean.
+    """
+    board, marks, sides = Board(), origin.marks, sides_to_move(origin.marks)
+    wins = board.winning_moves(marks, sides)
+    top = top_valued(np.where(marks == EMPTY, origin.values, np.nan))
+    at_hand = wins.any(axis=1) & top.any(axis=1) & board.in_play(marks)
+    taken = ~np.asarray((top & ~wins).any(axis=1))
+    by_side = [taken[rows] for side in SIDES.values() if (rows := at_hand & (sides == side)).any()]
+    is_ours = np.isin(lead(marks), (0, 1)).all()
+    return bool(is_ours and by_side and min(map(np.mean, by_side)) > WINS_TAKEN)

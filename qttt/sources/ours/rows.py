@@ -11,6 +11,7 @@ import numpy as np
 
 from qttt.arrays import Floats, Ints
 from qttt.errors import FileError, InputError
+from qttt.formats.text import SEPARATOR_LINE, Sheet
 from qttt.game.board import EMPTY, Board
 from qttt.game.keys import decode, encode
 from qttt.game.state import to_marks
@@ -24,7 +25,6 @@ from qttt.sources.ours.columns import (
     number_in,
     state_in,
 )
-from qttt.sources.text import SEPARATOR_LINE, Sheet
 from qttt.table.origin import Origin
 from qttt.words import quoted
 

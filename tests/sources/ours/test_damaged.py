@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qttt
-from tests.helpers import DATA, HEADER
+from tests.helpers import DATA, HEADER, slow
 
 GOOD = "xx-oo----,-,-,9.000000,-,-,-0.181000,-9.100000,-9.100000,-9.100000"
 OTHER = GOOD.replace("xx-oo", "oo-xx")
@@ -99,28 +99,46 @@ edits = st.tuples(
 )
 
 
-@settings(max_examples=600)
-@given(st.lists(edits, min_size=1, max_size=4), st.sampled_from(["utf-8", "utf-16"]))
-def test_a_mutated_file_loads_or_raises_our_own_error(tmp_path, changes, encoding):
-    data = SAMPLE.decode().encode(encoding)
-    for at, length, replacement in changes:
-        data = data[:at] + replacement + data[at + length :]
-    (tmp_path / "t.csv").write_bytes(data)
+def loads_soundly(path):
+    """False if it is refused. Either way, what comes out must make sense."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", qttt.QtttWarning)
         try:
-            frame = qttt.load(tmp_path / "t.csv").to_frame()
+            frame = qttt.load(path).to_frame()
         except qttt.InputError as error:
-            cause = str(error).removeprefix(str(tmp_path / "t.csv"))
+            cause = str(error).removeprefix(str(path))
             assert re.fullmatch(r"(:|,| is| has) [^\n]{5,}", cause), error
-            return
+            return False
     for state, row in frame.iterrows():
         assert {state[cell] for cell in range(9) if abs(row.iloc[cell]) < float("inf")} == {"-"}
+    return True
 
 
-@given(st.integers(0, len(SAMPLE)))
-def test_a_file_cut_anywhere_never_gives_a_wrong_value(tmp_path, table, length):
-    (tmp_path / "t.csv").write_bytes(SAMPLE[:length])
-    with contextlib.suppress(qttt.InputError):
-        frame = qttt.load(tmp_path / "t.csv").to_frame()
-        assert frame.equals(table.to_frame("x").head(len(frame)))
+@pytest.mark.parametrize("examples", [100, pytest.param(600, marks=slow)])
+def test_a_mutated_file_loads_or_raises_our_own_error(tmp_path, examples):
+    loaded = []
+
+    @settings(max_examples=examples)
+    @given(st.lists(edits, min_size=1, max_size=4), st.sampled_from(["utf-8", "utf-16"]))
+    def mutate(changes, encoding):
+        data = clean = SAMPLE.decode().encode(encoding)
+        for at, length, replacement in changes:
+            data = data[:at] + replacement + data[at + length :]
+        (tmp_path / "t.csv").write_bytes(data)
+        if data != clean:
+            loaded.append(loads_soundly(tmp_path / "t.csv"))
+
+    mutate()
+    assert set(loaded) == {True, False}
+
+
+def test_a_file_cut_anywhere_gives_its_whole_rows_or_is_refused(tmp_path, table):
+    rows_read, whole = {}, table.to_frame("x")
+    for length in range(len(SAMPLE) + 1):
+        (tmp_path / "t.csv").write_bytes(SAMPLE[:length])
+        with contextlib.suppress(qttt.InputError):
+            frame = qttt.load(tmp_path / "t.csv").to_frame()
+            assert frame.equals(whole.head(len(frame)))
+            rows_read[length] = len(frame)
+    _, *ends_of_rows = (line_end.end() for line_end in re.finditer(b"\n", SAMPLE))
+    assert [rows_read.get(end) for end in ends_of_rows] == list(range(1, 8))

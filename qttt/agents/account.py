@@ -1,0 +1,89 @@
+"""Say how a table was read, in words and with one row drawn, so that its owner can check it.
+
+The layout `marks=1/2/0,seat=mover` is put as: 1 is always the mover and 2 the opponent; 0 is empty.
+"""
+
+from collections.abc import Iterator
+from textwrap import indent
+
+import numpy as np
+
+from qttt.agents.columns.entries import Entries
+from qttt.agents.filler import informative
+from qttt.agents.layout import symbol_name
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.game.board import EMPTY, O, X, sides_to_move, swapped
+from qttt.game.drawing import draw
+from qttt.game.state import to_states
+from qttt.table.origin import left_out_line
+
+# The choices that are worth a word, by the part of the layout and its value.
+_WORDS = {
+    ("side", "x"): "it plays first only",
+    ("side", "o"): "it plays second only",
+    ("digits", "high"): "the first cell is the highest digit",
+    ("digits", "low"): "the first cell is the lowest digit",
+    ("moves", "from-0"): "moves count from 0",
+    ("moves", "from-1"): "moves count from 1",
+    ("moves", "row-col"): "moves are (row, column)",
+    ("moves", "col-row"): "moves are (column, row)",
+    ("view", "x"): "the second player takes the lowest value",
+    ("view", "o"): "the first player takes the lowest value",
+    ("view", "next"): "both players take the lowest value",
+    ("wins", "fixed"): "every won board has the same value",
+    ("symmetry", "yes"): "mirror images share a row",
+}
+
+
+def account_of(table: DecodedTable, entries: Entries, name: str) -> str:
+    lines = [
+        f"Read {name} as: {in_words(table, entries)}.",
+        f"That is {table.layout.as_option()}",
+        *([left_out_line(table.left_out)] if table.left_out else []),
+        _example(table),
+    ]
+    return "\n".join(lines)
+
+
+def in_words(table: DecodedTable, entries: Entries) -> str:
+    return "; ".join(_clauses(table, entries))
+
+
+def _clauses(table: DecodedTable, entries: Entries) -> Iterator[str]:
+    layout = table.layout
+    first, second, empty = map(symbol_name, layout.marks or ())
+    if not entries.moves.shape[1]:
+        yield "values of the positions after a move"
+    else:
+        yield "the move to play" if entries.only_moves else "values of moves"
+    if layout.seat == "mover":
+        yield f"{first} is always the mover and {second} the opponent"
+    else:
+        yield f"{first} opens and {second} replies"
+    yield f"{empty} is empty"
+    yield from (_WORDS[choice] for choice in vars(layout).items() if choice in _WORDS)
+    if layout.cells:
+        yield f"in order, the moves are cells {' '.join(layout.cells)}"
+    yield f"an absent move is {'left out' if layout.absent == 'none' else layout.absent}"
+
+
+def _example(table: DecodedTable) -> str:
+    """Draw a row that is easy to check: asymmetric, well learned, and if possible with a win."""
+    layout = table.layout
+    marks, values = table.marks, np.where(table.marks == EMPTY, table.values, np.nan)
+    known, sides = informative(values), sides_to_move(marks)
+    merit = 9 * (known & BOARD_3X3.winning_moves(marks, sides)).any(axis=1) + known.sum(axis=1)
+    merit += 3 * ((marks[:, BOARD_3X3.symmetries[1:]] != marks[:, None]).any(axis=2).all(axis=1))
+    row = int(merit.argmax())
+    is_swapped = layout.seat == "mover" and sides[row] == O
+    shown = swapped(marks[row]) if is_swapped else marks[row]
+    names = dict(zip((X, O, EMPTY), map(symbol_name, layout.marks or ()), strict=True))
+    labels = {
+        cell: f"[{names[mark]}]" if mark else "absent" if value != value else f"{value:.4g}"
+        for cell, (mark, value) in enumerate(
+            zip(shown.tolist(), values[row].tolist(), strict=True), 1
+        )
+    }
+    mover = names[X if is_swapped else int(sides[row])]
+    caption = f"One row, with {mover} to move, which qttt calls {to_states(marks[row, None])[0]}:"
+    return f"{caption}\n{indent(draw('-' * BOARD_3X3.cells, BOARD_3X3, labels), '  ')}"

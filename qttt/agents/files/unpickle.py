@@ -1,0 +1,241 @@
+"""Read a pickle without running or importing anything in it.
+
+>>> from collections import OrderedDict
+>>> [rebuilt(each) for each in unpickle(pickle.dumps(OrderedDict(alpha=0.1)))]
+[[('alpha', 0.1)]]
+
+Every class or function that it names becomes an inert stand-in, which only records what it is
+given. Mappings become lists of pairs, as even hashing a key can be made to take for ever. So the
+opcodes are first checked, counted and rewritten, and only then given to Python's unpickler.
+"""
+
+import io
+import pickle
+import pickletools
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from qttt.agents.files.limits import MAX_DEPTH, Budget
+from qttt.agents.refusals import Unreadable
+from qttt.formats.container import ASK_IT
+
+MAX_RUNS = 300_000  # of up to 16 objects each, which bounds both time and memory
+MAX_PICKLES = 1_000  # in one file
+MAX_ARGUMENTS = 64
+_PLAIN_DTYPE = re.compile(r"[biuf][1248]|[US]\d{1,3}")
+_NEW_PAIRS = pickle.NONE + pickle.BINPERSID  # which calls `persistent_load`
+_REWRITTEN = {
+    pickle.EMPTY_DICT: _NEW_PAIRS,
+    pickle.DICT: pickle.POP_MARK + _NEW_PAIRS,  # picklers write it empty, and fill it afterwards
+    pickle.EMPTY_SET: pickle.EMPTY_LIST,
+    pickle.ADDITEMS: pickle.APPENDS,
+    pickle.FROZENSET: pickle.TUPLE,
+    pickle.NEWOBJ: pickle.REDUCE,
+    pickle.NEWOBJ_EX: pickle.POP + pickle.REDUCE,
+    pickle.READONLY_BUFFER: b"",
+}
+_LENGTH_BYTES = {
+    **dict.fromkeys((pickle.BINSTRING, pickle.BINBYTES, pickle.BINUNICODE, pickle.LONG4), 4),
+    **dict.fromkeys((pickle.BINBYTES8, pickle.BINUNICODE8, pickle.BYTEARRAY8), 8),
+}
+_NOT_REBUILT = {
+    "DataFrame": ("it is a pickled DataFrame", "save it with to_csv"),
+    "Series": ("it is a pickled Series", "save it with to_csv"),
+    "_rebuild_tensor_v2": ("it is a pickle of PyTorch tensors", ASK_IT),
+}
+
+
+class Pairs(list[tuple[Any, Any]]):
+    """A mapping, as its (key, value) pairs."""
+
+    __slots__ = ()
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.append((key, value))
+
+
+class StandIn:
+    """Takes the place of a class or a function, or of the object that calling it would make."""
+
+    __slots__ = ("arguments", "items", "name", "state")
+
+    def __init__(self, name: str, arguments: tuple[Any, ...] = ()) -> None:
+        self.name, self.arguments = name, arguments
+        self.items: Any = None
+        self.state: Any = None
+
+    def __call__(self, *arguments: Any) -> "StandIn":
+        if len(arguments) > MAX_ARGUMENTS:
+            raise pickle.UnpicklingError
+        return StandIn(self.name, arguments)
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self.items = self.items or Pairs()
+        self.items.append((key, value))
+
+    def append(self, item: Any) -> None:
+        self.items = self.items or []
+        self.items.append(item)
+
+
+class _Reader(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> StandIn:
+        return StandIn(name)
+
+    def persistent_load(self, pid: Any) -> Pairs:
+        return Pairs()
+
+
+def unpickle(data: bytes) -> list[Any]:
+    """Load each pickle in the stream. Use `rebuilt` on the stand-ins in the result."""
+    if b"joblib.numpy_pickle" in data:  # its arrays lie between the opcodes
+        raise Unreadable("it is a joblib file", "load it with joblib, and save it with pickle.dump")
+    if re.match(rb"[(c][ -~]*\r\n", data):  # Python 2 wrote it in text mode on Windows
+        data = data.replace(b"\r\n", b"\n")
+    try:
+        return [_Reader(io.BytesIO(each), encoding="latin1").load() for each in _rewritten(data)]
+    except Unreadable:
+        raise
+    except (
+        *(pickle.PickleError, EOFError, LookupError, ValueError),
+        *(TypeError, AttributeError, ArithmeticError, DeprecationWarning),
+    ) as error:
+        raise _damaged() from error
+
+
+def _damaged() -> Unreadable:
+    return Unreadable("it is a damaged pickle", "save it again")
+
+
+def _rewritten(data: bytes) -> Iterator[bytes]:
+    """Yield each pickle, with the opcodes that would hash or construct something replaced."""
+    runs, pickles = Budget(MAX_RUNS, "runs of pickle opcodes"), Budget(MAX_PICKLES, "pickles")
+    match_run, end = _run_of_opcodes().match, len(data.rstrip(b"\r\n\0\x1a"))
+    pieces: list[bytes] = []
+    at = 0
+    while at < end:
+        runs.spend()
+        start, at = at, match_run(data, at).end()  # type: ignore[union-attr]
+        pieces.append(data[start:at])
+        code = data[at : at + 1]
+        if code in _REWRITTEN:
+            pieces.append(_REWRITTEN[code])
+            at += 1
+        elif code == pickle.FRAME:  # its length would no longer be true
+            at += 9
+        elif code in _LENGTH_BYTES:
+            start, body = at, at + 1 + _LENGTH_BYTES[code]
+            at = body + int.from_bytes(data[at + 1 : body], "little")
+            pieces.append(data[start:at])
+        elif code == pickle.STOP:
+            pickles.spend()
+            yield b"".join([*pieces, code])
+            pieces, at = [], at + 1
+        elif at == start:
+            raise pickle.UnpicklingError
+    if pieces:
+        raise EOFError
+
+
+@cache
+def _run_of_opcodes() -> re.Pattern[bytes]:
+    """A pattern for up to 16 opcodes in a row that are safe as they are.
+
+    It bars large memo numbers, because the unpickler allocates the memo up to the largest.
+    """
+    barred = (*_REWRITTEN, pickle.FRAME, pickle.STOP, pickle.PUT, pickle.LONG_BINPUT)
+    barred += (pickle.GLOBAL, pickle.INST, pickle.EXT1, pickle.EXT2, pickle.EXT4)
+    by_size: dict[int, bytes] = {}
+    for opcode in pickletools.opcodes:
+        if (code := opcode.code.encode("latin1")) not in barred:
+            size = opcode.arg.n if opcode.arg else 0
+            by_size[size] = by_size.get(size, b"") + re.escape(code)
+    counted = b"|".join(b"\\x%02x.{%d}" % (length, length) for length in range(256))
+    makes_nothing = rb"[Kqh].|[(N\x88\x89\x94]|j....|r..[\0-\x3f]\0|p[1-3]?\d{1,6}\n|g\d+\n"
+    choices = [
+        b"(?:%s){1,4}+" % makes_nothing,
+        *(b"[%s].{%d}" % (codes, size) for size, codes in by_size.items() if size >= 0),
+        b"[%s](?:%s)" % (by_size[pickletools.TAKEN_FROM_ARGUMENT1], counted),
+        b"X(?:%s)" % b"|".join(b"\\x%02x\\0\\0\\0.{%d}" % (n, n) for n in range(256)),
+        rb"(?:[%s]|[ci][^\n]*+\n)[^\n]*+\n" % by_size[pickletools.UP_TO_NEWLINE],
+    ]
+    return re.compile(b"(?:%s){0,16}+" % b"|".join(choices), re.DOTALL)
+
+
+def rebuilt(thing: Any) -> Any:
+    """Return the container, number or array that a stand-in stands for, one level deep."""
+    for _ in range(MAX_DEPTH):
+        if type(thing) is not StandIn:
+            return thing
+        if thing.name in _NOT_REBUILT:
+            cause, advice = _NOT_REBUILT[thing.name]
+            raise Unreadable(cause, advice)
+        try:
+            thing = _REBUILDERS.get(thing.name, _object)(thing)
+        except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
+            raise _damaged() from error
+    return None
+
+
+def _object(thing: StandIn) -> Any:
+    """Return an object's items if it has any, else its attributes, else its arguments."""
+    given = thing.arguments[2:] if thing.name == "_reconstructor" else thing.arguments
+    state = thing.state
+    if type(state) is tuple and len(state) == 2 and type(state[1]) is Pairs:  # it has slots
+        state = state[1]
+    if thing.name == "defaultdict":
+        return thing.items or Pairs()
+    return thing.items or state or (given[0] if len(given) == 1 else given or None)
+
+
+def _scalar(thing: StandIn) -> Any:
+    dtype, data = thing.arguments
+    array = _array(data, dtype, ())
+    return None if array is None else array.item()
+
+
+def _from_buffer(thing: StandIn) -> Any:
+    data, dtype, shape, order, *axes = thing.arguments
+    if order == "K":  # saved as it lay in memory, with the order of its axes
+        return _array(data, dtype, shape).transpose(*axes)
+    return _array(data, dtype, shape, order)
+
+
+def _from_state(state: Any) -> Any:
+    shape, dtype, is_fortran, data = state[-4:]
+    if dtype.arguments[0].startswith("O"):
+        return data if shape else data[0]
+    return _array(data, dtype, shape, "F" if is_fortran else "C")
+
+
+def _array(data: Any, dtype: StandIn, shape: Any, order: Any = "C") -> Any:
+    """Build an array of numbers or text from its bytes. Any other kind of array gives None."""
+    code, byte_order = dtype.arguments[0], ">" if dtype.state[1] == ">" else "<"
+    if not _PLAIN_DTYPE.fullmatch(code):  # such as dates: nothing that a table is made of
+        return None
+    if type(data) is StandIn:  # the older protocols spell bytes as text
+        data = data.arguments[0] if data.arguments else b""
+    raw = _encoded(data) if isinstance(data, str) else data
+    return np.frombuffer(raw, byte_order + code).reshape(shape, order=order)
+
+
+@lru_cache(maxsize=16)  # one long text can be named many times
+def _encoded(text: str) -> bytes:
+    return text.encode("latin1")
+
+
+_REBUILDERS: dict[str, Callable[[StandIn], Any]] = {
+    "scalar": _scalar,
+    "_frombuffer": _from_buffer,
+    "_reconstruct": lambda thing: _from_state(thing.state),
+    "_create_array": lambda thing: _from_state(thing.arguments[2]),  # from dill
+    "_create_function": lambda thing: None,  # from dill too
+    "encode": lambda thing: thing.arguments[0],
+}

@@ -1,0 +1,129 @@
+"""The choices that make up a reading of a table, and the `--layout` text that states them.
+
+>>> layout = Layout.parse("marks=x/o/*,seat=mover")
+>>> layout.marks, str(layout)
+(('X', 'O', '*'), 'marks=X/O/*,seat=mover')
+"""
+
+import shlex
+from dataclasses import dataclass, fields
+from math import isfinite
+from urllib.parse import quote, unquote
+
+from qttt.agents.files.tokens import Token
+from qttt.agents.refusals import Unreadable
+from qttt.checks import named, text
+from qttt.errors import InputError
+from qttt.words import listed, quoted
+
+CHOICES = {
+    "seat": ("alternate", "mover"),
+    "side": ("both", "x", "o"),
+    "moves": ("from-0", "from-1", "row-col", "col-row"),
+    "view": ("mover", "x", "o", "next"),
+    "wins": ("learned", "fixed"),
+    "digits": ("high", "low"),
+    "symmetry": ("yes", "no"),
+}
+_NAMES: dict[Token, str] = {" ": "space", "": "blank"}
+ROW_BY_ROW = "123456789"
+MAX_OFFERED = 4  # readings in one refusal
+EXAMPLE = "marks=1/2/0,seat=mover"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A part is None if it is still to be worked out, or does not apply to the table."""
+
+    table: str | None = None  # which of several in the file
+    column: str | None = None  # which of several holds the values, or the first of nine
+    marks: tuple[Token, ...] | None = None  # the first player's, the other mark, and empty
+    seat: str | None = None  # the marks alternate, or the first is always the mover's
+    side: str | None = None
+    moves: str | None = None
+    cells: str | None = None  # the cell of each move in turn, if they do not go row by row
+    digits: str | None = None  # which end of a number the first cell is
+    view: str | None = None  # for whom a high value is good
+    wins: str | None = None  # whether all won boards have one value, even those not saved
+    symmetry: str | None = None  # whether only one image of each position is saved
+    absent: str | None = None  # the value of a move that is not saved, or "none"
+
+    @classmethod
+    def parse(cls, given: str | None) -> "Layout":
+        chosen: dict[str, object] = {}
+        names = [field.name for field in fields(cls)]
+        for part in filter(
+            None, text("layout", "" if given is None else given, EXAMPLE).split(",")
+        ):
+            key, _, value = (word.strip() for word in part.partition("="))
+            if key not in names or not value:
+                raise _refusal(f"has parts such as {EXAMPLE}, named {listed(names, 'or')}", part)
+            chosen[key] = _value(key, value)
+        return cls(**chosen)  # type: ignore[arg-type]
+
+    def __str__(self) -> str:
+        parts = {name: value for name, value in vars(self).items() if value is not None}
+        for name in parts.keys() & {"table", "column"}:
+            parts[name] = _escaped(parts[name])
+        if self.marks:
+            parts["marks"] = "/".join(_escaped(symbol_name(mark)) for mark in self.marks)
+        return ",".join(f"{name}={value}" for name, value in parts.items())
+
+    def as_option(self) -> str:
+        """Write the layout as the caller would pass it: a quoted flag, or a keyword in Python."""
+        return named("layout", str(self) if named("layout") == "layout" else shlex.quote(str(self)))
+
+
+def symbol_name(symbol: Token) -> str:
+    return f"{symbol:g}" if isinstance(symbol, float) else str(_NAMES.get(symbol, symbol))
+
+
+def ambiguous(cause: str, readings: list[Layout]) -> Unreadable:
+    """Make a refusal that offers these readings for the user to choose from."""
+    options = listed((reading.as_option() for reading in readings[:MAX_OFFERED]), "or")
+    return Unreadable(cause, f"choose {options}")
+
+
+def _escaped(name: str) -> str:
+    """Percent-encode the characters that part a layout, and those that cannot be seen or typed."""
+    return "".join(
+        quote(c, safe="", errors="replace") if c in "%,/= " or not c.isprintable() else c
+        for c in name
+    )
+
+
+def _value(key: str, value: str) -> object:
+    """Check and convert the value of one part of a layout."""
+    if key in ("table", "column"):
+        return unquote(value)
+    if key == "cells":
+        if sorted(value) != sorted(ROW_BY_ROW):
+            raise _refusal("needs cells as 1 to 9 once each, such as 789456123", value)
+        return value
+    if key == "marks":
+        marks = tuple(_symbol(unquote(mark)) for mark in value.split("/"))
+        if len(marks) != 3 or len(set(marks)) != 3:
+            raise _refusal("needs marks as FIRST/OTHER/EMPTY, such as X/O/space", value)
+        return marks
+    if key == "absent":
+        number = _symbol(value)
+        if value.lower() != "none" and not isinstance(number, float):
+            raise _refusal("needs a number or none for absent", value)
+        return value.lower()
+    if value.lower() not in CHOICES[key]:
+        raise _refusal(f"needs {listed(CHOICES[key], 'or')} for {key}", value)
+    return value.lower()
+
+
+def _symbol(word: str) -> Token:
+    """Convert a mark as it is typed to the token that the reader uses for it."""
+    try:
+        if isfinite(number := float(word)):
+            return number
+    except ValueError:
+        pass
+    return {name: symbol for symbol, name in _NAMES.items()}.get(word.lower(), word.upper())
+
+
+def _refusal(wanted: str, given: str) -> InputError:
+    return InputError(f"{named('layout')} {wanted}, not {quoted(given)}")

@@ -1,0 +1,139 @@
+"""Decide for whom a high value is good. The layout calls this the view.
+
+Usually each side takes its highest value. If O's winning moves are worth -1 and X's are worth 1,
+then all the values may be from X's side, with O taking the lowest: the view `x`.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from qttt.agents.columns.grid import ARRANGEMENTS
+from qttt.agents.evidence import SIGNIFICANT, compare_means
+from qttt.agents.files.tokens import CELLS
+from qttt.agents.filler import informative
+from qttt.agents.layout import ambiguous
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.arrays import Bools, Floats, Ints, correlation
+from qttt.game.board import EMPTY, O, X, other, sides_to_move
+from qttt.game.keys import decode, encode, place_values
+
+# What turns a saved value into the mover's own, for a move of X and for one of O.
+SIGNS = {"mover": (1, 1), "x": (1, -1), "o": (-1, 1), "next": (-1, -1)}
+EVERY_BOARD = decode(np.arange(ARRANGEMENTS), CELLS)  # (arrangements, 9) of marks
+
+
+def settle_view(moves: DecodedTable, positions: DecodedTable | None = None) -> DecodedTable:
+    """Fill in the layout's view. Pass `positions` if the moves' values were derived from those."""
+    if moves.layout.view:
+        return moves
+    if positions is None:
+        return _with_view(moves, _signs_of_moves(moves), of_positions=False)
+    return _with_view(moves, _signs_of_positions(positions), of_positions=True)
+
+
+def for_the_mover(values: Floats, marks: Ints, view: str) -> Floats:
+    """Flip the signs of the values where needed, so that high is good for the side to move."""
+    return np.asarray(values * np.where(sides_to_move(marks) == X, *SIGNS[view])[:, None] + 0.0)
+
+
+def just_moved(table: DecodedTable) -> Ints:
+    """(rows,): the side whose move led to the position; EMPTY for the empty board."""
+    return np.where(table.marks.any(axis=1), other(sides_to_move(table.marks)), EMPTY)
+
+
+def after_each_move(marks: Ints, saved: Ints, values: Floats) -> Floats:
+    """(positions, 9): the value of the saved position that each legal move leads to."""
+    by_key = np.full(ARRANGEMENTS, np.nan)
+    by_key[encode(saved)] = values
+    added = sides_to_move(marks)[:, None] * place_values(CELLS) * (marks == EMPTY)
+    return np.where(marks == EMPTY, by_key[encode(marks)[:, None] + added], np.nan)
+
+
+def winning_moves(marks: Ints) -> Bools:
+    """(rows, 9): flag the moves that win at once, in the games that are still going."""
+    wins = BOARD_3X3.winning_moves(marks, sides_to_move(marks))
+    return np.asarray(wins & BOARD_3X3.in_play(marks)[:, None])
+
+
+def _signs_of_positions(table: DecodedTable) -> dict[int, int]:
+    """For each side, return 1 if its good positions have high values, -1 if low, or 0 if unclear.
+
+    Good positions are won boards. Without any, they are those that the opponent cannot win at once.
+    """
+    signs = []
+    for side in (X, O):
+        rows = just_moved(table) == side
+        marks, values = table.marks[rows], table.values[rows, 0]
+        won = BOARD_3X3.has_line(marks == side)
+        lost = BOARD_3X3.winning_moves(marks, other(side)).any(axis=1) & ~won
+        if (table.learned_rows[rows] & won).any():
+            signs.append(compare_means(values[won], values[~won]))
+        else:
+            signs.append(compare_means(values[~lost & ~won], values[lost]))
+    if not any(signs):
+        readings = [replace(table.layout, view=view) for view in ("mover", "x")]
+        raise ambiguous("for whom a high value is good cannot be told", readings)
+    return {X: signs[0], O: signs[1]}
+
+
+def _signs_of_moves(table: DecodedTable) -> dict[int, int]:
+    """For each side, return 1 if its wins have high values, -1 if low ones, and 0 if neither."""
+    wins, sides = winning_moves(table.marks), sides_to_move(table.marks)[:, None]
+    own = {side: (sides == side) & table.legal for side in (X, O)}
+    return {
+        s: compare_means(table.values[own[s] & wins], np.append(table.values[own[s] & ~wins], 0))
+        for s in (X, O)
+    }
+
+
+def _with_view(table: DecodedTable, signs: dict[int, int], of_positions: bool) -> DecodedTable:
+    """Settle the likelier view, and remember the other if the file cannot rule it out."""
+    taken, others = [], []
+    for side in (X, O):
+        # Where a side's wins do not show, values of positions are taken to be like the other's.
+        is_low = signs[side] < 0 or (of_positions and not signs[side] and signs[other(side)] < 0)
+        is_zero_sum = signs[other(side)] > 0
+        lowest, is_sure = (
+            _takes_lowest(table, side, of_positions, is_zero_sum) if is_low else (False, True)
+        )
+        taken.append(-1 if lowest else 1)
+        others.append(taken[-1] if is_sure else -taken[-1])
+    view, another = (next(v for v in SIGNS if list(SIGNS[v]) == pair) for pair in (taken, others))
+    return replace(table.with_layout(view=view), other_view=None if another == view else another)
+
+
+def _takes_lowest(
+    table: DecodedTable, side: int, of_positions: bool, is_zero_sum: bool
+) -> tuple[bool, bool]:
+    """For a side whose wins are low, return whether it takes its lowest value, and how surely.
+
+    If it takes its highest, then its rewards are swapped, which is a bug to report. The values of
+    earlier moves tell which, because they were learned from the value that it takes.
+    """
+    playable = table.select(BOARD_3X3.in_play(table.marks))
+    marks, values = playable.marks, np.where(playable.legal, playable.values, np.nan)
+    gap = _bellman_correlation(marks, values, side, np.fmin) - _bellman_correlation(
+        marks, values, side, np.fmax
+    )
+    if of_positions and is_zero_sum:  # one side's values throughout, perhaps against random play
+        return True, gap > -SIGNIFICANT
+    if abs(gap) > SIGNIFICANT:
+        return gap > 0, True
+    return of_positions or (is_zero_sum and gap > 0), False
+
+
+def _bellman_correlation(marks: Ints, values: Floats, side: int, pick: np.ufunc) -> float:
+    """Measure, in standard errors, how earlier values follow the one that `pick` takes."""
+    picked = pick.reduce(values, axis=1)
+    # The opponent's moves lead to such rows at once, and the side's own by way of every reply.
+    between = EVERY_BOARD[BOARD_3X3.in_play(EVERY_BOARD) & (sides_to_move(EVERY_BOARD) != side)]
+    replies = np.ma.masked_invalid(after_each_move(between, marks, picked))
+    next_turn = after_each_move(marks, between, replies.mean(axis=1).filled(np.nan))
+    own = (sides_to_move(marks) == side)[:, None]
+    later = np.where(own, next_turn, after_each_move(marks, marks, picked))
+    pairs = informative(values) & ~winning_moves(marks) & np.isfinite(later)
+    fits = [
+        correlation(values[at], later[at]) * np.sqrt(at.sum()) for at in (pairs & own, pairs & ~own)
+    ]
+    return float(fits[0] + abs(fits[1]))  # the opponent's values may have either sign

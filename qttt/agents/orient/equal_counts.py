@@ -1,0 +1,140 @@
+"""Decide which mark is to move on boards with equal numbers of both marks.
+
+In `xx-oo----` cell 3 completes a line of X, and cell 6 a line of O. If cell 3 has the striking
+value in all such rows, whatever its sign, then X is the mover.
+"""
+
+import numpy as np
+
+from qttt.agents.evidence import ENOUGH, SIGNIFICANT, compare_means
+from qttt.agents.filler import informative
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.arrays import Bools, Floats, correlation
+from qttt.game.board import EMPTY, O, X, lead, other
+
+FURTHEST = 0.05  # the share of the values that count as extreme
+CLEARLY = 1.4  # times as closely as the other mark's, a mover's wins go with the values
+MOSTLY = 5  # times as many, of the won boards with equal counts are the second player's
+
+
+def mover_at_equal_counts(table: DecodedTable, used: Bools) -> int:
+    """Return the mark to move, going by the rows flagged in `used`, or EMPTY if none shows."""
+    ahead = lead(table.marks)
+    if not table.has_move_values:
+        return _mover_by_positions(table.select(ahead == 0))
+    equal = table.select(used & (ahead == 0))
+    uneven = {X: table.select(used & (ahead == 1)), O: table.select(used & (ahead == -1))}
+    leader = max(uneven, key=lambda side: len(uneven[side].marks))
+    unchecked = EMPTY
+    for test in (_by_few_values, _by_outliers, _by_correlation, _by_extremes):
+        if mover := test(equal):
+            # Some agents make more of a block than of a win. Where a mark leads, that shows.
+            if known := test(uneven[leader]):
+                is_misled = known == leader and _correlations(uneven[leader])[0][leader] > 0
+                return other(mover) if is_misled else mover
+            unchecked = unchecked or mover
+    return unchecked
+
+
+def _completing_moves(table: DecodedTable) -> dict[int, Bools]:
+    """For each mark, (rows, 9): the moves that would complete a line of its own only."""
+    lines = {side: BOARD_3X3.winning_moves(table.marks, side) & table.legal for side in (X, O)}
+    return {side: lines[side] & ~lines[other(side)] for side in lines}
+
+
+def _by_few_values(table: DecodedTable) -> int:
+    """Choose the mark whose completing moves have fewer values, as a win always pays alike."""
+    known = informative(np.where(table.legal, table.values, np.nan))
+    values = {side: table.values[moves & known] for side, moves in _completing_moves(table).items()}
+    size = min(map(len, values.values()))
+    counts = {
+        side: len(np.unique(each[:: len(each) // size][:size]))
+        for side, each in values.items()
+        if size
+    }
+    if size < ENOUGH or max(counts.values()) < max(2 * min(counts.values()), ENOUGH):
+        return EMPTY
+    return min(counts, key=counts.__getitem__)
+
+
+def _by_outliers(table: DecodedTable) -> int:
+    """Choose the mark whose completing moves stand out more from the rest of their row."""
+    kinds = _completing_moves(table)
+    kinds[EMPTY] = table.legal & ~kinds[X] & ~kinds[O]
+    rows = np.all([moves.any(axis=1) for moves in kinds.values()], axis=0)
+    values = np.where(np.isfinite(table.values), table.values, 0)[rows]
+    means = {
+        k: (values * moves[rows]).sum(axis=1) / moves[rows].sum(axis=1)
+        for k, moves in kinds.items()
+    }
+    if rows.sum() < ENOUGH:
+        return EMPTY
+    gaps = {side: means[side] - means[EMPTY] for side in (X, O)}
+    ahead = compare_means(*(gaps[side] * np.sign(gaps[side].mean()) for side in (X, O)))
+    return {1: X, -1: O}.get(ahead, EMPTY)
+
+
+def _correlations(table: DecodedTable) -> tuple[dict[int, float], int]:
+    """Correlate the values with each mark's completing moves; also return how many moves count."""
+    legal = table.legal & (table.legal.sum(axis=1) > 1)[:, None]
+
+    def beside_its_row(numbers: Floats | Bools) -> Floats:
+        """(legal moves,): late positions have both more wins and more extreme values."""
+        means = np.where(legal, numbers, 0).sum(axis=1) / legal.sum(axis=1).clip(min=1)
+        return np.asarray((numbers - means[:, None])[legal])
+
+    values = beside_its_row(np.where(np.isfinite(table.values), table.values, 0))
+    fits = {
+        side: correlation(values, beside_its_row(BOARD_3X3.winning_moves(table.marks, side)))
+        for side in (X, O)
+    }
+    return fits, len(values)
+
+
+def _by_correlation(table: DecodedTable) -> int:
+    """Choose the mark whose completing moves go more closely with the values."""
+    fits, moves = _correlations(table)
+    best = max(fits, key=lambda side: abs(fits[side]))
+    chance = SIGNIFICANT / np.sqrt(max(1, moves))  # of a correlation
+    if abs(fits[best]) > max(chance, CLEARLY * abs(fits[other(best)])):
+        return best
+    if abs(fits[X] - fits[O]) <= chance * np.sqrt(2):
+        return EMPTY
+    return X if fits[X] > fits[O] else O  # a learner rates its own wins above its blocks
+
+
+def _by_extremes(table: DecodedTable) -> int:
+    """Choose the mark whose completing moves have more of the most extreme values."""
+    values = np.where(table.legal & np.isfinite(table.values), table.values, np.nan)
+    if np.isnan(values).all():
+        return EMPTY
+    distances = abs(values - np.nanmedian(values))
+    is_far = distances > np.nanquantile(distances, 1 - FURTHEST)
+    counts = {side: int((moves & is_far).sum()) for side, moves in _completing_moves(table).items()}
+    gap, total = counts[X] - counts[O], counts[X] + counts[O]
+    return (X if gap > 0 else O) if abs(gap) > SIGNIFICANT * np.sqrt(total) else EMPTY
+
+
+def _mover_by_positions(table: DecodedTable) -> int:
+    """Find the mover in a table of positions.
+
+    The winner of a finished board has just moved. And where both marks could win at once, only the
+    mover will, so such boards are valued like those where the mover alone can win.
+    """
+    marks, values = table.marks, table.values[:, 0]
+    wins = {
+        side: int((BOARD_3X3.has_line(marks == side) & table.learned_rows).sum()) for side in (X, O)
+    }
+    if max(wins.values()) > MOSTLY * min(wins.values()):
+        return X if wins[O] > wins[X] else O
+    can = {s: BOARD_3X3.winning_moves(marks, s).any(axis=1) & ~table.is_won for s in (X, O)}
+    both = values[can[X] & can[O]]
+    alone = {side: values[can[side] & ~can[other(side)]] for side in (X, O)}
+    if not all(map(len, (both, *alone.values()))):
+        return EMPTY
+    gaps = {side: abs(both.mean() - alone[side].mean()) for side in (X, O)}
+    mover = min(gaps, key=gaps.__getitem__)
+    is_clear = gaps[other(mover)] > CLEARLY * gaps[mover] and compare_means(
+        both, alone[other(mover)]
+    )
+    return mover if is_clear else EMPTY

@@ -1,0 +1,187 @@
+"""Decide which symbol is an empty cell, and which cell a move means.
+
+The entry `"100020000": {8: 0.5}` can only mean that 0 is empty, because otherwise one side would
+have seven marks. The right reading is the one under which the sides have taken turns, and learned
+values sit on empty cells.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from qttt.agents.columns.entries import Entries
+from qttt.agents.evidence import ENOUGH, ODD_SHARE
+from qttt.agents.files.tokens import CELLS, Token
+from qttt.agents.filler import informative
+from qttt.agents.layout import ROW_BY_ROW, Layout, ambiguous, symbol_name
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.agents.refusals import Unreadable
+from qttt.arrays import Bools, Ints
+from qttt.game.board import EMPTY, O, X, lead
+from qttt.words import listed
+
+USUAL_EMPTY = (" ", "", "-", "_", ".")
+CLOSE = 0.005  # two spellings whose shares of misfits are this close are equally good
+EXTREME = 0.03  # the share of values at either end that are surely learned, not random starts
+BY_CHANCE = 0.4  # of moves on occupied cells: numbers that are no moves come to more
+
+
+def decode_marks(entries: Entries, given: Layout) -> DecodedTable:
+    """Try every spelling that the layout allows, and return the one that fits the rules best."""
+    choices = product(
+        _marks(entries, given), _numberings(entries, given), _digit_orders(entries, given)
+    )
+    options = [
+        _decoded(entries, replace(given, marks=marks, moves=moves, digits=digits))
+        for marks, moves, digits in choices
+    ]
+    options = _best_fitting(options, list(map(_out_of_turn, options)), 2 * ODD_SHARE)
+    if options[0].has_move_values:
+        options = _by_empty_cells(options, entries, given)
+    options = _best_fitting(options, list(map(_out_of_turn, options)), CLOSE)
+    if len(options) > 1:
+        raise ambiguous("its spelling cannot be told", [option.layout for option in options])
+    return options[0]
+
+
+def _marks(entries: Entries, given: Layout) -> list[tuple[Token, ...]]:
+    """List the ways to take the symbols as the first mark, the other mark and empty."""
+    symbols = entries.symbols
+    if given.marks:
+        if not set(symbols) <= set(given.marks):
+            cause = f"its states are spelled with {listed(map(symbol_name, symbols))}"
+            raise Unreadable(cause, "give those as the marks")
+        return [given.marks]
+    spare = ("X", "O", "-") if set(symbols) & {"X", "O", *USUAL_EMPTY} else (1.0, 2.0, 0.0)
+    symbols = tuple(dict.fromkeys([*symbols, *spare]))[:3]  # a tiny table may lack a mark
+    ordered = sorted(symbols, key=lambda s: (s != "X", s != 1, symbol_name(s)))
+    empties = [symbol for symbol in symbols if symbol in USUAL_EMPTY] or ordered
+    return [(*(s for s in ordered if s != empty), empty) for empty in empties]
+
+
+def _numberings(entries: Entries, given: Layout) -> list[str | None]:
+    """List the ways of numbering moves that fit their range."""
+    moves = entries.moves
+    if not moves.shape[1]:
+        return [None]
+    if moves.shape[1] == 2:
+        fitting = ["row-col", "col-row"] if np.ptp(moves) <= 2 and moves.max() <= 3 else []
+    else:
+        fits = {"from-0": moves.max() < CELLS, "from-1": moves.min() > 0}
+        fitting = [name for name in fits if fits[name]]
+    if not fitting or given.moves not in (None, *fitting):
+        numbers = "pairs of numbers" if moves.shape[1] == 2 else "numbers"
+        described = f"its moves are {numbers} from {moves.min()} to {moves.max()}"
+        cause = f"{described}, which does not fit {given.moves or '3x3'}"
+        raise Unreadable(cause, "leave moves= out") if fitting else Unreadable(cause)
+    return [given.moves] if given.moves else [*fitting]
+
+
+def _digit_orders(entries: Entries, given: Layout) -> list[str | None]:
+    """List which ends of a state's number may be the first cell."""
+    if given.digits or not entries.numbered:
+        return [given.digits]
+    # For values of positions the other end is the board turned round, which no rule can tell.
+    return ["high", "low"] if entries.moves.shape[1] else ["high"]
+
+
+def _decoded(entries: Entries, layout: Layout) -> DecodedTable:
+    """Decode the entries under one layout."""
+    mark_of = dict(zip(layout.marks or (), (X, O, EMPTY), strict=True))
+    marks = np.array([mark_of[symbol] for symbol in entries.symbols], dtype=np.int8)[entries.states]
+    values = np.full((len(marks), CELLS if entries.moves.shape[1] else 1), np.nan)
+    values[entries.row, _cells(entries.moves, layout)] = entries.values
+    marks = marks[:, ::-1] if layout.digits == "low" else marks
+    return DecodedTable(
+        layout=layout, marks=marks, turns=entries.turns, values=values, left_out=entries.left_out
+    )
+
+
+def _cells(moves: Ints, layout: Layout) -> Ints:
+    """(values,): the cell, from 0, that each move means under the layout."""
+    if not moves.shape[1]:
+        return np.zeros(len(moves), dtype=int)
+    if moves.shape[1] == 2:
+        from_0 = moves - (moves.max() == 3)
+        places = from_0 @ ([3, 1] if layout.moves == "row-col" else [1, 3])
+    else:
+        places = moves[:, 0] - (layout.moves == "from-1")
+    return np.asarray(np.array([int(cell) - 1 for cell in layout.cells or ROW_BY_ROW])[places])
+
+
+def _best_fitting(
+    options: list[DecodedTable], misfits: list[float], slack: float
+) -> list[DecodedTable]:
+    """Keep the options whose misfit is within `slack` of the least."""
+    return [o for o, misfit in zip(options, misfits, strict=True) if misfit <= min(misfits) + slack]
+
+
+def _out_of_turn(option: DecodedTable) -> float:
+    """Return the share of the learned rows in which one side is two or more marks ahead."""
+    rows = informative(option.values).any(axis=1)
+    return float((abs(lead(option.marks[rows if rows.any() else ~rows])) > 1).mean())
+
+
+def _by_empty_cells(
+    options: list[DecodedTable], entries: Entries, given: Layout
+) -> list[DecodedTable]:
+    """Keep the layouts whose values sit on empty cells. If none does, try reordering the moves."""
+    # (options, kinds of evidence): the share of it on occupied cells
+    misfits = np.array([[_misfit(each, flags) for flags in _evidence(each)] for each in options])
+    if (telling := np.flatnonzero((misfits <= ODD_SHARE).any(axis=0))).size:
+        return _best_fitting(options, misfits[:, telling[0]].tolist(), CLOSE)
+    if given.cells is None and (given.moves is None or entries.unordered):
+        for option in options:
+            for flags in _evidence(option):
+                if cells := _order_of_cells(option, flags, entries):
+                    return [_decoded(entries, replace(option.layout, cells=cells))]
+    known = misfits[:, 0]
+    if given.cells is None and entries.unordered:
+        raise Unreadable("which cell each of its named moves is cannot be told", "number them")
+    if given.moves is None and entries.only_moves and known.min() > BY_CHANCE:
+        raise Unreadable(f"it seems to hold moves, but {known.min():.0%} are on occupied cells")
+    if np.nanmax(known, initial=0) > 1 - ODD_SHARE:  # its owner stored the board after the move
+        return _best_fitting(options, (-known).tolist(), CLOSE)
+    return _best_fitting(options, np.nansum(misfits[:, :3], axis=1).tolist(), CLOSE)
+
+
+def _evidence(option: DecodedTable) -> Iterator[Bools]:
+    """Yield sets of values that ought to be on empty cells, each (rows, 9), the broadest first.
+
+    Some learners give occupied cells a penalty, and some start every cell at random. So after all
+    the learned values come each row's best, and then the highest and the lowest of the table.
+    """
+    values = np.where(option.is_won[:, None], np.nan, option.values)
+    known = informative(values)
+    yield known
+    yield known & (values == np.fmax.reduce(values, axis=1, keepdims=True))
+    low, high = np.quantile(values[known], [EXTREME, 1 - EXTREME]) if known.any() else (0, 0)
+    for flags in (known & (values >= high), known & (values <= low)):
+        yield flags & (flags.sum() >= ENOUGH)
+
+
+def _misfit(option: DecodedTable, flags: Bools) -> float:
+    """Return the share of the flagged values that are on occupied cells, or NaN for none."""
+    return float((option.marks != EMPTY)[flags].mean()) if flags.any() else np.nan
+
+
+def _order_of_cells(option: DecodedTable, flags: Bools, entries: Entries) -> str | None:
+    """Match each move with the cell that is empty wherever that move has a value, if possible."""
+    occupied = flags.T.astype(int) @ (option.marks != EMPTY)  # (moves, cells)
+    fits = occupied <= ODD_SHARE * flags.sum(axis=0)[:, None]
+    if flags.sum() < ENOUGH or not fits.any(axis=1).all():
+        return None
+    possible = [image for image in BOARD_3X3.symmetries if fits[np.arange(CELLS), image].all()]
+    is_one_each = (fits.sum(axis=0) == 1).all() and (fits.sum(axis=1) == 1).all()
+    order = possible[0] if len(possible) == 1 else fits.argmax(axis=1)
+    cells = "".join(str(cell + 1) for cell in order)
+    if len(possible) == 1 or (is_one_each and entries.unordered):
+        return cells
+    if is_one_each:  # unless it is the cells of the state that are out of order
+        cause = "its moves are in no usual order of the cells"
+        raise ambiguous(cause, [replace(option.layout, cells=cells)])
+    if possible:
+        raise Unreadable("its moves do not go row by row, and too few show how", "give cells=")
+    return None

@@ -1,0 +1,112 @@
+"""Estimate the value that a table's entries had before training.
+
+Moves that were never tried still hold it. If they are not saved, the wins show it: with a fixed
+learning rate, a win that was tried once, twice or three times lies on a curve that can be followed
+back. Here the rate is 0.5 and the reward 1, so the start was 0.2 and the first update gave 0.6:
+
+>>> before_the_first_update(np.array([0.6, 0.8, 0.9, 0.95]))
+(0.2, 0.6)
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qttt.agents.evidence import NEARLY_ALL
+from qttt.agents.move_kinds import Moves
+from qttt.arrays import Floats
+
+REPEATED = 5  # times: fewer equal values may be moves that happened to learn alike
+MANY_DIFFERENT = 15  # values, all different, before that is taken for a random start
+SMALL = 0.06  # of the largest value: random starts are smaller, and a first update is larger
+
+
+@dataclass(frozen=True)
+class Start:
+    value: float | None  # None where the table does not show it
+    noise: float = 0.0  # random starting values lie within this distance of `value`
+
+
+def starting_value(moves: Moves, occupied: Floats) -> Start:
+    """`occupied` has what the side's rows hold at occupied cells, or NaN."""
+    return _random_start(moves, occupied) or Start(_fixed_start(moves, occupied))
+
+
+def _fixed_start(moves: Moves, occupied: Floats) -> float | None:
+    """Find a value that moves of different kinds share, since none of them was learned."""
+    early_wins = moves.wins & ~moves.is_last
+    wins, draws, risks, safe = (
+        moves.values[kind & moves.saved]
+        for kind in (early_wins, moves.draws, moves.risks, ~moves.risks & ~moves.wins)
+    )
+    common = [value for value in _commonest(risks) + _commonest(safe) if value in risks]
+    filler = _commonest(occupied[~np.isnan(occupied)])[:1]
+    for value in common:
+        if (value in wins and value in draws) or (value in filler and value in safe):
+            return value
+    if first_two := before_the_first_update(wins):
+        before, first = first_two
+        is_untried = first in common and before not in common and _has_whole_rows(moves)
+        return first if is_untried else before
+    if 0 in common:
+        return 0.0
+    # The least and the greatest may be results that were passed back with no discount.
+    is_inside = common and np.nanmin(moves.values) < common[0] < np.nanmax(moves.values)
+    return common[0] if is_inside and common[0] in safe and _has_whole_rows(moves) else None
+
+
+def before_the_first_update(wins: Floats) -> tuple[float, float] | None:
+    """Return the start and the value after one update, if the wins show a fixed learning rate.
+
+    Each step towards the reward is then a fixed share of the step before it.
+    """
+    distinct = np.unique(wins)
+    for values in (distinct[:4], distinct[::-1][:4]) if len(distinct) >= 4 else ():
+        steps = np.diff(values)
+        shares = steps[1:] / steps[:-1]
+        if shares[0] < 1 and abs(shares[0] - shares[1]) < 0.01:
+            return round(float(values[0] - steps[0] / shares[0]), 3) + 0.0, float(values[0])
+    return None
+
+
+def _commonest(values: Floats) -> list[float]:
+    """Return up to three values that are repeated, the most frequent first."""
+    distinct, counts = np.unique(values, return_counts=True)
+    order = np.argsort(-counts)[:3]
+    return list(distinct[order][counts[order] >= REPEATED].tolist())
+
+
+def _has_whole_rows(moves: Moves) -> bool:
+    """Whether a saved position nearly always has all its moves, tried or not."""
+    in_saved_rows = np.isin(moves.keys, moves.keys[moves.saved])
+    return bool(moves.saved.sum() > NEARLY_ALL * in_saved_rows.sum())
+
+
+def _random_start(moves: Moves, occupied: Floats) -> Start | None:
+    """Recognise a table that started from random numbers, whose untried moves all differ."""
+    if not np.isnan(occupied).any() and _are_all_different(occupied):
+        return _middle_and_reach(occupied)
+    sizes = abs(moves.values)
+    largest = np.max(sizes[moves.saved], initial=0)
+    small = moves.saved if largest < SMALL else sizes < SMALL * largest
+    if _are_all_different(untried := moves.values[small & moves.wins]):
+        return _middle_and_reach(untried)
+    # Moves that lead to one position share its value, in a table of positions.
+    untried = np.unique(moves.values[small & moves.risks])
+    are_many = len(untried) >= MANY_DIFFERENT
+    repeats = np.unique(moves.values[small], return_counts=True)[1].max(initial=0)
+    is_random = are_many and repeats <= REPEATED and _has_whole_rows(moves)
+    return _middle_and_reach(untried) if is_random else None
+
+
+def _middle_and_reach(values: Floats) -> Start:
+    """Describe random starting values by their median and how far they stray from it.
+
+    Five times the median distance takes in over three deviations, even of normal values.
+    """
+    middle = float(np.median(values))
+    return Start(value=middle, noise=float(5 * np.median(abs(values - middle))))
+
+
+def _are_all_different(values: Floats) -> bool:
+    return len(values) >= MANY_DIFFERENT and len(np.unique(values)) > NEARLY_ALL * len(values)

@@ -1,0 +1,82 @@
+"""What `verify` finds, as plain data. Cells count from 1."""
+
+from dataclasses import dataclass, field, fields
+
+from qttt.deferred import Deferred
+from qttt.judge.chances import Rates
+from qttt.judge.faults import Fault
+
+
+@dataclass(frozen=True)
+class Worth:
+    """What an agent takes each result to be worth. Each is None where too few moves show it."""
+
+    win: float | None
+    draw: float | None
+    loss: float | None
+    start: float | None  # the value of a move never tried
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One symptom of a bug, on one side."""
+
+    code: str
+    side: str
+    count: int
+    text: str
+    example: str  # a state that shows it
+
+
+@dataclass(frozen=True)
+class SideReport:
+    """How one side plays. The rates are exact, against a uniformly random opponent."""
+
+    unbeatable: bool
+    losing_line: list[int] | None  # cells from the empty board
+    win: float  # with the moves of `qttt move`
+    draw: float
+    loss: float
+    lost_by_force: bool  # whether even perfect play loses as this side, on this board
+    wrong: int
+    missing: int
+    even_ties: Rates  # with ties broken evenly, which compares fairly across tables
+    positions: int
+    # The wrong positions by kind of fault: those that its own play can meet, and the others.
+    reached: dict[str, int]
+    unreached: dict[str, int]
+    slow: int  # positions where it keeps the win, and may pass over a quicker one
+    first_top: Rates  # when it takes the first of its top-valued moves, as most programs do
+    # A perfect table needs no diagnosis, so its worth is worked out only if it is read.
+    worth: Deferred[Worth] = Deferred()  # noqa: RUF009 - a descriptor, not a shared default
+
+    def __getstate__(self) -> dict[str, object]:
+        """Pickle the worth itself, and not the table that it comes from."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+@dataclass(frozen=True)
+class Results:
+    """The fields of a report. A side with no table is None, and its positions do not count."""
+
+    perfect: bool
+    positions: int
+    missing: int
+    wrong: int
+    x: SideReport | None
+    o: SideReport | None
+    wrong_examples: list[Fault]
+    missing_examples: list[str]
+    layout: str | None  # how someone else's table was read
+    findings: list[Finding]
+    left_out: list[str] = field(default_factory=list)  # the parts of its file that were not used
+    unbeatable: bool = False  # on every side that it has
+    board: str = "3x3"
+    win: int = 3
+    account: str = ""  # how someone else's table was read, in words
+    notes: list[str] = field(default_factory=list)  # other readings, or how an agent was asked
+
+    @property
+    def likeliest_bug(self) -> str | None:
+        """The code of the first finding, unless that is `unexplored`, which is no bug."""
+        return next((each.code for each in self.findings if each.code != "unexplored"), None)

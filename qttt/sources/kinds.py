@@ -1,0 +1,49 @@
+"""The kinds of SOURCE, told apart without opening them."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from qttt.table.traits import traits_of
+
+Source = Any  # a path, a Command, a Player, a dict, a list, an array, a DataFrame or a function
+FIVE = "five"  # names the network that comes with qttt
+
+
+@dataclass(frozen=True)
+class Command:
+    """A source that is run. Only the command line makes one of a string."""
+
+    words: tuple[str, ...]
+    name: str
+
+
+def is_path(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def is_five(source: Source) -> bool:
+    """Whether it names the network that comes with qttt, and no file or folder of the user's."""
+    return is_path(source) and os.fsdecode(source) == FIVE and not os.path.lexists(source)
+
+
+def is_run(source: Source, function: str | None) -> bool:
+    """Whether it is a command, or a Python file whose function is asked for."""
+    is_python = is_path(source) and os.fsdecode(source).lower().endswith(".py")
+    return isinstance(source, Command) or (is_python and function is not None)
+
+
+def options_for(source: Source, reading: dict[str, Any]) -> dict[str, Any]:
+    """For one of several sources: without the options that are meant for the others."""
+    is_code = is_run(source, reading.get("function"))
+    return reading if is_code else reading | {"function": None, "timeout": None}
+
+
+def name_of(source: Source) -> str:
+    if is_path(source):
+        return os.fsdecode(source)
+    if isinstance(source, Command):
+        return source.name
+    if traits_of(source).is_asked:
+        return f"the {traits_of(source).noun}"
+    return f"the {'function' if callable(source) else type(source).__name__}"
