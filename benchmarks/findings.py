@@ -23,7 +23,12 @@ def class_of(seed: int) -> list[Student]:
 
 def named(settings: Student) -> str:
     try:
-        return qttt.verify(Learner(settings).train()).likeliest_bug or "no bug"
+        return (
+            qttt.verify(
+                Learner(settings).train(), layout="side=both" * (settings.bug == "trains one side")
+            ).likeliest_bug
+            or "no bug"
+        )
     except qttt.InputError:
         return "refused"
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from qttt.agents.columns.entries import Entries
 from qttt.agents.filler import informative
-from qttt.agents.layout import symbol_name
+from qttt.agents.layout import Layout, symbol_name
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.game.board import EMPTY, O, X, sides_to_move, swapped
 from qttt.game.drawing import draw
@@ -35,14 +35,19 @@ _WORDS = {
 }
 
 
-def account_of(table: DecodedTable, entries: Entries, name: str) -> str:
+def account_of(table: DecodedTable, entries: Entries, name: str, left_out: tuple[str, ...]) -> str:
     lines = [
         f"Read {name} as: {in_words(table, entries)}.",
         f"That is {table.layout.as_option()}",
-        *([left_out_line(table.left_out)] if table.left_out else []),
+        *([left_out_line(left_out)] if left_out else []),
         _example(table),
     ]
     return "\n".join(lines)
+
+
+def has_our_marks(layout: Layout) -> bool:
+    """Whether the file calls the first player X and the second O, as qttt does."""
+    return layout.seat == "alternate" and (layout.marks or ())[:2] == ("X", "O")
 
 
 def in_words(table: DecodedTable, entries: Entries) -> str:
@@ -85,5 +90,7 @@ def _example(table: DecodedTable) -> str:
         )
     }
     mover = names[X if is_swapped else int(sides[row])]
+    if not has_our_marks(layout):
+        mover = f"the {'first' if sides[row] == X else 'second'} player ({mover})"
     caption = f"One row, with {mover} to move, which qttt calls {to_states(marks[row, None])[0]}:"
     return f"{caption}\n{indent(draw('-' * BOARD_3X3.cells, BOARD_3X3, labels), '  ')}"

@@ -6,50 +6,82 @@ finished games are kept in the origin alone, where the diagnosis looks for them.
 
 import numpy as np
 
-from qttt.agents.account import account_of, in_words
+from qttt.agents.account import account_of, has_our_marks, in_words
 from qttt.agents.columns.entries import Entries
+from qttt.agents.left_out import (
+    FINISHED,
+    IMPOSSIBLE,
+    NO_VALUE,
+    OTHER_SIDE,
+    REPEATED,
+    ledger_in_words,
+)
+from qttt.agents.orient.absent import settle_absent
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.agents.orient.direction import for_the_mover
 from qttt.agents.refusals import Unreadable
+from qttt.arrays import Bools, Floats
 from qttt.game.board import EMPTY, LETTERS, SIDES, sides_to_move
 from qttt.game.keys import encode
-from qttt.progress import tell
-from qttt.table.origin import Origin
+from qttt.table.origin import Origin, OtherReading
 from qttt.table.qtable import LARGEST, QTable
 
 
-def assemble(table: DecodedTable, entries: Entries, name: str) -> QTable:
-    """Fill in the absent moves, tell the user how the table was read, and return it."""
-    table = _once_each(_of_present_sides(table)).with_layout(absent=table.layout.absent or "0")
-    layout, marks, saved = table.layout, table.marks, table.values.clip(-LARGEST, LARGEST)
-    absent = np.nan if layout.absent == "none" else float(layout.absent or 0)
-    values = np.where(marks == EMPTY, np.where(np.isnan(saved), absent, saved), np.nan)
-    playable = BOARD_3X3.in_play(marks) & ~np.isnan(values).all(axis=1)
+def finished(table: DecodedTable, entries: Entries) -> DecodedTable:
+    """Keep one row for each position of the sides that are judged, and settle the whole layout."""
+    table = _once_each(_of_present_sides(table))
+    table = table.book(~BOARD_3X3.in_play(table.marks), IMPOSSIBLE)
+    if entries.only_moves:  # a move that is not saved is one that it does not play
+        table = table.with_layout(absent=table.layout.absent or "0")
+    else:
+        table = settle_absent(table)
+    playable = _playable(table)
     if not playable.any():
         raise _none_in_play(table)
-    sides = np.unique(sides_to_move(marks[playable]))
-    table = table.with_layout(side="both" if len(sides) == 2 else LETTERS[sides[0]])
-    account = account_of(table.select(playable), entries, name)
-    tell(account)
+    sides = np.unique(sides_to_move(table.marks[playable]))
+    table = table.book(~playable, NO_VALUE)
+    return table.with_layout(side="both" if len(sides) == 2 else LETTERS[sides[0]])
+
+
+def as_qtable(
+    table: DecodedTable, entries: Entries, name: str, others: tuple[OtherReading, ...] = ()
+) -> QTable:
+    """Fill in the absent moves of a finished table, and record how it was read."""
+    layout, marks, playable = table.layout, table.marks, _playable(table)
     view = layout.view or "mover"
-    as_saved = for_the_mover(saved, marks, view)
+    left_out = (*entries.left_out, *ledger_in_words(table.ledger))
     origin = Origin(
         marks=marks,
-        values=as_saved,
-        layout=str(table.layout),
-        account=account,
-        left_out=table.left_out,
-        other_view=table.other_view,
-        counts_absent_as_zero=layout.absent == "0",
+        values=for_the_mover(table.values.clip(-LARGEST, LARGEST), marks, view),
+        layout=str(layout),
+        account=account_of(table.select(playable), entries, name, left_out),
+        left_out=left_out,
+        other_readings=others,
+        has_our_marks=has_our_marks(layout),
         in_words=in_words(table, entries),
     )
     info = {"layout": origin.layout} | ({"gives": "moves"} if entries.only_moves else {})
-    values = for_the_mover(values, marks, view)
+    values = for_the_mover(_filled(table), marks, view)
     return QTable(BOARD_3X3, encode(marks[playable]), values[playable], info, origin)
 
 
+def _filled(table: DecodedTable) -> Floats:
+    """(rows, 9): the value of every legal move, with the absent ones filled in."""
+    absent = np.nan if table.layout.absent == "none" else float(table.layout.absent or 0)
+    values = np.where(np.isnan(table.values), absent, table.values.clip(-LARGEST, LARGEST))
+    return np.where(table.marks == EMPTY, values, np.nan)
+
+
+def _playable(table: DecodedTable) -> Bools:
+    return np.asarray(BOARD_3X3.in_play(table.marks) & ~np.isnan(_filled(table)).all(axis=1))
+
+
+def _is_over(table: DecodedTable) -> Bools:
+    return np.asarray(table.is_won | table.marks.all(axis=1))
+
+
 def _none_in_play(table: DecodedTable) -> Unreadable:
-    if len(table.marks) and (table.is_won | table.marks.all(axis=1)).all():
+    if len(table.marks) and _is_over(table).all():
         advice = "if every move of a game got the same board, copy the board before you store it"
         return Unreadable("all its states are finished games", advice)
     return Unreadable(f"read as {table.layout.as_option()}, it has no position in play")
@@ -60,7 +92,8 @@ def _of_present_sides(table: DecodedTable) -> DecodedTable:
     sides, is_saved = sides_to_move(table.marks), ~np.isnan(table.values)
     held = np.unique(sides[(is_saved & table.legal).any(axis=1)]).tolist() or [*SIDES.values()]
     wanted = [SIDES[table.layout.side]] if table.layout.side in SIDES else held
-    return table.select(is_saved.any(axis=1) & np.isin(sides, wanted))
+    table = table.book(_is_over(table), FINISHED)
+    return table.drop(~np.isin(sides, wanted), OTHER_SIDE)
 
 
 def _once_each(table: DecodedTable) -> DecodedTable:
@@ -72,4 +105,4 @@ def _once_each(table: DecodedTable) -> DecodedTable:
         raise Unreadable(
             "it has two different rows for one position", "judge each table on its own"
         )
-    return table.select(first)
+    return table.keep_only(first, REPEATED)

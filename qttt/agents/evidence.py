@@ -7,6 +7,7 @@ from qttt.arrays import Floats
 ENOUGH = 30  # cases: the usual least sample for a mean or a rate to be worth testing
 SIGNIFICANT = 3  # standard errors: chance gives as much in one table of several hundred
 ODD_SHARE = 0.02  # of the entries may be damaged or odd, and the rest still be recognised
+RANDOM_START = 0.06  # of the largest value: random starts are smaller, and a first update larger
 NEARLY_ALL = 0.9  # a share that leaves room for a tenth of exceptions, such as random moves
 
 

@@ -19,9 +19,13 @@ FILLER_SHARE, FILLER_COUNT = 0.3, 20
 
 
 def informative(values: Floats) -> Bools:
-    """Flag the finite values other than the filler, which is 0 if no value is common enough."""
+    """Flag the finite values other than the filler."""
+    return np.asarray(np.isfinite(values) & (values != filler_of(values)))
+
+
+def filler_of(values: Floats) -> float:
+    """Return the commonest value if it is common enough, and otherwise 0."""
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     is_common = counts.max(initial=0) > max(FILLER_COUNT, FILLER_SHARE * counts.sum())
     is_policy = distinct.tolist() == [1]  # a 1 for each move to play
-    filler = float(distinct[counts.argmax()]) if is_common and not is_policy else 0.0
-    return np.asarray(np.isfinite(values) & (values != filler))
+    return float(distinct[counts.argmax()]) if is_common and not is_policy else 0.0

@@ -6,7 +6,7 @@
 """
 
 import shlex
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from math import isfinite
 from urllib.parse import quote, unquote
 
@@ -69,9 +69,17 @@ class Layout:
             parts["marks"] = "/".join(_escaped(symbol_name(mark)) for mark in self.marks)
         return ",".join(f"{name}={value}" for name, value in parts.items())
 
+    def updated(self, other: "Layout") -> "Layout":
+        """Return this layout, with the parts that `other` states in place of its own."""
+        return replace(self, **{name: part for name, part in vars(other).items() if part})
+
     def as_option(self) -> str:
-        """Write the layout as the caller would pass it: a quoted flag, or a keyword in Python."""
-        return named("layout", str(self) if named("layout") == "layout" else shlex.quote(str(self)))
+        return layout_option(str(self))
+
+
+def layout_option(layout: str) -> str:
+    """Write a layout as the caller would pass it: a quoted flag, or a keyword in Python."""
+    return named("layout", layout if named("layout") == "layout" else shlex.quote(layout))
 
 
 def symbol_name(symbol: Token) -> str:

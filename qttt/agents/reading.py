@@ -9,29 +9,44 @@ import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from qttt.agents.assemble import assemble
+from qttt.agents.assemble import as_qtable, finished
 from qttt.agents.columns.entries import Entries, joined
 from qttt.agents.columns.main_table import main_table, one_for_each_side
 from qttt.agents.columns.parts import parts_of
 from qttt.agents.files.content import contents_of_source
+from qttt.agents.filler import informative
 from qttt.agents.layout import Layout
+from qttt.agents.left_out import UNTRAINED
 from qttt.agents.orient.decoded import DecodedTable
 from qttt.agents.orient.direction import settle_view
+from qttt.agents.orient.lookalikes import require_an_agent
 from qttt.agents.orient.marks import decode_marks
 from qttt.agents.orient.positions import as_move_values
+from qttt.agents.orient.sides import without_an_untrained_side
 from qttt.agents.orient.symmetry import with_images
 from qttt.agents.orient.turns import settle_turns
 from qttt.agents.refusals import Unreadable
+from qttt.arrays import Floats, Ints
 from qttt.errors import FileError
 from qttt.formats.container import Container
-from qttt.table.origin import Origin
-from qttt.table.qtable import LARGEST, QTable
+from qttt.game.board import EMPTY
+from qttt.progress import tell
+from qttt.table.origin import Origin, OtherReading
+from qttt.table.qtable import LARGEST, QTable, origin_of, rows_of
 
-OURS = Layout(marks=("X", "O", "-"), seat="alternate", moves="from-1", view="mover", symmetry="no")
+OURS = Layout(
+    marks=("X", "O", "-"),
+    seat="alternate",
+    moves="from-1",
+    view="mover",
+    symmetry="no",
+    absent="none",
+)
 OUTWEIGHS = 100  # rows with learned values: fewer cannot outweigh our own spelling
 
 
@@ -41,35 +56,60 @@ def read_foreign(sources: Sequence[Any], name: str, given: Layout) -> QTable:
     tables = [entries for _, entries in chosen]
     with _refusals_about(name, tables[0].example):
         entries = joined(one_for_each_side(tables) or tables)
-        rows = _oriented(entries, replace(given, table=chosen[-1][0]))
+        given = replace(given, table=chosen[-1][0])
         kind = f" ({sources[0].kind.value})" if isinstance(sources[0], Container) else ""
-        return assemble(rows, entries, name + kind)
+        return _announced(_oriented(entries, given), entries, given, name + kind)
 
 
 def reinterpret_if_not_ours(origin: Origin, name: str) -> QTable | None:
     """Read rows in our spelling as a foreign table, or return None if they mean what ours do."""
+    if (
+        informative(np.where(origin.marks == EMPTY, origin.values, np.nan)).any(axis=1).sum()
+        < OUTWEIGHS
+    ):
+        return None
     row, cells = np.nonzero(~np.isnan(origin.values))
     entries = Entries(
         symbols=("-", "O", "X"),
         states=origin.marks,
         turns=np.zeros(len(origin.marks), dtype=int),
+        sizes=np.ones(len(origin.marks), dtype=int),
         row=row,
         moves=cells[:, None] + 1,
         values=origin.values[row, cells],
         left_out=origin.left_out,
     )
-    as_ours = DecodedTable(
-        layout=OURS, marks=origin.marks, turns=entries.turns, values=origin.values
-    )
-    if as_ours.learned_rows.sum() < OUTWEIGHS:
-        return None
     with _refusals_about(name):
-        rows = _oriented(entries, Layout())
-        return (
-            None
-            if rows.layout == OURS
-            else assemble(rows.with_layout(absent="none"), entries, name)
+        given = Layout(absent="none")
+        table = _oriented(entries, given)
+        if table.layout == OURS and not table.ledger[UNTRAINED]:
+            return None
+        return _announced(table, entries, given, name)
+
+
+def _announced(table: DecodedTable, entries: Entries, given: Layout, name: str) -> QTable:
+    """Finish an oriented table, and tell the user how it was read."""
+    table = finished(table, entries)
+    others = tuple(
+        OtherReading(
+            why=doubt.why,
+            layout=str(doubt.layout),
+            read=partial(_read_again, entries, given.updated(doubt.layout)),
         )
+        for doubt in table.doubts
+    )
+    result = as_qtable(table, entries, name, others)
+    if origin := origin_of(result):
+        tell(origin.account)
+    return result
+
+
+def _read_again(entries: Entries, given: Layout) -> tuple[Ints, Floats] | None:
+    try:
+        rows = rows_of(as_qtable(finished(_oriented(entries, given), entries), entries, name=""))
+    except Unreadable:
+        return None
+    return rows.keys, rows.values
 
 
 def _entries_of(source: Any, name: object, given: Layout) -> tuple[str | None, Entries]:
@@ -110,6 +150,8 @@ def _oriented(entries: Entries, given: Layout) -> DecodedTable:
     values = np.where(
         abs(entries.values) < LARGEST, entries.values, np.copysign(np.inf, entries.values)
     )
-    table = with_images(decode_marks(replace(entries, values=values), given))
-    table = settle_turns(table, marks_given=given.marks is not None)
+    table = decode_marks(replace(entries, values=values), given)
+    require_an_agent(table)
+    table = settle_turns(with_images(table), marks_given=given.marks is not None)
+    table = without_an_untrained_side(table)
     return settle_view(table) if table.has_move_values else as_move_values(table)

@@ -4,35 +4,37 @@ Moves that were never tried still hold it. If they are not saved, the wins show 
 learning rate, a win that was tried once, twice or three times lies on a curve that can be followed
 back. Here the rate is 0.5 and the reward 1, so the start was 0.2 and the first update gave 0.6:
 
->>> before_the_first_update(np.array([0.6, 0.8, 0.9, 0.95]))
+>>> before_the_first_update(np.repeat([0.6, 0.8, 0.9, 0.95], 10))
 (0.2, 0.6)
 """
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from qttt.agents.evidence import NEARLY_ALL
+from qttt.agents.evidence import NEARLY_ALL, RANDOM_START
+from qttt.agents.filler import filler_of
 from qttt.agents.move_kinds import Moves
 from qttt.arrays import Floats
 
 REPEATED = 5  # times: fewer equal values may be moves that happened to learn alike
 MANY_DIFFERENT = 15  # values, all different, before that is taken for a random start
-SMALL = 0.06  # of the largest value: random starts are smaller, and a first update is larger
 
 
 @dataclass(frozen=True)
 class Start:
     value: float | None  # None where the table does not show it
     noise: float = 0.0  # random starting values lie within this distance of `value`
+    is_sure: bool = True  # False if the value is only the likeliest
 
 
 def starting_value(moves: Moves, occupied: Floats) -> Start:
     """`occupied` has what the side's rows hold at occupied cells, or NaN."""
-    return _random_start(moves, occupied) or Start(_fixed_start(moves, occupied))
+    return _random_start(moves, occupied) or _fixed_start(moves, occupied)
 
 
-def _fixed_start(moves: Moves, occupied: Floats) -> float | None:
+def _fixed_start(moves: Moves, occupied: Floats) -> Start:
     """Find a value that moves of different kinds share, since none of them was learned."""
     early_wins = moves.wins & ~moves.is_last
     wins, draws, risks, safe = (
@@ -41,38 +43,65 @@ def _fixed_start(moves: Moves, occupied: Floats) -> float | None:
     )
     common = [value for value in _commonest(risks) + _commonest(safe) if value in risks]
     filler = _commonest(occupied[~np.isnan(occupied)])[:1]
+    has_whole_rows = _has_whole_rows(moves)
     for value in common:
-        if (value in wins and value in draws) or (value in filler and value in safe):
-            return value
+        is_in_all_kinds = value in wins and value in draws and has_whole_rows
+        if is_in_all_kinds or (value in filler and value in safe):
+            return Start(value)
     if first_two := before_the_first_update(wins):
         before, first = first_two
-        is_untried = first in common and before not in common and _has_whole_rows(moves)
-        return first if is_untried else before
-    if 0 in common:
-        return 0.0
+        is_untried = first in common and before not in common and has_whole_rows
+        return Start(first if is_untried else before)
+    if 0 in common and 0 in safe:
+        return Start(0.0)
+    if (middle := _between_two_first_updates(moves.values[moves.saved & ~moves.wins])) is not None:
+        return Start(middle)
     # The least and the greatest may be results that were passed back with no discount.
     is_inside = common and np.nanmin(moves.values) < common[0] < np.nanmax(moves.values)
-    return common[0] if is_inside and common[0] in safe and _has_whole_rows(moves) else None
+    if is_inside and common[0] in safe and has_whole_rows:
+        return Start(common[0], is_sure=common[0] == filler_of(moves.values))
+    return Start(0.0 if 0 in common else None, is_sure=False)
+
+
+def _between_two_first_updates(values: Floats) -> float | None:
+    """Find a common value that lies just midway between two others, as 0.5 does for 0.4 and 0.6.
+
+    Those are one update towards a loss and one towards a win, from a start between the rewards.
+    """
+    common = _commonest(values, most=5)
+    middles = [
+        each
+        for each in common
+        if any(
+            np.isclose(low + high, 2 * each)
+            for low, high in combinations(common, 2)
+            if each not in (low, high)
+        )
+    ]
+    return middles[0] if len(middles) == 1 else None
 
 
 def before_the_first_update(wins: Floats) -> tuple[float, float] | None:
     """Return the start and the value after one update, if the wins show a fixed learning rate.
 
-    Each step towards the reward is then a fixed share of the step before it.
+    Each step towards the reward is then a fixed share of the step before it. The least learned win
+    may have had many updates, so it counts as a first update only if many wins share it.
     """
-    distinct = np.unique(wins)
-    for values in (distinct[:4], distinct[::-1][:4]) if len(distinct) >= 4 else ():
+    distinct, counts = np.unique(wins, return_counts=True)
+    for step in (1, -1) if len(distinct) >= 4 else ():
+        values, (first_count, second_count) = distinct[::step][:4], counts[::step][:2]
         steps = np.diff(values)
         shares = steps[1:] / steps[:-1]
-        if shares[0] < 1 and abs(shares[0] - shares[1]) < 0.01:
+        is_first = first_count >= max(REPEATED, second_count / 2)
+        if is_first and shares[0] < 1 and abs(shares[0] - shares[1]) < 0.01:
             return round(float(values[0] - steps[0] / shares[0]), 3) + 0.0, float(values[0])
     return None
 
 
-def _commonest(values: Floats) -> list[float]:
-    """Return up to three values that are repeated, the most frequent first."""
+def _commonest(values: Floats, most: int = 3) -> list[float]:
+    """Return a few values that are repeated, the most frequent first."""
     distinct, counts = np.unique(values, return_counts=True)
-    order = np.argsort(-counts)[:3]
+    order = np.argsort(-counts)[:most]
     return list(distinct[order][counts[order] >= REPEATED].tolist())
 
 
@@ -88,7 +117,7 @@ def _random_start(moves: Moves, occupied: Floats) -> Start | None:
         return _middle_and_reach(occupied)
     sizes = abs(moves.values)
     largest = np.max(sizes[moves.saved], initial=0)
-    small = moves.saved if largest < SMALL else sizes < SMALL * largest
+    small = moves.saved if largest < RANDOM_START else sizes < RANDOM_START * largest
     if _are_all_different(untried := moves.values[small & moves.wins]):
         return _middle_and_reach(untried)
     # Moves that lead to one position share its value, in a table of positions.

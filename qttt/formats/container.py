@@ -19,6 +19,7 @@ MAX_GZIP_MEBIBYTES = 64  # unpacked: the most that any foreign file may hold
 ADAPTERS = "docs/agents.md#adapters"
 ASK_IT = f"to judge the agent in it, write ten lines that ask it: see {ADAPTERS}"
 OR_ASK_IT = f"(or ask the agent itself: see {ADAPTERS})"
+UNSHELVE = "open it with shelve, and save dict(shelf) with pickle.dump"
 # What may stand before JSON or a literal: comments, a Markdown fence, and as in `const q = `.
 PREAMBLE = re.compile(r"(?:\s*(?:#|//|```).*\n){0,50}\s*(?:(?:\w+ )?\w+ ?= ?)?")
 
@@ -165,6 +166,16 @@ def _database(head: Head) -> Found:
     return Kind.DATABASE if head.data.startswith(b"SQLite format 3\0") else None
 
 
+def _shelf(head: Head) -> Found:
+    """`shelve` writes a dbm file, or else an index of keys with offsets in blocks of 512 bytes."""
+    is_dbm = re.match(
+        rb"[\xcd-\xcf]\x9a\x57\x13|(.{12})?(\0\x06\x15a|a\x15\x06\0)", head.data, re.S
+    )
+    index = re.findall(r"""^['"].*['"], \((\d{1,12}), (\d{1,12})\)\r?$""", head.text, re.MULTILINE)
+    is_index = index and all(int(at) % 512 == 0 and int(size) > 3 for at, size in index)
+    return f"a file of a `shelve`; {UNSHELVE} {OR_ASK_IT}" if is_dbm or is_index else None
+
+
 def _npy(head: Head) -> Found:
     return Kind.NPY if head.data.startswith(b"\x93NUMPY") else None
 
@@ -205,6 +216,7 @@ RECOGNISERS = (
     _archive,
     _compressed,
     _database,
+    _shelf,
     _npy,
     _pickle,
     _binary,

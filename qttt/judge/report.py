@@ -14,6 +14,7 @@ from qttt.judge.screen import screen
 from qttt.judge.side_report import as_sampled, side_report
 from qttt.parallel import in_order
 from qttt.progress import track
+from qttt.table.origin import OUR_NAMES
 from qttt.table.qtable import QTable, origin_of, provenance_of
 
 EXAMPLES = 3
@@ -64,6 +65,7 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, notes: list[str
         win=table.board.win,
         account=origin.account if origin else "",
         notes=notes,
+        side_names=list((origin.side_names if origin else OUR_NAMES).values()),
     )
 
 

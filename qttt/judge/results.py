@@ -75,6 +75,8 @@ class Results:
     win: int = 3
     account: str = ""  # how someone else's table was read, in words
     notes: list[str] = field(default_factory=list)  # other readings, or how an agent was asked
+    # What the text calls `x` and `o`. They are not X and O if the file has other marks.
+    side_names: list[str] = field(default_factory=lambda: ["X", "O"])
 
     @property
     def likeliest_bug(self) -> str | None:

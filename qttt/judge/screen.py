@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from textwrap import indent, wrap
 
-from qttt.game.board import LETTERS, Board, side_after
+from qttt.game.board import LETTERS, SIDES, Board, side_after
 from qttt.game.drawing import draw
 from qttt.game.state import replay, to_states
 from qttt.judge.chances import Rates
 from qttt.judge.results import Finding, Results, SideReport
-from qttt.table.origin import left_out_line
+from qttt.table.origin import OUR_NAMES, left_out_line
 from qttt.words import counted, listed, printable, short_number
 
 WIDTH = 100
@@ -16,7 +16,7 @@ WIDTH = 100
 
 def screen(report: Results, in_full: bool = False) -> str:
     board = Board.parse(report.board, report.win)
-    sides = {"X": report.x, "O": report.o}
+    sides = dict(zip(report.side_names, (report.x, report.o), strict=True))
     verdicts = [
         line
         for name, side in sides.items()
@@ -28,7 +28,7 @@ def screen(report: Results, in_full: bool = False) -> str:
         [*_headline(report, board), *verdicts, *_slow(report)],
         list(_reading(report)),
         *(
-            _finding(group, board, is_first=group is groups[0])
+            _finding(group, report, board, is_first=group is groups[0])
             for group in groups[: None if in_full else 1]
         ),
         *(_losing_game(*each, board) for each in lost[: None if in_full else 1]),
@@ -43,8 +43,9 @@ def screen(report: Results, in_full: bool = False) -> str:
 
 def _headline(report: Results, board: Board) -> Iterator[str]:
     if report.unbeatable and not report.perfect:
-        names = [name for name, side in (("X", report.x), ("O", report.o)) if side]
-        yield f"Unbeatable as {listed(names)}: no opponent can lead it to a fault that loses."
+        sides = zip(report.side_names, (report.x, report.o), strict=True)
+        names = _sides_in_words([name for name, side in sides if side])
+        yield f"Unbeatable as {names}: no opponent can lead it to a fault that loses."
     verdict = "Perfect" if report.perfect else "Not perfect"
     counts = f"{report.wrong:,} wrong, {report.missing:,} missing"
     yield f"{verdict}: {counted(report.positions, 'position')} on {board}, {counts}."
@@ -52,12 +53,12 @@ def _headline(report: Results, board: Board) -> Iterator[str]:
 
 def _side(name: str, side: SideReport | None, in_full: bool) -> Iterator[str]:
     if side is None:
-        yield f"{name} is absent: it has no answer for that side."
+        yield f"{_capital(name)} is absent: it has no answer for that side."
         return
-    why = f", as any {name} can on this board" if side.lost_by_force else ""
-    verdict = f"{name} is unbeatable." if side.unbeatable else f"{name} can be beaten{why}."
+    why = f", as any {name.removeprefix('the ')} can on this board" if side.lost_by_force else ""
+    verdict = _capital(name) + (" is unbeatable." if side.unbeatable else f" can be beaten{why}.")
     if not in_full:
-        yield f"{verdict} Against a random opponent it {_rates(side.even_ties)}."
+        yield f"{verdict} Against random play it {_rates(side.even_ties)}."
         return
     yield verdict
     yield f"  Against a random opponent, with ties broken evenly, it {_rates(side.even_ties)}."
@@ -89,8 +90,9 @@ def _slow(report: Results) -> Iterator[str]:
 
 def _reading(report: Results) -> Iterator[str]:
     if report.account:
-        first, *rest = map(printable, report.account.split("\n"))
-        yield from (*wrap(first, WIDTH, break_long_words=False, break_on_hyphens=False), *rest)
+        for line in report.account.split("\n"):
+            is_prose = line.startswith(("Read ", "Left out"))
+            yield from _wrapped(printable(line)) if is_prose else [printable(line)]
     elif report.left_out:
         yield printable(left_out_line(report.left_out))
     for note in report.notes:
@@ -99,18 +101,23 @@ def _reading(report: Results) -> Iterator[str]:
         yield from (*lines, last + use + option)
 
 
+def _wrapped(text: str) -> list[str]:
+    return wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False)
+
+
 def _by_code(findings: list[Finding]) -> list[list[Finding]]:
     codes = dict.fromkeys(finding.code for finding in findings)
     return [[finding for finding in findings if finding.code == code] for code in codes]
 
 
-def _finding(group: list[Finding], board: Board, *, is_first: bool) -> list[str]:
+def _finding(group: list[Finding], report: Results, board: Board, *, is_first: bool) -> list[str]:
     """What holds for both sides is said once, with the first side's numbers."""
-    first, sides = group[0], listed(finding.side.upper() for finding in group)
+    name_of = dict(zip(SIDES, report.side_names, strict=True))
+    first, sides = group[0], _sides_in_words([name_of[finding.side] for finding in group])
     lead = "The likeliest bug is" if is_first else "There is a sign of"
     if first.code == "unexplored":
         lead = "No bug shows, but it is" if is_first else "It is also"
-    whose = f" As {first.side.upper()}:" if len(group) > 1 else ""
+    whose = f" As {name_of[first.side]}:" if len(group) > 1 else ""
     return _drawn(
         f"{lead} {first.code}, as {sides}.{whose} {first.text} For example:", first.example, board
     )
@@ -135,8 +142,16 @@ def _examples(report: Results, board: Board) -> Iterator[list[str]]:
 
 
 def _drawn(caption: str, state: str, board: Board) -> list[str]:
-    return [*wrap(caption, WIDTH, break_on_hyphens=False), indent(draw(state, board), "  ")]
+    return [*_wrapped(caption), indent(draw(state, board), "  ")]
 
 
 def _rates(rates: Rates | SideReport) -> str:
     return f"wins {rates.win:.2%}, draws {rates.draw:.2%} and loses {rates.loss:.2%}"
+
+
+def _capital(name: str) -> str:
+    return name[0].upper() + name[1:]
+
+
+def _sides_in_words(names: list[str]) -> str:
+    return "both players" if len(names) > 1 and names != list(OUR_NAMES.values()) else listed(names)

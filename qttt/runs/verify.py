@@ -66,7 +66,7 @@ def _notes(table: QTable, audit: Audit) -> list[str]:
         return list(origin.notes)
     from qttt.agents.other_readings import other_readings
 
-    return list(other_readings(table, origin, audit))
+    return list(other_readings(origin, audit))
 
 
 def verify_each(sources: Sequence[Source], **reading: Any) -> Results:

@@ -1,12 +1,23 @@
 """What a table's file held besides the table: the evidence for signs of a bug."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from qttt.arrays import Floats, Ints
-from qttt.words import listed
+from qttt.game.board import O, X
 
+OUR_NAMES = {X: "X", O: "O"}
 MAX_NAMED = 8  # of the things left out, in the line for people; the report has them all
+
+
+@dataclass(frozen=True)
+class OtherReading:
+    """A reading of someone else's table that the file cannot rule out."""
+
+    why: str
+    layout: str  # the parts of a layout that choose it
+    # Reads the file that way, and gives the keys and values of its rows; None if that fails.
+    read: Callable[[], tuple[Ints, Floats] | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +30,16 @@ class Origin:
     account: str = ""
     left_out: tuple[str, ...] = ()  # the columns and parts of the file that were not used
     notes: tuple[str, ...] = ()  # for the report: how an agent was asked
-    # Readings that the file cannot rule out: another `view`, or leaving absent moves out.
-    other_view: str | None = None
-    counts_absent_as_zero: bool = False
+    other_readings: tuple[OtherReading, ...] = ()
+    has_our_marks: bool = True  # whether the file, too, calls the first player X
     in_words: str = ""  # the layout alone, as the account begins
+
+    @property
+    def side_names(self) -> dict[int, str]:
+        """What to call the sides, so that a file's own X and O are never contradicted."""
+        return OUR_NAMES if self.has_our_marks else {X: "the first player", O: "the second player"}
 
 
 def left_out_line(names: Sequence[str]) -> str:
     more = [f"{len(names) - MAX_NAMED:,} more"] if len(names) > MAX_NAMED else []
-    return f"Left out: {listed([*names[:MAX_NAMED], *more])}."
+    return f"Left out: {'; '.join([*names[:MAX_NAMED], *more])}."

@@ -11,7 +11,7 @@ from tests.helpers import sampled
 
 
 @pytest.mark.parametrize("seed", sampled(range(120), every=8))
-def test_a_file_gives_its_agents_true_counts_or_is_refused_with_its_true_cause(tmp_path, seed):
+def test_a_file_gives_its_agents_true_counts_or_offers_the_reading_that_does(tmp_path, seed):
     saved, path = saved_agent(seed), tmp_path / "agent"
     path.write_bytes(saved.data)
     try:
@@ -23,5 +23,9 @@ def test_a_file_gives_its_agents_true_counts_or_is_refused_with_its_true_cause(t
         offers = re.findall(r"layout='([^']+)'", str(refusal))
         assert saved.counts in [counts_in(qttt.verify(path, layout=offer)) for offer in offers]
     else:
-        assert counts_in(report) == saved.counts, saved.choices
+        if counts_in(report) != saved.counts:
+            # Only a sound agent's values overturn custom. The report then offers the true reading.
+            assert saved.choices["bug"] or saved.choices["shape"] is best_move, saved.choices
+            (offer,) = re.findall(r"By custom.*layout='([^']+)'", "\n".join(report.notes))
+            assert counts_in(qttt.verify(path, layout=offer)) == saved.counts, saved.choices
         assert all(word in " ".join(report.left_out) for word in saved.left_out), saved.choices

@@ -16,6 +16,7 @@ import pandas as pd
 import pytest
 
 import qttt
+from qttt.agents.left_out import UNTRAINED
 from tests.agents.layouts import (
     AFTER,
     EVERY,
@@ -74,15 +75,25 @@ def memory():
     return [(text(s), c, -0.1) for s, c, _ in random.Random(0).choices(MOVES, k=20_000)]
 
 
+UNPLAYABLE = [
+    "10,730 entries of positions that no game reaches",
+    "2,907 entries of the opponent's turn, or of games that the other mark opened",
+    "1,526 entries of finished games",
+]
+EMPTY_BOARD = "1 entry of the empty board, which no move leads to"
 # Each is the content of a file, what is left out of it, and the rows that it stands for if not Q.
 FILES = {
     "a Counter": lambda: (repr(Counter({(text(s), c): v for s, c, v in MOVES})), []),
     "dill": lambda: (with_dill(), ["decay"]),
     "Python 2": lambda: (from_python_2(WHOLE), ["alpha"]),
     "Python 2 on Windows": lambda: (pickle.dumps(WHOLE, 0).replace(b"\n", b"\r\n"), []),
-    "savetxt": lambda: (saved(np.savetxt, matrix(number)), [], EVERY),
-    "a transposed array": lambda: (transposed(), [], EVERY),
-    "spare rows and a column 0": lambda: (with_spare_rows(), ["column 1"], EVERY),
+    "savetxt": lambda: (saved(np.savetxt, matrix(number)), UNPLAYABLE, EVERY),
+    "a transposed array": lambda: (transposed(), UNPLAYABLE, EVERY),
+    "spare rows and a column 0": lambda: (
+        with_spare_rows(),
+        ["column 1", "317 entries whose number is no board", *UNPLAYABLE],
+        EVERY,
+    ),
     "the best move last": lambda: (
         frame().assign(best=frame().idxmax(axis=1)).to_csv(),
         ["column best"],
@@ -137,7 +148,7 @@ FILES = {
     ),
     "repeated boards": lambda: (
         as_csv([text(s), *row] for s, r in Q.items() for row in (nine(r), nine({}))),
-        [],
+        [f"{len(Q):,} entries repeated"],
     ),
     "a record for the move": lambda: (
         pickle.dumps({(text(s), Move(*divmod(c, 3), turn(s))): v for s, c, v in MOVES}),
@@ -169,10 +180,14 @@ FILES = {
     ),
     "a minimax memo": lambda: (
         pickle.dumps({s: result(s) * (-1) ** (turn(s) == "o") for s in STATES}),
-        [],
+        [EMPTY_BOARD],
         PERFECT,
     ),
-    "a negamax memo": lambda: (pickle.dumps({cells(s): result(s) for s in STATES}), [], PERFECT),
+    "a negamax memo": lambda: (
+        pickle.dumps({cells(s): result(s) for s in STATES}),
+        [EMPTY_BOARD],
+        PERFECT,
+    ),
     "a move and its result": lambda: (
         pickle.dumps({s: (GAME.best(s)[0] - 1, result(s)) for s in STATES}),
         ["column value.2"],
@@ -180,7 +195,7 @@ FILES = {
     ),
     "X's positions, with the games that it lost": lambda: (
         pickle.dumps({s: v for s, v in V.items() if turn(s) == "o" or GAME.won(s)}),
-        [],
+        [f"{sum(turn(s) == 'x' and GAME.won(s) for s in V)} entries {UNTRAINED}"],
         AFTER,
         "x",
     ),

@@ -9,7 +9,8 @@ What the symbols and the moves' numbers mean is not decided yet.
 """
 
 import re
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,11 @@ from qttt.agents.columns.state_numbers import mark_differences
 from qttt.agents.columns.states import States, states_in
 from qttt.agents.columns.values import FEW, label_of
 from qttt.agents.evidence import ODD_SHARE
+from qttt.agents.files.lines import Lines
 from qttt.agents.files.tokens import CELLS, Token, Tokeniser
 from qttt.agents.filler import informative
 from qttt.agents.layout import Layout
+from qttt.agents.left_out import NO_BOARD, NO_VALUE, REPEATED, Ledger
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.keys import encode
@@ -37,13 +40,15 @@ class Entries:
     symbols: tuple[Token, ...]  # that the states are spelled with
     states: Ints  # (rows, 9) places in `symbols`
     turns: Ints  # (rows,) which of two marks is saved beside the state, or 0 throughout
+    sizes: Ints  # (rows,) how many entries of the file each was made from
     row: Ints  # (values,)
     moves: Ints  # (values, 1) numbers, (values, 2) pairs, or (values, 0) for a state's own value
     values: Floats  # (values,)
     numbered: bool = False  # whether the states were saved as numbers
     only_moves: bool = False  # whether the table has the move to play, and no values
     unordered: bool = False  # whether the moves' numbers are made up, for words
-    left_out: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # names of columns, lines and other parts
+    ledger: Ledger = field(default_factory=Counter)  # the entries that made no row
     example: str = ""  # one entry, as it was found
 
     def select(self, kept: Bools) -> "Entries":
@@ -55,10 +60,12 @@ def entries_of(part: Any, tokeniser: Tokeniser, given: Layout) -> Entries:
     """Read a part as a table. A refusal shows the entry at fault, or else one from the middle."""
     grid = grid_of(part, tokeniser)
     try:
-        return _entries(grid, given)
+        entries = _entries(grid, given)
     except Unreadable as error:
         error.entry = grid.shown(grid.rows // 2 if error.row is None else error.row)
         raise
+    lines = [f"line {number:,}" for number in part.skipped] if isinstance(part, Lines) else []
+    return replace(entries, left_out=(*lines, *entries.left_out))
 
 
 def _entries(grid: TokenGrid, given: Layout) -> Entries:
@@ -68,25 +75,42 @@ def _entries(grid: TokenGrid, given: Layout) -> Entries:
     turns = np.zeros(grid.rows, dtype=int) if states.turns is None else states.turns
     if turn:
         turns = np.array([mark != min(turn.distinct, key=str) for mark in turn.tokens], dtype=int)
-    is_board = (states.codes >= 0).all(axis=1)  # an array may have spare rows
+    is_board = np.asarray((states.codes >= 0).all(axis=1))  # an array may have spare rows
     ids = np.where(is_board, 2 * encode(states.codes) + turns, -1)
     rest = [column for column in rest if column is not turn]
     shape = shape_of(NonStateColumns(columns=rest, states=states, ids=ids, given=given))
-    kept = _once_each(shape, ids)
+    unused = [column for column in rest if column not in shape.columns]
+    kept = _once_each(shape, ids, unused)
+    sources = np.unique(shape.entry[kept])  # the entries that a value is taken from
     _, first, row = np.unique(ids[shape.entry[kept]], return_index=True, return_inverse=True)
     own = shape.entry[kept][first]
     return Entries(
         symbols=states.symbols,
         states=states.codes[own],
         turns=turns[own],
+        sizes=np.unique(ids[sources], return_counts=True)[1],
         row=row,
         moves=shape.moves[kept],
         values=shape.values[kept],
         numbered=states.numbered,
         only_moves=shape.only_moves,
         unordered=shape.unordered,
-        left_out=_left_out([column for column in rest if column not in shape.columns], grid),
+        left_out=_left_out(unused, grid),
+        ledger=_ledger(grid, shape, is_board, len(sources)),
         example=grid.shown(grid.rows // 2),
+    )
+
+
+def _ledger(grid: TokenGrid, shape: Shape, is_board: Bools, used: int) -> Ledger:
+    """Account for the entries of the grid, of which only `used` gave a value."""
+    has_value = np.zeros(grid.rows, dtype=bool)
+    has_value[shape.entry[~np.isnan(shape.values)]] = True
+    return Counter(
+        {
+            NO_BOARD: int((~is_board).sum()),
+            NO_VALUE: int((is_board & ~has_value).sum()) + grid.empty,
+            REPEATED: int((is_board & has_value).sum()) - used,
+        }
     )
 
 
@@ -123,7 +147,7 @@ def _follows_turns(column: Column, states: States) -> bool:
     return False
 
 
-def _once_each(shape: Shape, ids: Ints) -> Ints:
+def _once_each(shape: Shape, ids: Ints, unused: list[Column]) -> Ints:
     """Return the places of the values to keep, one for each state and move.
 
     A learned value is preferred to a filler. Two learned values that differ are refused.
@@ -135,6 +159,8 @@ def _once_each(shape: Shape, ids: Ints) -> Ints:
         raise Unreadable("it has states, and no values")
     _, first, same = np.unique(slots[order], return_index=True, return_inverse=True)
     differs = known[order] & (shape.values[order] != shape.values[order[first]][same])
+    if differs.any() and any(column.field.is_key and len(column.distinct) > 1 for column in unused):
+        raise Unreadable("a part of its keys is no state, move or turn in a form that qttt reads")
     if differs.any():
         cause = "it has two different values for one state and move"
         raise Unreadable(cause, "keep the one that is played", int(shape.entry[order[differs][0]]))
@@ -147,11 +173,11 @@ def _left_out(unused: list[Column], grid: TokenGrid) -> tuple[str, ...]:
     """Name the columns that were not used. A field that is wholly unused is named once."""
     names = []
     for column in unused:
-        field = column.field
-        is_whole = all(each in unused for each in grid.columns if each.field is field)
-        if column.distinct - BLANKS or field.name:
-            label = field.label if is_whole else label_of(column, grid.columns)
-            names.append(label if field.is_key else f"column {label}")
+        owner = column.field
+        is_whole = all(each in unused for each in grid.columns if each.field is owner)
+        if column.distinct - BLANKS or owner.name:
+            label = owner.label if is_whole else label_of(column, grid.columns)
+            names.append(label if owner.is_key else f"column {label}")
     return tuple(dict.fromkeys(names))
 
 
@@ -166,6 +192,8 @@ def joined(parts: list[Entries]) -> Entries:
         symbols=symbols,
         states=np.vstack([np.array([*map(symbols.index, p.symbols)])[p.states] for p in parts]),
         turns=np.concatenate([part.turns for part in parts]),
+        sizes=np.concatenate([part.sizes for part in parts]),
+        ledger=sum((part.ledger for part in parts), Counter()),
         row=np.concatenate([part.row + start for part, start in zip(parts, starts, strict=False)]),
         moves=np.vstack([part.moves for part in parts]),
         values=np.concatenate([part.values for part in parts]),

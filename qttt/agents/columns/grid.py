@@ -83,6 +83,7 @@ class TokenGrid:
     columns: list[Column]
     rows: int
     shown: Callable[[int], str]  # says where an entry is, and shows it as it was found
+    empty: int  # keys whose mapping is empty, which have no row here
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class ParallelLists:
 
 
 def grid_of(part: Any, tokeniser: Tokeniser) -> TokenGrid:
-    fields = _fields(part, tokeniser)
+    fields, empty = _fields(part, tokeniser)
     rows = len(fields[0].things) if fields else 0
     if not rows:
         raise NoTable("it is empty", "train the agent before saving it")
@@ -111,28 +112,28 @@ def grid_of(part: Any, tokeniser: Tokeniser) -> TokenGrid:
         rest = [_as_found(field.things[row]) for field in fields if not field.is_key]
         return f"entry {row + 1:,} is {_short(': '.join([*keys, ', '.join(rest)]))}"
 
-    return TokenGrid(columns, rows, shown)
+    return TokenGrid(columns=columns, rows=rows, shown=shown, empty=empty)
 
 
-def _fields(part: Any, tokeniser: Tokeniser) -> list[Field]:
-    """Split the entries into fields, according to the kind of container that holds them."""
+def _fields(part: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
+    """Split the entries into fields. Also count the keys that have nothing under them."""
     if isinstance(part, Lines):
-        return _by_place(part.body, part.header, tokeniser)
+        return _by_place(part.body, part.header, tokeniser), 0
     if isinstance(part, ParallelLists):
-        return [Field(name, name, False, _listed(things)) for name, things in part.lists]
+        return [Field(name, name, False, _listed(things)) for name, things in part.lists], 0
     if (pairs := pairs_of(part)) is not None:
         return _under_keys(pairs, tokeniser)
     items = _listed(_rows_first(part) if isinstance(part, np.ndarray) else part)
     tokeniser.spend(len(items))
     items = list(map(rebuilt, items))
     if set(map(type, items)) <= {list, tuple}:
-        return _by_place(items, [], tokeniser)
+        return _by_place(items, [], tokeniser), 0
     if all(pairs_of(item) is not None and not has_names(pairs_of(item)) for item in items):
-        if len(items) == CELLS:  # a mapping for each move
-            return _under_keys(list(enumerate(items)), tokeniser)
         Budget(MAX_ENTRIES, "entries").spend(sum(map(len, items)))
+        if len(items) == CELLS:  # a mapping for each move, or else for each depth
+            return _under_keys(list(enumerate(items)), tokeniser)
         return _under_keys([pair for item in items for pair in pairs_of(item)], tokeniser)
-    return _by_name(items, tokeniser)
+    return _by_name(items, tokeniser), 0
 
 
 def _listed(things: Any) -> Sequence[Any]:
@@ -153,12 +154,13 @@ def _rows_first(array: Any) -> Any:
     return array.reshape(-1, CELLS) if array.ndim > 2 and array.shape[-1] == CELLS else array
 
 
-def _under_keys(pairs: Any, tokeniser: Tokeniser) -> list[Field]:
+def _under_keys(pairs: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
     """Flatten nested mappings to an entry for each leaf, with a field for each level's key."""
     keys: list[list[Any]] = []  # for each level, (entries,)
-    inner, depth = [pairs], 0
+    inner, depth, empty = [pairs], 0, 0
     while True:
         sizes = list(map(len, inner))
+        empty += sizes.count(0)
         Budget(MAX_ENTRIES, "entries").spend(sum(sizes))
         tokeniser.spend(sum(sizes) * (depth := deeper(depth)))
         owners = np.repeat(np.arange(len(inner)), sizes).tolist()
@@ -168,7 +170,7 @@ def _under_keys(pairs: Any, tokeniser: Tokeniser) -> list[Field]:
         if not (inner := _further_keys(leaves)):
             break
     fields = [Field("", f"key {n}", True, level) for n, level in enumerate(keys, 1)]
-    return [*fields, *_by_name(leaves, tokeniser)]
+    return [*fields, *_by_name(leaves, tokeniser)], empty
 
 
 def _further_keys(leaves: list[Any]) -> list[Any]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from qttt.agents.columns.grid import BLANKS, Column
 from qttt.agents.columns.states import States
+from qttt.agents.evidence import ENOUGH
 from qttt.agents.files.tokens import CELLS
 from qttt.arrays import Bools, Floats, Ints
 
@@ -44,10 +45,18 @@ def moves_in(columns: list[Column], states: States) -> list[Moves]:
         for recognise, width in RECOGNISERS
         for start in range(len(columns) - width + 1)
         if (moves := recognise(columns[start : start + width], states))
+        if not _is_depth(moves, states)
     ]
     varied = [moves for moves in candidates if len(np.unique(moves.ids)) >= SEVERAL]
     is_tiny = len(states.codes) < 10 * SEVERAL
     return varied or [moves for moves in candidates if moves.is_key and is_tiny]
+
+
+def _is_depth(moves: Moves, states: States) -> bool:
+    """Whether the numbers only count the marks, as the keys of a table for each depth do."""
+    counts = ((states.codes == symbol).sum(axis=1) for symbol in range(3))
+    differences = (moves.ids + sign * count for count in counts for sign in (1, -1))
+    return len(moves.ids) >= ENOUGH and any(np.ptp(each) == 0 for each in differences)
 
 
 def _one_hot(run: list[Column], states: States) -> Moves | None:

@@ -29,7 +29,7 @@ _LOG_NAME = re.compile(r"memory|replay|buffer|history|experience|transition|traj
 class Part:
     name: str  # the names that lead to it, such as agent.q; none for the whole file
     thing: Any
-    joins: tuple[str, ...] = ()  # the parts that it is made of, if it is Parallel
+    joins: tuple[str, ...] = ()  # the other parts that it is made of
 
     @property
     def label(self) -> str:
@@ -71,6 +71,8 @@ def parts_of(content: Any, name: str) -> list[Part]:
             if lists := _parallel(dict(inner)):
                 joins = tuple(prefix + key for key in lists[0])
                 yield Part(prefix + "+".join(lists[0]), ParallelLists(lists[1]), joins)
+            if _is_by_depth(thing):
+                yield Part(name, thing, joins=tuple(prefix + key for key, _ in inner))
             for key, value in inner:
                 yield from within(value, prefix + key, deeper(depth))
 
@@ -90,8 +92,17 @@ def _members(thing: Any) -> list[tuple[str, Any]]:
         return [(name_of(key), rebuilt(value)) for key, value in pairs]
     if pairs is None and isinstance(thing, list | tuple) and len(thing) < CELLS:
         items = list(map(rebuilt, thing))
-        return [(str(n), item) for n, item in enumerate(items)] if any(map(_is_big, items)) else []
+        if any(map(_is_big, items)):
+            return [(str(index), item) for index, item in enumerate(items)]
     return []
+
+
+def _is_by_depth(thing: Any) -> bool:
+    """Whether it is a list with a table for each depth, which begins with the openings alone."""
+    if pairs_of(thing) is not None or not isinstance(thing, list | tuple) or len(thing) <= 2:
+        return False
+    tables = [pairs_of(rebuilt(item)) for item in thing]
+    return all(tables) and len(tables[0]) <= CELLS and not any(map(has_names, tables))
 
 
 def _is_by_side(pairs: Any) -> bool:

@@ -136,6 +136,8 @@ def _the_best_moves(others: NonStateColumns) -> Shape | None:
     """Recognise a list of the cells that are best to play."""
     for group, saved in _ragged(others):
         if _are_cells(group):
+            if _lists_every_empty_cell(saved, others.states):
+                raise Unreadable("it lists the legal moves of each state, and prefers none of them")
             entry, place = np.nonzero(~np.isnan(saved))
             moves = saved[entry, place, None].astype(int)
             return Shape(entry, moves, np.ones(len(entry)), group, only_moves=True)
@@ -263,6 +265,12 @@ def _is_ragged(group: Group) -> bool:
     is_saved = ~np.isnan(np.column_stack([column.numbers for column in group]))
     has_gaps = (is_saved[:, 1:] & ~is_saved[:, :-1]).any()
     return not has_gaps and len(set(is_saved.sum(axis=1).tolist()) - {0}) > 2
+
+
+def _lists_every_empty_cell(saved: Floats, states: States) -> bool:
+    lengths = (~np.isnan(saved)).sum(axis=1)
+    empty_cells = ((states.codes == symbol).sum(axis=1) for symbol in range(3))
+    return any(((lengths == count) | (lengths == 0)).all() for count in empty_cells)
 
 
 def _are_cells(group: Group) -> bool:

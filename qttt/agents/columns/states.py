@@ -33,7 +33,7 @@ from qttt.arrays import Bools, Floats, Ints
 DIGITS = (0.0, 1.0, 2.0)
 SAMPLE = 500  # entries that a recogniser looks at
 OTHER_BOARDS = {16: "4x4", 25: "5x5", 36: "6x6", 42: "6x7", 49: "7x7", 64: "8x8", 81: "9x9"}
-_NEXT = re.compile(r"next|new|after|prime|s2|'", re.IGNORECASE)
+_NEXT = re.compile(r"next|new|after|prime|'", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -252,6 +252,18 @@ def _why_none(columns: list[Column]) -> Unreadable:
     lengths = {len(word) for word in first.words if len(set(str(word))) <= 3}  # type: ignore[arg-type]
     if len(lengths) == 1 and (size := OTHER_BOARDS.get(lengths.pop())):
         return _for_another_board(f"a {size} board")
-    if first.field.is_key and first.is_whole() and len(first.distinct) > 99:
-        return NoTable("its keys are numbers, and in no usual coding are they boards of a game")
+    if first.is_whole(0) and _are_nine_digits_and_one(first):
+        cause = "its states seem to have a tenth digit, such as the move, joined to them"
+        return Unreadable(cause, "save that in a field of its own")
+    if is_id and first.is_whole() and len(first.distinct) > 99:
+        holds = "keys are" if first.field.is_key else "entries have whole"
+        return NoTable(f"its {holds} numbers, and in no usual coding are they boards of a game")
     return NoTable("no 3x3 table was found, as it has no states of nine marks")
+
+
+def _are_nine_digits_and_one(column: Column) -> bool:
+    """Whether the numbers have nine digits of 0, 1 and 2, and any digit before or after those."""
+    texts = [f"{number:010.0f}" for number in column.numbers[:SAMPLE] if number == number]
+    patterns = (r"[0-2]{9}\d", r"\d[0-2]{9}")
+    is_long = np.nanmax(column.numbers) >= 10**CELLS
+    return bool(is_long and any(all(re.fullmatch(p, text) for text in texts) for p in patterns))

@@ -11,13 +11,14 @@ SAVE_ALONE = "save the table in a file of its own"
 class Budget:
     """Counts the work done on a file, and refuses the file when that passes a limit."""
 
-    def __init__(self, limit: int, what: str) -> None:
+    def __init__(self, limit: int, what: str, advice: str = SAVE_ALONE) -> None:
         self._left, self._cause = limit, f"it has more than {limit:,} {what}, the limit"
+        self._advice = advice
 
     def spend(self, amount: int = 1) -> None:
         self._left -= amount
         if self._left < 0:
-            raise Unreadable(self._cause, SAVE_ALONE)
+            raise Unreadable(self._cause, self._advice)
 
 
 def deeper(depth: int) -> int:

@@ -1,9 +1,8 @@
 """Tell apart the titles, the header and the body of rows of text.
 
->>> rows = [["My agent"], ["state", "move", "q"], *[["X--------", "4", "0.5"]] * 3]
->>> lines = lines_of(Sheet("q.csv", enumerate(rows, 1)))
->>> lines.header, lines.numbers
-(['state', 'move', 'q'], [3, 4, 5])
+>>> rows = [["My agent"], ["state", "move", "q"], ["X--------", "4", "0.5"]]
+>>> lines_of(Sheet("q.csv", enumerate(rows, 1)))
+Lines(header=['state', 'move', 'q'], body=[['X--------', '4', '0.5']], numbers=[3], skipped=[1])
 """
 
 import re
@@ -17,16 +16,38 @@ from qttt.formats.text import SEPARATOR_LINE, Sheet
 MAX_TITLES = 6  # lines above the body, the header among them
 MAX_FIELDS = 64  # in a row: more, and the table has a column for each state
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)
+_RULE = re.compile(r"[|\s]*(:?-{3,}:?[|\s]+)+(:?-{3,}:?)?")  # under the header of a Markdown table
+Row = list[str]
 
 
 @dataclass(frozen=True)
 class Lines:
-    header: list[str]  # empty if there is none
-    body: list[list[str]]
+    header: Row  # empty if there is none, or if it only counts the columns
+    body: list[Row]
     numbers: list[int]  # the line of each row of the body
+    skipped: list[int]  # the lines that are neither: titles, and repeats of the header
 
 
 def lines_of(sheet: Sheet) -> Lines:
+    numbers, rows = _rows_with_content(sheet)
+    start = _start_of_body(rows)
+    above = [n for n in range(start) if not _RULE.fullmatch("|".join(rows[n]))]
+    header = rows[above.pop()] if above and _is_header(rows[above[-1]], rows[-1]) else []
+    repeats = [n for n in range(start, len(rows)) if rows[n] == header]  # as in joined files
+    kept = [n for n in range(start, len(rows)) if rows[n] != header]
+    header, body = _split_at_spaces(header, [rows[n] for n in kept])
+    if any(_DECIMAL_COMMA.fullmatch(f) and len(f) > 3 for row in _sample(body) for f in row):
+        body = [list(map(_with_point, row)) for row in body]
+    return Lines(
+        header=[] if _merely_counts(header) else header,
+        body=body,
+        numbers=[numbers[n] for n in kept],
+        skipped=[numbers[n] for n in above + repeats],
+    )
+
+
+def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Row]]:
+    """Return the line numbers and the rows. A table with a column for each state is turned."""
     entries, items = Budget(MAX_ENTRIES, "lines"), Budget(MAX_ITEMS, "items")
     numbers, rows = [], []
     for number, row in sheet.rows:
@@ -38,69 +59,84 @@ def lines_of(sheet: Sheet) -> Lines:
     if 1 < len(rows) <= MAX_FIELDS < len(rows[0]):
         rows = [list(column) for column in zip_longest(*rows, fillvalue="")]
         numbers = [1] * len(rows)
-    start = _start_of_body(rows)
-    header = rows[start - 1] if start and _is_header(rows[start - 1], rows[-1]) else []
-    kept = [n for n in range(start, len(rows)) if rows[n] != header]  # joined files repeat it
-    body = [rows[n] for n in kept]
-    if any(_DECIMAL_COMMA.fullmatch(f) and len(f) > 3 for row in _sample(body) for f in row):
-        body = [list(map(_with_point, row)) for row in body]
-    return Lines(header, body, [numbers[n] for n in kept])
+    return numbers, rows
 
 
-def _start_of_body(rows: list[list[str]]) -> int:
-    """Find the first row of data.
-
-    Titles and a header are unlike the rows below them. A damaged entry is unlike them too, but it
-    still has a state or a fraction in it.
-    """
-    usual = set(map(_kinds, _sample(rows[min(MAX_TITLES, len(rows) // 2) :])))
+def _start_of_body(rows: list[Row]) -> int:
+    """Find the first row of data, damaged or not. Titles and a header are unlike the last rows."""
+    body = _sample(rows[min(MAX_TITLES, len(rows) - 1) :])
+    usual_kinds, usual_widths = {frozenset(_kinds(row)) for row in body}, set(map(_width, body))
     for at, row in enumerate(rows[:MAX_TITLES]):
-        is_title = row[0].startswith("#") or _names_columns(row)
+        if row[0].startswith("#") or _names_columns(row) or _RULE.fullmatch("|".join(row)):
+            continue
         kinds = _kinds(row[:MAX_FIELDS])
-        if not is_title and (kinds in usual or "state" in kinds or _has_fraction(row[1:])):
+        is_damaged_entry = _has_fraction(row[1:]) or (
+            "number" in kinds and _width(row) in usual_widths
+        )
+        if frozenset(kinds) in usual_kinds or "state" in kinds or is_damaged_entry:
             return at
     return 0
 
 
-def _kinds(row: list[str]) -> frozenset[str]:
-    """Say which kinds of field a row has: states, words or numbers."""
-    return frozenset(_kind(field[:MAX_TEXT]) for field in row if field.strip())
+def _width(row: Row) -> int:
+    return len(_kinds(row[:MAX_FIELDS]))
+
+
+def _kinds(row: Row) -> list[str]:
+    """Say of each field that is not blank whether it is a state, a word or a number."""
+    return [_kind(field[:MAX_TEXT]) for field in row if field.strip() or field == " " * CELLS]
 
 
 def _kind(field: str) -> str:
     tokens = of_text(field)
-    if len(tokens) >= CELLS and len(set(tokens[:CELLS])) <= 3:
+    runs = (tokens[start : start + CELLS] for start in (0, 1))  # an index may come first
+    if any(len(run) == CELLS and len(set(run)) <= 3 for run in runs):
         return "state"
-    return "word" if re.search(r"[^\W\d_eE]", field) else "number"
+    return "number" if not re.search(r"[^\W\d_eE]", field) and re.search(r"\d", field) else "word"
 
 
-def _names_columns(row: list[str]) -> bool:
-    """Whether the row is a header of numbers, none of them twice, as pandas writes it."""
-    names = [name for name in row if name.strip()]
-    are_numbers = all(name.strip().isdecimal() for name in names)
-    return (
-        are_numbers
-        and len(set(names)) == len(names)
-        and (len(names) >= CELLS or _merely_counts(row))
-    )
+def _names_columns(row: Row) -> bool:
+    """Whether the row is a header that numbers its last columns, as pandas does."""
+    names = " ".join(row).replace("|", " ").split()
+    numbers = [name for name in names if name.isdecimal() and len(name) <= 2]
+    words = names[: len(names) - len(numbers)]
+    if not numbers or "state" in _kinds(row[:MAX_FIELDS]) or not all(map(_is_word, words)):
+        return False
+    count_from_0 = numbers == [str(n) for n in range(len(numbers))]
+    return len(set(numbers)) == len(numbers) and (len(numbers) >= CELLS or count_from_0)
 
 
-def _is_header(row: list[str], last: list[str]) -> bool:
-    """Whether a row above the body names its columns. Names that only count them say nothing."""
-    return 2 * len(row) > len(last) and not _merely_counts(row)
+def _is_word(name: str) -> bool:
+    return name.isidentifier() and not set(name.lower()) <= set("xo_0123456789")
 
 
-def _merely_counts(row: list[str]) -> bool:
+def _is_header(row: Row, last: Row) -> bool:
+    """Whether a row just above the body is wide enough to name its columns."""
+    if len(row) == len(last) == 1:  # then spaces part the columns, if anything does
+        return len(of_text(row[0][:MAX_TEXT])) > 1
+    return 2 * sum(bool(name.strip()) for name in row) > len(last) or _names_columns(row)
+
+
+def _split_at_spaces(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
+    """Split lines under nine names at their spaces, as `DataFrame.to_string` prints them."""
+    names = header[0].split() if len(header) == 1 else []
+    if len(names) < CELLS or any(len(row) > 1 for row in body):
+        return header, body
+    rows = [row[0].rsplit(maxsplit=CELLS) for row in body]
+    return ["", *names[-CELLS:]], rows
+
+
+def _merely_counts(row: Row) -> bool:
     """Whether the row is 0, 1, 2 and so on, perhaps after a blank for the index."""
-    names = row[1:] if row[0] == "" and len(row) != CELLS + 1 else row
+    names = row[1:] if row[:1] == [""] and len(row) != CELLS + 1 else row
     return names == [str(n) for n in range(len(names))]
 
 
-def _has_fraction(fields: list[str]) -> bool:
+def _has_fraction(fields: Row) -> bool:
     return any("." in field and is_number(field) for field in fields)
 
 
-def _sample(rows: list[list[str]]) -> list[list[str]]:
+def _sample(rows: list[Row]) -> list[Row]:
     return [row[:MAX_FIELDS] for row in rows[:: len(rows) // 100 + 1]]
 
 

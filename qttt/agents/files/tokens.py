@@ -31,9 +31,10 @@ Tokens = Sequence[Token]
 _NUMBER = r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:e[-+]?\d++)?|inf(?:inity)?|nan)"
 is_number = re.compile(rf"\s*+{_NUMBER}\s*+", re.IGNORECASE | re.ASCII).fullmatch
 _WORD = r"""[^\s,:;|=\[\](){}'"]++"""
-# The names of types and fields, as in np.int64(3) and Key(action=3); a quotation; or a word.
+# A piece of text is the name of a type, as in np.int64(3), which is dropped; a quotation; or a
+# word, which may be the name of a field, as in Key(action=3).
 _PIECE = re.compile(
-    rf"""dtype=[\w'<.]++|[a-zA-Z][\w.]*+[(=]|\bb?(?=['"])|(['"])(.*?)\1|({_WORD})""", re.S
+    rf"""dtype=[\w'<.]++|[a-zA-Z][\w.]*+\(|\bb?(?=['"])|(['"])(.*?)\1|({_WORD})(=?)""", re.S
 )
 _MOVE_NAME = re.compile(r"(?:a|q|action|move|cell)[ _]?(\d)", re.IGNORECASE)
 _PLAIN_NUMBERS = {float, int, bool, np.float64, np.float32, np.int64}
@@ -243,10 +244,15 @@ def _one_word(text: str) -> Tokens:
 def _pieces(text: str) -> Tokens:
     """Split a text at its punctuation, and tokenise each piece."""
     tokens: list[Token] = []
-    for quote, quoted, word in _PIECE.findall(text):
-        if quote or word:
+    for quote, quoted, word, equals in _PIECE.findall(text):
+        if (quote or word) and not (equals and _is_field_name(word)):
             tokens += _of_piece(word, quoted)
     return tokens
+
+
+def _is_field_name(word: str) -> bool:
+    """Whether a word before `=` is a name, and not a state as in xx_oo____=0.5."""
+    return word.isidentifier() and not _nine_marks(word[:CELLS])
 
 
 @lru_cache(maxsize=1 << 16)

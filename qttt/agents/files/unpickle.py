@@ -21,9 +21,10 @@ import numpy as np
 
 from qttt.agents.files.limits import MAX_DEPTH, Budget
 from qttt.agents.refusals import Unreadable
-from qttt.formats.container import ASK_IT
+from qttt.formats.container import ASK_IT, UNSHELVE
 
 MAX_RUNS = 300_000  # of up to 16 objects each, which bounds both time and memory
+FEWER_OBJECTS = "save the table alone, with plain ints and strings in its keys"
 MAX_PICKLES = 1_000  # in one file
 MAX_ARGUMENTS = 64
 _PLAIN_DTYPE = re.compile(r"[biuf][1248]|[US]\d{1,3}")
@@ -86,8 +87,8 @@ class StandIn:
 
 
 class _Reader(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> StandIn:
-        return StandIn(name)
+    def find_class(self, module: str, name: str) -> Callable[..., Any]:
+        return _scalar if name == "scalar" else StandIn(name)
 
     def persistent_load(self, pid: Any) -> Pairs:
         return Pairs()
@@ -116,7 +117,8 @@ def _damaged() -> Unreadable:
 
 def _rewritten(data: bytes) -> Iterator[bytes]:
     """Yield each pickle, with the opcodes that would hash or construct something replaced."""
-    runs, pickles = Budget(MAX_RUNS, "runs of pickle opcodes"), Budget(MAX_PICKLES, "pickles")
+    runs = Budget(MAX_RUNS, "runs of pickle opcodes", FEWER_OBJECTS)
+    pickles = Budget(MAX_PICKLES, "pickles")
     match_run, end = _run_of_opcodes().match, len(data.rstrip(b"\r\n\0\x1a"))
     pieces: list[bytes] = []
     at = 0
@@ -138,6 +140,8 @@ def _rewritten(data: bytes) -> Iterator[bytes]:
             pickles.spend()
             yield b"".join([*pieces, code])
             pieces, at = [], at + 1
+            if at < end and not data[at]:  # no opcode is 0
+                raise Unreadable("it is the data file of a `shelve`", UNSHELVE)
         elif at == start:
             raise pickle.UnpicklingError
     if pieces:
@@ -159,7 +163,11 @@ def _run_of_opcodes() -> re.Pattern[bytes]:
             by_size[size] = by_size.get(size, b"") + re.escape(code)
     counted = b"|".join(b"\\x%02x.{%d}" % (length, length) for length in range(256))
     makes_nothing = rb"[Kqh].|[(N\x88\x89\x94]|j....|r..[\0-\x3f]\0|p[1-3]?\d{1,6}\n|g\d+\n"
+    # A numpy number, as in the keys of `tuple(board)`, is rebuilt at once and leaves little behind.
+    # The two recalls from the memo that follow it are the function and the dtype of the next.
+    numpy_number = rb"C(?:\x08.{8}|\x04.{4}|\x01.)\x94\x86\x94R\x94(?:h.|j....){0,2}"
     choices = [
+        numpy_number,
         b"(?:%s){1,4}+" % makes_nothing,
         *(b"[%s].{%d}" % (codes, size) for size, codes in by_size.items() if size >= 0),
         b"[%s](?:%s)" % (by_size[pickletools.TAKEN_FROM_ARGUMENT1], counted),
@@ -195,10 +203,28 @@ def _object(thing: StandIn) -> Any:
     return thing.items or state or (given[0] if len(given) == 1 else given or None)
 
 
-def _scalar(thing: StandIn) -> Any:
-    dtype, data = thing.arguments
+def _scalar(dtype: Any, data: Any) -> Any:
+    """Rebuild a numpy number. A table may have millions of them, so they get no stand-in."""
+    is_small = type(data) is bytes and len(data) <= 8
+    return _small_scalar(dtype, data) if is_small else _any_scalar(dtype, data)
+
+
+def _any_scalar(dtype: Any, data: Any) -> Any:
     array = _array(data, dtype, ())
     return None if array is None else array.item()
+
+
+_small_scalar = lru_cache(maxsize=256)(_any_scalar)  # keys use the same few numbers over and over
+
+
+def _from_masked(thing: StandIn) -> Any:
+    """Rebuild a masked array, with NaN where it is masked."""
+    _, shape, dtype, is_fortran, data, mask, _ = thing.state
+    values = _array(data, dtype, shape, "F" if is_fortran else "C")
+    is_masked = np.frombuffer(_bytes_of(mask), bool).reshape(
+        shape, order="F" if is_fortran else "C"
+    )
+    return np.where(is_masked, np.nan, values)
 
 
 def _from_buffer(thing: StandIn) -> Any:
@@ -220,10 +246,13 @@ def _array(data: Any, dtype: StandIn, shape: Any, order: Any = "C") -> Any:
     code, byte_order = dtype.arguments[0], ">" if dtype.state[1] == ">" else "<"
     if not _PLAIN_DTYPE.fullmatch(code):  # such as dates: nothing that a table is made of
         return None
+    return np.frombuffer(_bytes_of(data), byte_order + code).reshape(shape, order=order)
+
+
+def _bytes_of(data: Any) -> Any:
     if type(data) is StandIn:  # the older protocols spell bytes as text
         data = data.arguments[0] if data.arguments else b""
-    raw = _encoded(data) if isinstance(data, str) else data
-    return np.frombuffer(raw, byte_order + code).reshape(shape, order=order)
+    return _encoded(data) if isinstance(data, str) else data
 
 
 @lru_cache(maxsize=16)  # one long text can be named many times
@@ -232,7 +261,7 @@ def _encoded(text: str) -> bytes:
 
 
 _REBUILDERS: dict[str, Callable[[StandIn], Any]] = {
-    "scalar": _scalar,
+    "_mareconstruct": _from_masked,
     "_frombuffer": _from_buffer,
     "_reconstruct": lambda thing: _from_state(thing.state),
     "_create_array": lambda thing: _from_state(thing.arguments[2]),  # from dill

@@ -1,15 +1,25 @@
 """Someone else's table as arrays of marks and values, which each step of orienting refines."""
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from qttt.agents.filler import informative
 from qttt.agents.layout import Layout
+from qttt.agents.left_out import Ledger
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.board import EMPTY, Board, O, X
 
 BOARD_3X3 = Board()
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Another reading that the file cannot rule out."""
+
+    why: str  # a sentence or two, for the report
+    layout: Layout  # the parts in which it differs
 
 
 @dataclass(frozen=True)
@@ -20,8 +30,9 @@ class DecodedTable:
     marks: Ints  # (rows, 9)
     turns: Ints  # (rows,) which of two marks is saved beside the state, or 0 throughout
     values: Floats  # (rows, 9) of moves, or (rows, 1) of the positions; NaN where none is saved
-    left_out: tuple[str, ...] = ()
-    other_view: str | None = None  # that the file cannot rule out
+    sizes: Ints  # (rows,) how many entries of the file each row has still to account for
+    ledger: Ledger = field(default_factory=Counter)  # the entries that were left out
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def has_move_values(self) -> bool:
@@ -45,8 +56,27 @@ class DecodedTable:
 
     def select(self, rows: Bools | Ints) -> "DecodedTable":
         return replace(
-            self, marks=self.marks[rows], turns=self.turns[rows], values=self.values[rows]
+            self,
+            marks=self.marks[rows],
+            turns=self.turns[rows],
+            values=self.values[rows],
+            sizes=self.sizes[rows],
         )
+
+    def book(self, rows: Bools, reason: str) -> "DecodedTable":
+        """Count these rows as left out of the verdict. Later steps may still look at them."""
+        ledger = self.ledger + Counter({reason: int(self.sizes[rows].sum())})
+        return replace(self, sizes=np.where(rows, 0, self.sizes), ledger=ledger)
+
+    def drop(self, rows: Bools, reason: str) -> "DecodedTable":
+        return self.book(rows, reason).select(~rows)
+
+    def keep_only(self, rows: Ints, reason: str) -> "DecodedTable":
+        """Keep these rows, in this order, and count the others as left out."""
+        return self.book(~np.isin(np.arange(len(self.marks)), rows), reason).select(rows)
+
+    def with_doubt(self, doubt: Doubt) -> "DecodedTable":
+        return replace(self, doubts=(*self.doubts, doubt))
 
     def with_layout(self, **choices: object) -> "DecodedTable":
         """Return the table with these parts of its layout settled."""

@@ -12,14 +12,18 @@ from qttt.agents.columns.grid import ARRANGEMENTS
 from qttt.agents.evidence import SIGNIFICANT, compare_means
 from qttt.agents.files.tokens import CELLS
 from qttt.agents.filler import informative
-from qttt.agents.layout import ambiguous
-from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.agents.layout import Layout, ambiguous
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.arrays import Bools, Floats, Ints, correlation
 from qttt.game.board import EMPTY, O, X, other, sides_to_move
 from qttt.game.keys import decode, encode, place_values
 
 # What turns a saved value into the mover's own, for a move of X and for one of O.
 SIGNS = {"mover": (1, 1), "x": (1, -1), "o": (-1, 1), "next": (-1, -1)}
+LOW_WINS = (
+    "Wins have low values. Either that side takes its lowest value, or it takes its highest and "
+    "the rewards are swapped between the players (win_punished). The file cannot settle which."
+)
 EVERY_BOARD = decode(np.arange(ARRANGEMENTS), CELLS)  # (arrangements, 9) of marks
 
 
@@ -100,7 +104,8 @@ def _with_view(table: DecodedTable, signs: dict[int, int], of_positions: bool) -
         taken.append(-1 if lowest else 1)
         others.append(taken[-1] if is_sure else -taken[-1])
     view, another = (next(v for v in SIGNS if list(SIGNS[v]) == pair) for pair in (taken, others))
-    return replace(table.with_layout(view=view), other_view=None if another == view else another)
+    table = table.with_layout(view=view)
+    return table if another == view else table.with_doubt(Doubt(LOW_WINS, Layout(view=another)))
 
 
 def _takes_lowest(

@@ -6,8 +6,8 @@ value in all such rows, whatever its sign, then X is the mover.
 
 import numpy as np
 
-from qttt.agents.evidence import ENOUGH, SIGNIFICANT, compare_means
-from qttt.agents.filler import informative
+from qttt.agents.evidence import ENOUGH, ODD_SHARE, RANDOM_START, SIGNIFICANT, compare_means
+from qttt.agents.filler import filler_of, informative
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.arrays import Bools, Floats, correlation
 from qttt.game.board import EMPTY, O, X, lead, other
@@ -18,7 +18,11 @@ MOSTLY = 5  # times as many, of the won boards with equal counts are the second 
 
 
 def mover_at_equal_counts(table: DecodedTable, used: Bools) -> int:
-    """Return the mark to move, going by the rows flagged in `used`, or EMPTY if none shows."""
+    """Return the mark to move, going by the rows flagged in `used`, or EMPTY if none shows.
+
+    The first of three tests that has an answer decides. The surest comes first, and the later ones
+    serve agents whose wins differ because of a random start or a falling learning rate.
+    """
     ahead = lead(table.marks)
     if not table.has_move_values:
         return _mover_by_positions(table.select(ahead == 0))
@@ -26,14 +30,33 @@ def mover_at_equal_counts(table: DecodedTable, used: Bools) -> int:
     uneven = {X: table.select(used & (ahead == 1)), O: table.select(used & (ahead == -1))}
     leader = max(uneven, key=lambda side: len(uneven[side].marks))
     unchecked = EMPTY
-    for test in (_by_few_values, _by_outliers, _by_correlation, _by_extremes):
+    for test in (_by_few_values, _by_correlation, _by_extremes):
         if mover := test(equal):
             # Some agents make more of a block than of a win. Where a mark leads, that shows.
             if known := test(uneven[leader]):
-                is_misled = known == leader and _correlations(uneven[leader])[0][leader] > 0
+                is_misled = known == leader and line_correlations(uneven[leader])[0][leader] > 0
                 return other(mover) if is_misled else mover
             unchecked = unchecked or mover
     return unchecked
+
+
+def is_sound_as_mover(table: DecodedTable, used: Bools, mark: int) -> bool:
+    """Whether taking `mark` for the mover gives wins like those of a sound agent.
+
+    A win always pays the same, so it moves every value the same way from the filler: upwards, or
+    downwards for an agent that takes its lowest value. Blocks do not, as some of them still lose.
+    """
+    if not table.has_move_values:
+        return True  # for values of positions, the evidence was the finished boards themselves
+    equal = table.select(used & (lead(table.marks) == 0))
+    values = np.where(equal.legal, equal.values, np.nan)
+    steps = np.where(informative(values), values - filler_of(values), np.nan)
+    if not len(wins := steps[_completing_moves(equal)[mark] & ~np.isnan(steps)]):
+        return False
+    noise = RANDOM_START * np.nanquantile(abs(steps), 1 - FURTHEST)
+    if (wins < -noise).mean() <= ODD_SHARE:
+        return True
+    return bool((wins > noise).mean() <= ODD_SHARE and _by_few_values(equal) == mark)
 
 
 def _completing_moves(table: DecodedTable) -> dict[int, Bools]:
@@ -57,24 +80,7 @@ def _by_few_values(table: DecodedTable) -> int:
     return min(counts, key=counts.__getitem__)
 
 
-def _by_outliers(table: DecodedTable) -> int:
-    """Choose the mark whose completing moves stand out more from the rest of their row."""
-    kinds = _completing_moves(table)
-    kinds[EMPTY] = table.legal & ~kinds[X] & ~kinds[O]
-    rows = np.all([moves.any(axis=1) for moves in kinds.values()], axis=0)
-    values = np.where(np.isfinite(table.values), table.values, 0)[rows]
-    means = {
-        k: (values * moves[rows]).sum(axis=1) / moves[rows].sum(axis=1)
-        for k, moves in kinds.items()
-    }
-    if rows.sum() < ENOUGH:
-        return EMPTY
-    gaps = {side: means[side] - means[EMPTY] for side in (X, O)}
-    ahead = compare_means(*(gaps[side] * np.sign(gaps[side].mean()) for side in (X, O)))
-    return {1: X, -1: O}.get(ahead, EMPTY)
-
-
-def _correlations(table: DecodedTable) -> tuple[dict[int, float], int]:
+def line_correlations(table: DecodedTable) -> tuple[dict[int, float], int]:
     """Correlate the values with each mark's completing moves; also return how many moves count."""
     legal = table.legal & (table.legal.sum(axis=1) > 1)[:, None]
 
@@ -93,7 +99,7 @@ def _correlations(table: DecodedTable) -> tuple[dict[int, float], int]:
 
 def _by_correlation(table: DecodedTable) -> int:
     """Choose the mark whose completing moves go more closely with the values."""
-    fits, moves = _correlations(table)
+    fits, moves = line_correlations(table)
     best = max(fits, key=lambda side: abs(fits[side]))
     chance = SIGNIFICANT / np.sqrt(max(1, moves))  # of a correlation
     if abs(fits[best]) > max(chance, CLEARLY * abs(fits[other(best)])):

@@ -16,6 +16,7 @@ from qttt.agents.evidence import ENOUGH, ODD_SHARE
 from qttt.agents.files.tokens import CELLS, Token
 from qttt.agents.filler import informative
 from qttt.agents.layout import ROW_BY_ROW, Layout, ambiguous, symbol_name
+from qttt.agents.left_out import OTHER_TABLE
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import Bools, Ints
@@ -43,17 +44,21 @@ def decode_marks(entries: Entries, given: Layout) -> DecodedTable:
     options = _best_fitting(options, list(map(_out_of_turn, options)), CLOSE)
     if len(options) > 1:
         raise ambiguous("its spelling cannot be told", [option.layout for option in options])
-    return options[0]
+    # Only a choice between tables leaves a state with no value.
+    return options[0].drop(np.asarray(np.isnan(options[0].values).all(axis=1)), OTHER_TABLE)
 
 
 def _marks(entries: Entries, given: Layout) -> list[tuple[Token, ...]]:
     """List the ways to take the symbols as the first mark, the other mark and empty."""
     symbols = entries.symbols
     if given.marks:
-        if not set(symbols) <= set(given.marks):
+        marks = given.marks
+        if not set(symbols) <= set(marks):  # between separators, a space is as good as a blank
+            marks = tuple({" ": "", "": " "}.get(mark, mark) for mark in marks)  # type: ignore[arg-type]
+        if not set(symbols) <= set(marks):
             cause = f"its states are spelled with {listed(map(symbol_name, symbols))}"
             raise Unreadable(cause, "give those as the marks")
-        return [given.marks]
+        return [marks]
     spare = ("X", "O", "-") if set(symbols) & {"X", "O", *USUAL_EMPTY} else (1.0, 2.0, 0.0)
     symbols = tuple(dict.fromkeys([*symbols, *spare]))[:3]  # a tiny table may lack a mark
     ordered = sorted(symbols, key=lambda s: (s != "X", s != 1, symbol_name(s)))
@@ -95,7 +100,12 @@ def _decoded(entries: Entries, layout: Layout) -> DecodedTable:
     values[entries.row, _cells(entries.moves, layout)] = entries.values
     marks = marks[:, ::-1] if layout.digits == "low" else marks
     return DecodedTable(
-        layout=layout, marks=marks, turns=entries.turns, values=values, left_out=entries.left_out
+        layout=layout,
+        marks=marks,
+        turns=entries.turns,
+        values=values,
+        sizes=entries.sizes,
+        ledger=entries.ledger,
     )
 
 
@@ -132,6 +142,9 @@ def _by_empty_cells(
     misfits = np.array([[_misfit(each, flags) for flags in _evidence(each)] for each in options])
     if (telling := np.flatnonzero((misfits <= ODD_SHARE).any(axis=0))).size:
         return _best_fitting(options, misfits[:, telling[0]].tolist(), CLOSE)
+    if given.cells is None and any(map(_indexes_the_legal_moves, options)):
+        cause = "its moves seem to be places in the list of legal moves, and not cells"
+        raise Unreadable(cause, "save the cell itself")
     if given.cells is None and (given.moves is None or entries.unordered):
         for option in options:
             for flags in _evidence(option):
@@ -145,6 +158,13 @@ def _by_empty_cells(
     if np.nanmax(known, initial=0) > 1 - ODD_SHARE:  # its owner stored the board after the move
         return _best_fitting(options, (-known).tolist(), CLOSE)
     return _best_fitting(options, np.nansum(misfits[:, :3], axis=1).tolist(), CLOSE)
+
+
+def _indexes_the_legal_moves(option: DecodedTable) -> bool:
+    """Whether a row with n empty cells only ever has learned values for its first n moves."""
+    known = informative(np.where(option.is_won[:, None], np.nan, option.values))
+    past_the_list = np.arange(CELLS) >= (option.marks == EMPTY).sum(axis=1, keepdims=True)
+    return bool(known.sum() >= ENOUGH and not (known & past_the_list).any())
 
 
 def _evidence(option: DecodedTable) -> Iterator[Bools]:

@@ -8,6 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from qttt.agents.files.tokens import CELLS
+from qttt.agents.left_out import IMPOSSIBLE, NO_MOVE_TO_IT, OTHER_SIDE
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.agents.orient.direction import (
     EVERY_BOARD,
@@ -17,33 +19,37 @@ from qttt.agents.orient.direction import (
     settle_view,
     winning_moves,
 )
-from qttt.game.board import O, X, lead, sides_to_move
+from qttt.game.board import EMPTY, SIDES, O, X, lead, sides_to_move
 
 EQUAL_WINS = 20  # wins that all have one value, before that is taken for a rule and not chance
 
 
 def as_move_values(positions: DecodedTable) -> DecodedTable:
     """Return a table with a value for each move, and with its view settled."""
-    positions = _learned_sides(positions)
+    positions = _with_unused_booked(positions)
     movers = sides_to_move(EVERY_BOARD)
     rows = np.isin(lead(EVERY_BOARD), (0, 1)) & ~BOARD_3X3.has_line(movers[:, None] == EVERY_BOARD)
     marks = EVERY_BOARD[rows & np.isin(movers, just_moved(positions))]
     values = after_each_move(marks, positions.marks, positions.values[:, 0])
-    moves = replace(positions, marks=marks, turns=np.zeros(len(marks), dtype=int), values=values)
+    zeros = np.zeros(len(marks), dtype=int)  # the entries are accounted for by now
+    moves = replace(positions, marks=marks, turns=zeros, values=values, sizes=zeros)
     moves = settle_view(moves, positions)
     if positions.layout.wins != "learned" and _is_memo(positions):
         moves = _with_endings(moves)
     return _with_wins(moves.select(np.flatnonzero(~np.isnan(moves.values).all(axis=1))))
 
 
-def _learned_sides(table: DecodedTable) -> DecodedTable:
-    """Drop the positions of a side that has nothing but finished games.
-
-    One side's table often includes the games that the other side won.
-    """
-    sides, in_play = just_moved(table), table.learned_rows & BOARD_3X3.in_play(table.marks)
-    held = [side for side in (X, O) if (in_play & (sides == side)).any()]
-    return table.select(np.isin(sides, held)) if held and not table.layout.side else table
+def _with_unused_booked(table: DecodedTable) -> DecodedTable:
+    """Count as left out the positions that no move of a judged side leads to."""
+    movers = just_moved(table)
+    table = table.book(movers == EMPTY, NO_MOVE_TO_IT)
+    if table.layout.side in SIDES:
+        table = table.book(movers != SIDES[table.layout.side], OTHER_SIDE)
+    # Taking back one of the last mover's marks must give a game that was still going.
+    without_one = table.marks[:, None] * ~np.eye(CELLS, dtype=bool)  # (rows, cells, cells)
+    was_going = BOARD_3X3.in_play(without_one.reshape(-1, CELLS)).reshape(-1, CELLS)
+    is_reached = (was_going & (table.marks == movers[:, None])).any(axis=1)
+    return table.book(~is_reached, IMPOSSIBLE)
 
 
 def _is_memo(table: DecodedTable) -> bool:

@@ -9,6 +9,7 @@ from itertools import permutations
 import numpy as np
 
 from qttt.agents.filler import informative
+from qttt.agents.left_out import REPEATED
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.game.keys import encode
 
@@ -27,6 +28,7 @@ def with_images(table: DecodedTable) -> DecodedTable:
         table,
         marks=np.vstack([table.marks[:, image] for image in images]),
         turns=np.tile(table.turns, len(images)),
+        sizes=np.pad(table.sizes, (0, (len(images) - 1) * len(table.sizes))),
         values=np.vstack(
             [table.values[:, image if table.has_move_values else [0]] for image in images]
         ),
@@ -34,7 +36,7 @@ def with_images(table: DecodedTable) -> DecodedTable:
     # A row with learned values stands before one without, and a saved row before an image.
     order = np.argsort(~informative(every.values).any(axis=1), kind="stable")
     keys = 2 * encode(every.marks) + every.turns
-    return every.select(order[np.unique(keys[order], return_index=True)[1]])
+    return every.keep_only(order[np.unique(keys[order], return_index=True)[1]], REPEATED)
 
 
 def _saves_one_image(table: DecodedTable) -> bool:

@@ -9,23 +9,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from qttt.agents.evidence import ODD_SHARE
+from qttt.agents.columns.grid import ARRANGEMENTS
+from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE
 from qttt.agents.filler import informative
-from qttt.agents.layout import ambiguous
-from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
-from qttt.agents.orient.equal_counts import mover_at_equal_counts
+from qttt.agents.layout import Layout, ambiguous, symbol_name
+from qttt.agents.left_out import IMPOSSIBLE, OTHER_TURN
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
+from qttt.agents.orient.equal_counts import is_sound_as_mover, mover_at_equal_counts
+from qttt.agents.refusals import Unreadable
 from qttt.arrays import Bools, Ints, correlation
 from qttt.game.board import EMPTY, O, X, lead, other, swapped
-from qttt.words import counted
+
+# Of the learned rows. A bug may add a few impossible ones, while a wrong coding gives a quarter.
+IMPOSSIBLE_SHARE = 0.1
 
 
 def settle_turns(table: DecodedTable, *, marks_given: bool) -> DecodedTable:
     """Return the rows as games that X opened. X is the first player, whatever its mark was."""
     to_move = _by_saved_turn(table)
-    if not marks_given and _first_mark(table, to_move) == O:
-        first, second, empty = table.layout.marks or ()
-        table = replace(table.with_layout(marks=(second, first, empty)), marks=swapped(table.marks))
-        to_move = swapped(to_move)
+    if not marks_given:
+        _require_possible_games(table, to_move)
+        first = _by_the_rules(table, to_move) or _by_the_values(table)
+        if not first:
+            table = table.with_doubt(_doubt_about_custom(table))
+        elif first == O:
+            table = replace(
+                table, layout=_with_marks_swapped(table.layout), marks=swapped(table.marks)
+            )
+            to_move = swapped(to_move)
     table = table.with_layout(seat=table.layout.seat or _seat_of(table, to_move))
     ahead, always_x = lead(table.marks), table.layout.seat == "mover"
     if table.has_move_values:  # the rows are the positions before a move
@@ -34,11 +45,31 @@ def settle_turns(table: DecodedTable, *, marks_given: bool) -> DecodedTable:
     else:  # the positions after one
         seconds = (ahead == 0) & (to_move != (X if always_x else O))
         kept = seconds | ((ahead == 1) & (to_move != X))
-    if count := int((table.learned_rows & ~kept).sum()):
-        rows = f"{counted(count, 'learned row')} of other turns, or of games that cannot happen"
-        table = replace(table, left_out=(*table.left_out, rows))
+    table = table.book(_is_impossible(table, to_move), IMPOSSIBLE)
     marks = np.where((seconds & always_x)[:, None], swapped(table.marks), table.marks)
-    return replace(table, marks=marks).select(kept)
+    return replace(table, marks=marks).drop(~kept, OTHER_TURN)
+
+
+def _is_impossible(table: DecodedTable, to_move: Ints) -> Bools:
+    """(rows,): flag the rows that no game has, whoever opened it."""
+    ahead = lead(table.marks)
+    leader_moves = ((ahead == 1) & (to_move == X)) | ((ahead == -1) & (to_move == O))
+    return np.asarray((abs(ahead) > 1) | leader_moves)
+
+
+def _require_possible_games(table: DecodedTable, to_move: Ints) -> None:
+    """Refuse a reading under which the agent has learned much about games that cannot happen.
+
+    A table with a row for every arrangement is exempt, as a random start makes all look learned.
+    """
+    learned = table.learned_rows & ~table.is_won
+    impossible = int((learned & _is_impossible(table, to_move)).sum())
+    is_full = len(table.marks) > NEARLY_ALL * ARRANGEMENTS and learned.mean() > 0.5
+    if impossible > max(ENOUGH, IMPOSSIBLE_SHARE * learned.sum()) and not is_full:
+        raise Unreadable(
+            f"its states are in no coding that qttt knows: in the likeliest, {impossible:,} of its "
+            f"{learned.sum():,} learned rows are positions that no game reaches"
+        )
 
 
 def _rows_in_use(table: DecodedTable) -> Bools:
@@ -65,36 +96,69 @@ def _leaders(table: DecodedTable, rows: Bools) -> list[int]:
     return [side for side, count in counts.items() if count > ODD_SHARE * sum(counts.values())]
 
 
-def _first_mark(table: DecodedTable, to_move: Ints) -> int:
-    """Find the mark that opens or, in the seat `mover`, the mark that is always the mover."""
-    used, is_equal = _rows_in_use(table), lead(table.marks) == 0
+def _by_the_rules(table: DecodedTable, to_move: Ints) -> int:
+    """Find the first mark from the counts of marks or a saved turn, or return EMPTY.
+
+    The first mark is the one that opens or, in the seat `mover`, the one that is always the mover.
+    """
+    used = _rows_in_use(table)
     leaders = _leaders(table, used)
-    movers = set(to_move[used & is_equal].tolist())
-    always_one = table.layout.seat == "mover"
-    if (
-        not table.has_move_values and len(leaders) == 2
-    ):  # either opens: take the side that values wins
-        wins = [
-            correlation(table.values[:, 0], BOARD_3X3.has_line(table.marks == s)) for s in (X, O)
-        ]
-        return O if wins[1] > wins[0] else X
+    movers = set(to_move[used & (lead(table.marks) == 0)].tolist())
+    if not table.has_move_values and len(leaders) == 2:
+        # Either mark opens, so take the one whose wins the table values.
+        x_wins, o_wins = (BOARD_3X3.has_line(table.marks == side) for side in (X, O))
+        values = table.values[:, 0]
+        return O if correlation(values, o_wins) > correlation(values, x_wins) else X
     if len(leaders) == 1 and (not table.has_move_values or not movers or table.layout.seat):
-        return other(leaders[0]) if table.has_move_values and always_one else leaders[0]
+        trails = table.has_move_values and table.layout.seat == "mover"
+        return other(leaders[0]) if trails else leaders[0]
     if just_moved := _mark_under_the_values(table):
         return leaders[0] if leaders else other(just_moved)
-    if movers - {EMPTY}:
-        return int(max(movers))
-    if mover := mover_at_equal_counts(table, used):
-        return other(mover) if always_one and not table.has_move_values else mover
-    first, second, empty = table.layout.marks or ()
-    if first == "X" and O not in leaders:  # nothing speaks against the custom
-        return X
-    seats = {side: "mover" if leaders == [other(side)] else "alternate" for side in (X, O)}
-    readings = [
-        replace(table.layout, marks=(first, second, empty), seat=seats[X]),
-        replace(table.layout, marks=(second, first, empty), seat=seats[O]),
-    ]
-    raise ambiguous("which mark moves when both have as many on the board cannot be told", readings)
+    return int(max(movers, default=EMPTY))
+
+
+def _by_the_values(table: DecodedTable) -> int:
+    """Find the first mark from the agent's values, or return EMPTY to leave it to custom.
+
+    By custom X moves before O, and 1 before 2 or -1. A buggy agent's values can point anywhere, so
+    they overturn custom only if the other reading is that of a sound agent.
+    """
+    used = _rows_in_use(table)
+    mover = mover_at_equal_counts(table, used)
+    if mover and table.layout.seat == "mover" and not table.has_move_values:
+        mover = other(mover)  # such a table is for the side that has just moved
+    first, second, _ = table.layout.marks or ()
+    counts_say_otherwise = not mover and _leaders(table, used) == [O]
+    if (first == "X" or (first == 1 and second in (2, -1))) and not counts_say_otherwise:
+        return EMPTY if mover == O and not is_sound_as_mover(table, used, O) else mover
+    if not mover:
+        readings = [_reading_with_first(table, side) for side in (X, O)]
+        raise ambiguous(
+            "which mark moves when both have as many on the board cannot be told", readings
+        )
+    return mover
+
+
+def _doubt_about_custom(table: DecodedTable) -> Doubt:
+    first, second, _ = map(symbol_name, table.layout.marks or ())
+    reading = _reading_with_first(table, O)
+    return Doubt(
+        why=f"The file does not show which mark moves when both have as many. By custom it is "
+        f"{first}, but it may be {second}.",
+        layout=Layout(marks=reading.marks, seat=reading.seat),
+    )
+
+
+def _reading_with_first(table: DecodedTable, side: int) -> Layout:
+    """Return the layout in which `side` is the first mark. If it trails, it is always the mover."""
+    leaders = _leaders(table, _rows_in_use(table))
+    seat = table.layout.seat or ("mover" if other(side) in leaders else "alternate")
+    return replace(table.layout if side == X else _with_marks_swapped(table.layout), seat=seat)
+
+
+def _with_marks_swapped(layout: Layout) -> Layout:
+    first, second, empty = layout.marks or ()
+    return replace(layout, marks=(second, first, empty))
 
 
 def _mark_under_the_values(table: DecodedTable) -> int:
@@ -116,8 +180,9 @@ def _mark_under_the_values(table: DecodedTable) -> int:
 def _seat_of(table: DecodedTable, to_move: Ints) -> str:
     """Decide whether the marks alternate, or the first mark is always the mover."""
     used, ahead = _rows_in_use(table), lead(table.marks)
-    leaders = _leaders(table, used) or _leaders(table, np.ones(len(used), dtype=bool))
+    leaders = _leaders(table, used)
     if table.has_move_values:
+        leaders = leaders or _leaders(table, np.ones(len(used), dtype=bool))
         is_mover = leaders == [O] or 2 * (ahead[used] == -1).sum() > (ahead[used] == 1).sum()
     else:
         movers = set(to_move[used & (ahead == 0)].tolist()) - {EMPTY}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from qttt.errors import FileError
-from qttt.formats.container import Container
+from qttt.formats.container import OR_ASK_IT, Container
 from qttt.formats.info import FORMAT_VERSION, Recorded
 from qttt.formats.text import Sheet
 from qttt.formats.workbook import properties_of
@@ -45,9 +45,10 @@ def json_sheet(container: Container, board: Board) -> Sheet:
 
 
 def database_record(container: Container) -> Recorded | None:
-    with _opened(container.path) as (database, tables):
+    with _opened(container.path) as database:
         names = ("format_version", "board", "win")
-        if "info" not in tables:  # as version 1.0.0 wrote it
+        recorded = {row[1] for row in database.execute("PRAGMA table_info(info)")}
+        if not recorded >= set(names):  # version 1.0.0 wrote no such table
             return None
         row = database.execute(f"SELECT {', '.join(names)} FROM info").fetchone() or ()
     header = dict(zip(names, row, strict=False))
@@ -56,7 +57,7 @@ def database_record(container: Container) -> Recorded | None:
 
 def database_sheet(container: Container, board: Board) -> Sheet:
     def rows() -> Iterator[tuple[Any, Iterable[tuple[Any, Any]]]]:
-        with _opened(container.path) as (database, _):
+        with _opened(container.path) as database:
             found = database.execute("SELECT state, cell, value FROM q ORDER BY state")
             for state, entries in groupby(found, lambda entry: entry[0]):
                 yield state, [entry[1:] for entry in entries]
@@ -89,12 +90,13 @@ def _parsed(container: Container) -> Any:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[sqlite3.Connection, set[str]]]:
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            listed = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-            if "q" not in (tables := {name for (name,) in listed}):
-                raise FileError(f"{path} is not a database that `qttt export sqlite` wrote")
-            yield database, tables
+            columns = {row[1] for row in database.execute("PRAGMA table_info(q)")}
+            if not columns >= {"state", "cell", "value"}:
+                cause = "a database that `qttt export sqlite` did not write"
+                raise FileError(f"{path} is {cause}; save its table as CSV {OR_ASK_IT}")
+            yield database
     except (sqlite3.Error, UnicodeError) as error:
         raise FileError(f"{path} is a damaged database: {error}") from error

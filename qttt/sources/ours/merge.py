@@ -1,7 +1,7 @@
 """One table from any number of files: duplicates checked, oddities counted in warnings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +24,7 @@ from qttt.sources.ours.rows import Chunk, read_chunks
 from qttt.table.origin import Origin
 from qttt.table.provenance import Info
 from qttt.table.qtable import QTable
-from qttt.words import listed
+from qttt.words import counted, listed
 
 POINT_LOST = 1_000  # with the default rewards, no method's values come near this
 MAX_LINE = 65_536  # characters
@@ -97,7 +97,11 @@ def merged(saved: SavedRows) -> QTable:
     if not valued.all():  # a row without any value says no more than a missing one
         keys, values = keys[valued], values[valued]
     _warn(chunks, names, board, info)
-    return QTable(board, keys, values, info, saved.origin)
+    origin = saved.origin
+    if origin and (skipped := len(origin.marks) - len(keys)):
+        rows_line = f"{counted(skipped, 'row')} repeated, with no value, or not in play"
+        origin = replace(origin, left_out=(*origin.left_out, rows_line))
+    return QTable(board, keys, values, info, origin)
 
 
 def _sorted(all_keys: Ints) -> tuple[Ints, Ints]:

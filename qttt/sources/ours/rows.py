@@ -72,6 +72,7 @@ def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
     states: list[str] = []
     fields: list[str] = []
     spare: list[str] = []
+    skipped = [f"line {number:,}" for number in titles]
     for line, row in chain(first_rows, sheet.rows):
         if len(row) != columns.width or not is_plain(state := row[columns.state]):
             try:
@@ -82,7 +83,9 @@ def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
                 # Joined files repeat the title and the header, perhaps in another order.
                 if header := _header(sheet, line, row, board):
                     columns, pick = header, itemgetter(*header.values)
-                elif _gist(row) not in titles and not SEPARATOR_LINE.fullmatch(row[0]):
+                elif _gist(row) in titles.values():
+                    skipped.append(f"line {line:,}")
+                elif not SEPARATOR_LINE.fullmatch(row[0]):
                     raise sheet.error(line, str(error)) from error
                 continue
         if len(lines) == CHUNK:
@@ -97,17 +100,16 @@ def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
         raise FileError(f"{sheet.name}, line 1: there is a header and no rows")
     if sheet.ends_mid_line and lines[-1] == line and columns.values[-1] == len(row) - 1:
         _refuse_cut_number(sheet, line, states[-1], fields)
-    yield _parse(sheet, board, lines, states, fields, spare)
+    yield _parse(sheet, board, lines, states, fields, [*spare, *skipped])
 
 
 def _find_columns(
     sheet: Sheet, board: Board
-) -> tuple[Columns, list[str], list[tuple[int, list[str]]]]:
-    """The columns, the titles above them, and the row that showed them if that is a row of data."""
-    titles: list[str] = []
-    first_line = 0
+) -> tuple[Columns, dict[int, str], list[tuple[int, list[str]]]]:
+    """The columns, the titles above them by line, and the row that showed them if it is data."""
+    titles: dict[int, str] = {}
     for line, row in sheet.rows:
-        if is_blank(row):
+        if is_blank(row) or SEPARATOR_LINE.fullmatch("".join(row)):
             continue
         if columns := _header(sheet, line, row, board):
             return columns, titles, []
@@ -116,13 +118,12 @@ def _find_columns(
                 return columns, titles, [(line, row)]
         except InputError as error:
             raise sheet.error(line, str(error)) from error
-        titles.append(_gist(row))
-        first_line = first_line or line
+        titles[line] = _gist(row)
         if len(titles) > MAX_TITLE_ROWS:
             break
     if not titles:
         raise sheet.error(1, "the file is empty")
-    raise sheet.error(first_line, f"unknown layout: expected State and A1 to A{board.cells}")
+    raise sheet.error(min(titles), f"unknown layout: expected State and A1 to A{board.cells}")
 
 
 def _header(sheet: Sheet, line: int, row: list[str], board: Board) -> Columns | None:

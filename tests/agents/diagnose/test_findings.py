@@ -33,7 +33,7 @@ def test_the_first_finding_names_nine_in_ten_planted_bugs():
         styles = [style for style in STYLES if style not in impossible]
         table = quick(seed, styles[seed % len(styles)], bug, start=start, rewards=(1, 0, -1))
         with contextlib.suppress(qttt.InputError):  # a bug can hide who is to move
-            first = qttt.verify(table).findings[0]
+            first = qttt.verify(table, layout="side=both" * (code == "untrained_side")).findings[0]
             assert turn(first.example) == first.side and first.count > 0
             named[bug] += first.code == code
     assert named.total() >= 0.9 * len(BUGS) * len(starts) and min(map(named.get, BUGS)) >= 2, named
@@ -110,7 +110,7 @@ def test_the_report_is_one_screen_and_all_gives_the_rest(cli):
     Path("q.pkl").write_bytes(pickle.dumps(quick(0, "two agents", "any win pays")))
     brief, full = cli("verify", "q.pkl").out, cli("verify", "q.pkl", "--all").out
     assert brief.count("\n") <= 35 < full.count("\n") and "missed block" in full
-    assert brief.count("loss_rewarded, as X and O") == brief.count("A losing game") == 1
+    assert brief.count("loss_rewarded, as both players") == brief.count("A losing game") == 1
     printed = str(qttt.verify("q.pkl"))
     assert printed.splitlines()[-10:] == brief.splitlines()[-10:]
 
