@@ -59,6 +59,7 @@ def as_qtable(
         other_readings=others,
         has_our_marks=has_our_marks(layout),
         in_words=in_words(table, entries),
+        of_positions=layout.wins is not None,
     )
     info = {"layout": origin.layout} | ({"gives": "moves"} if entries.only_moves else {})
     values = for_the_mover(_filled(table), marks, view)

@@ -22,6 +22,7 @@ class Moves:
     values: Floats  # NaN where none is saved
     reply: Floats  # the opponent's highest value after it, if a reply wins; otherwise NaN
     keys: Ints  # of the position that it is made in
+    cells: Ints
     wins: Bools  # at once
     draws: Bools  # it fills the board, or the opponent's only reply does, with no win
     loses: Bools  # every reply wins
@@ -50,14 +51,14 @@ def moves_of(saved: Rows, graph: Graph, side: int, most: int | None = None) -> M
 def _of_layer(saved: Rows, layer: Layer, rows: slice, replies: Layer | None) -> dict[str, Any]:
     """The fields of `Moves`, each (positions, moves)."""
     keys, wins, child = layer.keys[rows], layer.wins[rows], layer.child[rows]
-    values, reply = _values(saved, layer, rows), np.full(wins.shape, np.nan)
+    values, reply = values_on(saved, layer, rows), np.full(wins.shape, np.nan)
     goes_on, empty_cells = child != OVER, wins.shape[1]
     risks, loses = np.zeros_like(wins), np.zeros_like(wins)
     if replies is not None:
         winning = replies.wins[child[goes_on]]  # (moves that go on, replies)
         risks[goes_on], loses[goes_on] = winning.any(axis=1), winning.all(axis=1)
         after, same = np.unique(child[risks], return_inverse=True)
-        reply[risks] = np.fmax.reduce(_values(saved, replies, after), axis=1)[same]
+        reply[risks] = np.fmax.reduce(values_on(saved, replies, after), axis=1)[same]
     is_last = np.full(wins.shape, empty_cells <= 2)
     is_quiet = ~(wins | risks | is_last).any(axis=1, keepdims=True)
     keys, is_quiet = (np.broadcast_to(each, wins.shape) for each in (keys[:, None], is_quiet))
@@ -65,6 +66,7 @@ def _of_layer(saved: Rows, layer: Layer, rows: slice, replies: Layer | None) -> 
         "values": values,
         "reply": reply,
         "keys": keys,
+        "cells": layer.cells[rows],
         "wins": wins,
         "draws": is_last & ~wins & ~risks,
         "loses": loses,
@@ -74,7 +76,7 @@ def _of_layer(saved: Rows, layer: Layer, rows: slice, replies: Layer | None) -> 
     }
 
 
-def _values(saved: Rows, layer: Layer, rows: slice | Ints) -> Floats:
+def values_on(saved: Rows, layer: Layer, rows: slice | Ints = slice(None)) -> Floats:
     """(positions, moves): the saved values of these rows of a layer, or NaN."""
     at, is_saved = saved.find(layer.keys[rows])
     return np.where(is_saved[:, None], saved.values[at[:, None], layer.cells[rows]], np.nan)

@@ -31,36 +31,64 @@ class Start:
 
 def starting_value(moves: Moves, occupied: Floats) -> Start:
     """`occupied` has what the side's rows hold at occupied cells, or NaN."""
-    return _random_start(moves, occupied) or _fixed_start(moves, occupied)
-
-
-def _fixed_start(moves: Moves, occupied: Floats) -> Start:
-    """Find a value that moves of different kinds share, since none of them was learned."""
-    early_wins = moves.wins & ~moves.is_last
-    wins, draws, risks, safe = (
-        moves.values[kind & moves.saved]
-        for kind in (early_wins, moves.draws, moves.risks, ~moves.risks & ~moves.wins)
+    return (
+        _held_by_every_kind(moves, occupied)
+        or _random_start(moves, occupied)
+        or _inferred_start(moves)
     )
-    common = [value for value in _commonest(risks) + _commonest(safe) if value in risks]
+
+
+def _values_by_kind(moves: Moves) -> list[Floats]:
+    """Return the saved values of early wins, of draws, of risks, and of the safe moves."""
+    kinds = (moves.wins & ~moves.is_last, moves.draws, moves.risks, ~moves.risks & ~moves.wins)
+    return [moves.values[kind & moves.saved] for kind in kinds]
+
+
+def _held_by_every_kind(moves: Moves, occupied: Floats) -> Start | None:
+    """Find a value that moves of different kinds share, since none of them was learned."""
+    wins, draws, risks, safe = _values_by_kind(moves)
     filler = _commonest(occupied[~np.isnan(occupied)])[:1]
-    has_whole_rows = _has_whole_rows(moves)
-    for value in common:
-        is_in_all_kinds = value in wins and value in draws and has_whole_rows
-        if is_in_all_kinds or (value in filler and value in safe):
+    for value in _commonest(risks) + _commonest(safe):
+        if value not in risks or value not in safe:
+            continue
+        is_in_wins = value in wins and (value in draws or (wins == value).all())
+        # Wins may be set by a rule, and then do not show the start.
+        is_in_most = value in draws and min((risks == value).mean(), (safe == value).mean()) > 0.5
+        is_shown = is_in_wins or (is_in_most and len(np.unique(wins)) == 1)
+        is_untried = value in filler or (is_shown and _has_whole_rows(moves))
+        if is_untried:
             return Start(value)
+    return None
+
+
+def _inferred_start(moves: Moves) -> Start:
+    """Work the start out from how the learned values lie."""
+    wins, _, risks, safe = _values_by_kind(moves)
+    common = [value for value in _commonest(risks) + _commonest(safe) if value in risks]
+    has_whole_rows = _has_whole_rows(moves)
     if first_two := before_the_first_update(wins):
         before, first = first_two
-        is_untried = first in common and before not in common and has_whole_rows
+        is_odd = first == 0 or before != round(before, 2)  # people start from round numbers
+        is_untried = first in common and before not in common and (has_whole_rows or is_odd)
         return Start(first if is_untried else before)
     if 0 in common and 0 in safe:
         return Start(0.0)
     if (middle := _between_two_first_updates(moves.values[moves.saved & ~moves.wins])) is not None:
         return Start(middle)
+    if _is_still_falling_from(wins, moves.values[moves.loses & moves.saved]):
+        return Start(float(wins[0]), is_sure=False)
     # The least and the greatest may be results that were passed back with no discount.
     is_inside = common and np.nanmin(moves.values) < common[0] < np.nanmax(moves.values)
     if is_inside and common[0] in safe and has_whole_rows:
         return Start(common[0], is_sure=common[0] == filler_of(moves.values))
     return Start(0.0 if 0 in common else None, is_sure=False)
+
+
+def _is_still_falling_from(wins: Floats, losses: Floats) -> bool:
+    """Whether all wins are equal while losses are on their way down, as from a start at a win."""
+    steps = np.diff(np.unique(losses)[-REPEATED:])
+    is_slowing = len(steps) == REPEATED - 1 and steps[-1] > steps[0]
+    return bool(len(np.unique(wins)) == 1 and is_slowing and losses.max() <= wins[0])
 
 
 def _between_two_first_updates(values: Floats) -> float | None:
@@ -122,7 +150,11 @@ def _random_start(moves: Moves, occupied: Floats) -> Start | None:
         return _middle_and_reach(untried)
     # Moves that lead to one position share its value, in a table of positions.
     untried = np.unique(moves.values[small & moves.risks])
-    are_many = len(untried) >= MANY_DIFFERENT
+    # Learned values that happen to be small are no denser than those a little larger.
+    next_larger = np.unique(
+        moves.values[moves.risks & ~small & (sizes < 2 * RANDOM_START * largest)]
+    )
+    are_many = len(untried) >= max(MANY_DIFFERENT, 2 * len(next_larger))
     repeats = np.unique(moves.values[small], return_counts=True)[1].max(initial=0)
     is_random = are_many and repeats <= REPEATED and _has_whole_rows(moves)
     return _middle_and_reach(untried) if is_random else None

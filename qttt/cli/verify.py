@@ -120,7 +120,9 @@ def _as_table(results: Results) -> str:
             remarks.append(printable(str(found)))
             continue
         rows.append([printable(name), _field(found.perfect), *_counts_and_wins(found)])
-        remarks.append(found.likeliest_bug or ("none, but unexplored" if found.findings else ""))
+        remarks.append(
+            found.likeliest_bug or "".join(f"none, but {f.code}" for f in found.findings[:1])
+        )
         layouts += [f"  {printable(name)}: --layout {found.layout}"] if found.layout else []
     lines = zip(aligned(rows, left=3).split("\n"), remarks, strict=True)
     table = [f"{line}  {remark}".rstrip() for line, remark in lines]

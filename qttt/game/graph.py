@@ -6,10 +6,11 @@ plain (positions, moves) array for each layer, and playing a move is one gather.
 
 from dataclasses import dataclass
 from functools import cache
+from typing import cast
 
 import numpy as np
 
-from qttt.arrays import Bools, Floats, Ints
+from qttt.arrays import A, Bools, Floats, Ints
 from qttt.game.board import EMPTY, Board, O, X, side_after
 from qttt.game.keys import decode, place_values
 from qttt.progress import track
@@ -28,9 +29,9 @@ class Layer:
     copies: Ints  # (positions,) how many rotations and reflections the row stands for
     twin: Ints | None  # (positions, moves) the first move that mirrors this one; None if unshared
 
-    def follow(self, per_child: Floats | Ints, over: float = 0) -> Floats:
+    def follow(self, per_child: A, over: float = 0) -> A:
         """(positions, moves): the next layer's entry after each move, `over` at the game's end."""
-        return np.append(per_child, np.array(over, dtype=per_child.dtype))[self.child]
+        return cast(A, np.append(per_child, np.array(over, dtype=per_child.dtype))[self.child])
 
     def share(self, amounts: Floats | Ints, rows: Ints) -> Floats:
         """Give each move of `rows` the total amount of the moves that mirror it, itself included.

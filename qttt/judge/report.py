@@ -9,7 +9,7 @@ from qttt.arrays import Bools
 from qttt.game.board import SIDES, O, X
 from qttt.judge.audit import Audit
 from qttt.judge.faults import fault_at, reached, state_at
-from qttt.judge.results import Finding, Results, Worth
+from qttt.judge.results import Finding, Results, SideReport, Worth
 from qttt.judge.screen import screen
 from qttt.judge.side_report import as_sampled, side_report
 from qttt.parallel import in_order
@@ -18,6 +18,9 @@ from qttt.table.origin import OUR_NAMES
 from qttt.table.qtable import QTable, origin_of, provenance_of
 
 EXAMPLES = 3
+SETTLE_TIES = (
+    "Break ties by the first cell, or explore more, so that the moves which tie are told apart."
+)
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Diagnosis:
     # For each side. A function is called only if someone reads that side's worth.
     worths: dict[int, Worth | Callable[[], Worth]]
     findings: list[Finding] = field(default_factory=list)
+    next_steps: dict[int, str] = field(default_factory=dict)  # for each side, if it can be beaten
 
 
 def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, notes: list[str]) -> Report:
@@ -66,7 +70,22 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, notes: list[str
         account=origin.account if origin else "",
         notes=notes,
         side_names=list((origin.side_names if origin else OUR_NAMES).values()),
+        next_step=_next_step(reports, diagnosis),
     )
+
+
+def _next_step(reports: dict[int, SideReport], diagnosis: Diagnosis) -> str | None:
+    """Give the advice for the side that loses most often, if any can be beaten."""
+    beaten = [side for side in diagnosis.next_steps if _is_needlessly_beaten(reports[side])]
+    if not beaten:
+        return None
+    if all(reports[side].loses_only_by_ties for side in beaten):
+        return SETTLE_TIES
+    return diagnosis.next_steps[max(beaten, key=lambda side: reports[side].even_ties.loss)]
+
+
+def _is_needlessly_beaten(report: SideReport) -> bool:
+    return not report.unbeatable and not report.lost_by_force
 
 
 def _examples(audit: Audit, flags: list[Bools], sides: list[int]) -> list[tuple[int, int]]:

@@ -6,6 +6,8 @@ from qttt.deferred import Deferred
 from qttt.judge.chances import Rates
 from qttt.judge.faults import Fault
 
+NO_BUGS = ("weak_opponent", "unexplored")  # findings that are advice
+
 
 @dataclass(frozen=True)
 class Worth:
@@ -50,6 +52,11 @@ class SideReport:
     # A perfect table needs no diagnosis, so its worth is worked out only if it is read.
     worth: Deferred[Worth] = Deferred()  # noqa: RUF009 - a descriptor, not a shared default
 
+    @property
+    def loses_only_by_ties(self) -> bool:
+        """Whether it can be beaten, though not if it takes the first of its top-valued moves."""
+        return not self.unbeatable and self.first_top.loss == 0
+
     def __getstate__(self) -> dict[str, object]:
         """Pickle the worth itself, and not the table that it comes from."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -77,8 +84,9 @@ class Results:
     notes: list[str] = field(default_factory=list)  # other readings, or how an agent was asked
     # What the text calls `x` and `o`. They are not X and O if the file has other marks.
     side_names: list[str] = field(default_factory=lambda: ["X", "O"])
+    next_step: str | None = None  # what to do about an agent that can be beaten
 
     @property
     def likeliest_bug(self) -> str | None:
-        """The code of the first finding, unless that is `unexplored`, which is no bug."""
-        return next((each.code for each in self.findings if each.code != "unexplored"), None)
+        """The code of the first finding, unless that is only advice."""
+        return next((each.code for each in self.findings if each.code not in NO_BUGS), None)

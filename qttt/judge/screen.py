@@ -7,7 +7,7 @@ from qttt.game.board import LETTERS, SIDES, Board, side_after
 from qttt.game.drawing import draw
 from qttt.game.state import replay, to_states
 from qttt.judge.chances import Rates
-from qttt.judge.results import Finding, Results, SideReport
+from qttt.judge.results import NO_BUGS, Finding, Results, SideReport
 from qttt.table.origin import OUR_NAMES, left_out_line
 from qttt.words import counted, listed, printable, short_number
 
@@ -35,6 +35,8 @@ def screen(report: Results, in_full: bool = False) -> str:
         *(_examples(report, board) if in_full else []),
     ]
     text = "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+    if report.next_step and not report.likeliest_bug:
+        text += "\n" + "\n".join(_wrapped(f"Next: {report.next_step}"))
     if in_full or report.perfect:
         return text
     more = f"{listed(group[0].code for group in groups[1:])}, and " if groups[1:] else ""
@@ -46,9 +48,19 @@ def _headline(report: Results, board: Board) -> Iterator[str]:
         sides = zip(report.side_names, (report.x, report.o), strict=True)
         names = _sides_in_words([name for name, side in sides if side])
         yield f"Unbeatable as {names}: no opponent can lead it to a fault that loses."
+    if ties := _beaten_by_ties(report):
+        yield from _wrapped(
+            f"It depends on ties: as {_sides_in_words(ties)} it is unbeatable if it takes the "
+            "first of its equal best moves, as argmax does, and can be beaten if it may take any."
+        )
     verdict = "Perfect" if report.perfect else "Not perfect"
     counts = f"{report.wrong:,} wrong, {report.missing:,} missing"
     yield f"{verdict}: {counted(report.positions, 'position')} on {board}, {counts}."
+
+
+def _beaten_by_ties(report: Results) -> list[str]:
+    sides = zip(report.side_names, (report.x, report.o), strict=True)
+    return [name for name, side in sides if side and side.loses_only_by_ties]
 
 
 def _side(name: str, side: SideReport | None, in_full: bool) -> Iterator[str]:
@@ -56,6 +68,7 @@ def _side(name: str, side: SideReport | None, in_full: bool) -> Iterator[str]:
         yield f"{_capital(name)} is absent: it has no answer for that side."
         return
     why = f", as any {name.removeprefix('the ')} can on this board" if side.lost_by_force else ""
+    why = " through a tie" if side.loses_only_by_ties else why
     verdict = _capital(name) + (" is unbeatable." if side.unbeatable else f" can be beaten{why}.")
     if not in_full:
         yield f"{verdict} Against random play it {_rates(side.even_ties)}."
@@ -115,12 +128,10 @@ def _finding(group: list[Finding], report: Results, board: Board, *, is_first: b
     name_of = dict(zip(SIDES, report.side_names, strict=True))
     first, sides = group[0], _sides_in_words([name_of[finding.side] for finding in group])
     lead = "The likeliest bug is" if is_first else "There is a sign of"
-    if first.code == "unexplored":
-        lead = "No bug shows, but it is" if is_first else "It is also"
+    if first.code in NO_BUGS:
+        lead = "No law is seen to be broken, but it has a sign of" if is_first else lead
     whose = f" As {name_of[first.side]}:" if len(group) > 1 else ""
-    return _drawn(
-        f"{lead} {first.code}, as {sides}.{whose} {first.text} For example:", first.example, board
-    )
+    return _drawn(f"{lead} {first.code}, as {sides}.{whose} {first.text}", first.example, board)
 
 
 def _losing_game(name: str, side: SideReport, board: Board) -> list[str]:

@@ -33,6 +33,7 @@ class Origin:
     other_readings: tuple[OtherReading, ...] = ()
     has_our_marks: bool = True  # whether the file, too, calls the first player X
     in_words: str = ""  # the layout alone, as the account begins
+    of_positions: bool = False  # whether each move has the value of the position that it leads to
 
     @property
     def side_names(self) -> dict[int, str]:

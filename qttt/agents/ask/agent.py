@@ -21,7 +21,7 @@ from qttt.game.board import Board
 from qttt.game.state import to_states
 from qttt.table.qtable import LARGEST, QTable
 from qttt.table.traits import Traits
-from qttt.words import printable
+from qttt.words import counted, printable
 
 # An agent that has never varied, and took this many seconds over a state and gave the same answer
 # this many times, is not asked about it again: a plain minimax would take hours over a match.
@@ -51,6 +51,7 @@ class Agent:
         self._first: dict[str, Row | Fault] = {}  # its first answers, until it is seen to vary
         self._slow: Counter[str] = Counter()  # how often a state took long
         self._varies = False
+        self._tempting: dict[str, int] = {}  # states whose highest value is on this occupied cell
 
     @property
     def _traits(self) -> Traits:
@@ -64,9 +65,19 @@ class Agent:
 
     def tabulate(self) -> QTable:
         try:
-            return survey(self._rows, self.board, self.info, self._code.noun)
+            return survey(self._rows, self.board, self.info, self._code.noun, self._notes)
         finally:
             self._code.stop()
+
+    def _notes(self) -> list[str]:
+        if not self._tempting:
+            return []
+        state, cell = next(iter(self._tempting.items()))
+        return [
+            f"In {counted(len(self._tempting), 'position')} its highest value is on an occupied "
+            f"cell, such as {cell} in {state}. qttt takes the best legal move, but a plain argmax "
+            "would play an illegal one."
+        ]
 
     def _rows(self, states: list[str]) -> Iterator[Row | Fault]:
         """Yield the answer to each state. A quick agent is sent several states at a time."""
@@ -103,6 +114,9 @@ class Agent:
             wanted = "an empty cell, counted from 1, or the values of the moves"
             given = printable(repr(answer))[:60]
             return Fault(f"in {state} the {self._code.noun} gave {given}, which is not {wanted}")
+        best = max(by_cell, key=by_cell.__getitem__, default=legal[0])
+        if best not in legal and not isnan(by_cell[best]):
+            self._tempting[state] = best + 1
         row = [np.nan] * len(state)  # always this NaN, so that equal rows compare equal
         for cell in legal:
             if not isnan(value := by_cell.get(cell, np.nan)):

@@ -47,8 +47,10 @@ def as_array(rows: Iterable[Row | Fault]) -> Floats:
     return np.array(sound)
 
 
-def survey(ask: Ask, board: Board, info: Info, noun: str) -> QTable:
-    """Build the agent's table. `info` is read only at the end, as the answers add to it."""
+def survey(
+    ask: Ask, board: Board, info: Info, noun: str, remarks: Callable[[], list[str]]
+) -> QTable:
+    """Build the agent's table. `info` and `remarks` are read last, as the answers add to them."""
     layers = build_graph(board).layers
     marks = decode(np.concatenate([layer.keys for layer in layers]), board.cells)
     values, notes = _first_answers(ask, marks, noun)
@@ -64,6 +66,7 @@ def survey(ask: Ask, board: Board, info: Info, noun: str) -> QTable:
             f"The {noun} uses chance, so it was asked {rounds} times in each position. Every move "
             "that it made counts as one that it may play. This is evidence, and no proof."
         )
+    notes += remarks()
     for note in notes:
         tell(note)
     order = np.argsort(keys := encode(marks))

@@ -1,12 +1,14 @@
-"""Run the tests for symptoms, and list what they find from the likeliest bug down.
+"""Test the laws of a sound learner, and list what is found from the likeliest bug down.
 
 A table and its audit go in. Out come findings like `Finding("loss_not_punished", side="x", ...)`,
 each with a sentence and an example. They are evidence, and prove nothing.
 """
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
-from qttt.agents.diagnose import illegal_moves, symptoms
+from qttt.agents.diagnose import advice, bounds, illegal_moves, play, propagation, ranking
 from qttt.agents.diagnose.rewards import Learning
 from qttt.agents.diagnose.symptoms import Evidence, Symptom
 from qttt.agents.move_kinds import moves_of
@@ -20,54 +22,74 @@ from qttt.judge.faults import reached
 from qttt.judge.report import Diagnosis
 from qttt.judge.results import Finding, Worth
 from qttt.table.qtable import QTable, origin_of, provenance_of, saved_rows
+from qttt.words import short_number
+
+Test = Callable[[Evidence], Symptom | None]
 
 SAMPLE = 5_000  # positions of a layer, for the worth of a side that needs no findings
-# From the likeliest: each of these bugs can bring about the signs of those below it.
-BUGS = (
+# From the likeliest: breaking one law can bring about the signs of those below it.
+LAWS = (
     illegal_moves.occupied_cells,
     illegal_moves.plays_on,
-    symptoms.win_punished,
-    symptoms.no_propagation,
-    symptoms.loss_rewarded,
-    symptoms.last_win_is_draw,
-    symptoms.loss_not_punished,
+    bounds.untrained,
+    bounds.diverged,
+    ranking.win_punished,
+    ranking.loss_rewarded,
+    ranking.last_win_is_draw,
+    propagation.no_propagation,
+    ranking.draw_is_paid_as_a_win,
+    ranking.loss_not_punished,
+    bounds.untrained_side,
 )
-CODES = (*(bug.__name__ for bug in BUGS), "untrained_side", "never_blocks", "unexplored")
+CODES = {"draw_is_paid_as_a_win": "win_punished"}  # any other test's name is its code
+HABITS = (play.explores, play.never_blocks)  # these are tested only if no law is broken
+ADVICE = (advice.weak_opponent, advice.unexplored)  # and these only if nothing else is found
+MEND = "Mend the likeliest bug, and verify again."
+REPLAY = "Replay the losing game against it, and find why it made its last two moves."
 NO_WORTH = Worth(win=None, draw=None, loss=None, start=None)
 
 
 def diagnose(table: QTable, audit: Audit, at_fault: list[int]) -> Diagnosis:
-    """Look for symptoms on the sides that are at fault, and order the findings likeliest first."""
-    has_values = _has_values(table)
+    """Test the sides that are at fault, and order the findings likeliest first."""
+    has_values, saved = _has_values(table), saved_rows(table)
     learning = {
         side: _learning(table, audit.graph, side, None if side in at_fault else SAMPLE)
         for side in SIDES.values()
     }
-    evidence = [
+    sides = [
         Evidence(
             side=side,
             audit=audit,
             own=learning[side],
             opponent=learning[other(side)],
+            saved=saved,
             origin=origin_of(table),
             has_values=has_values,
+            is_sampled=provenance_of(table).is_sampled,
         )
         for side in at_fault
     ]
-    seen = [
-        (each, bug.__name__, symptom)
-        for each in evidence
-        for bug in BUGS
-        if has_values and (symptom := bug(each))
-    ]
-    is_explained = bool(seen)
-    for each in evidence:
-        seen += [(each, *named) for named in _without_a_bug(each, is_explained)]
-    seen.sort(key=lambda triple: CODES.index(triple[1]))
+    findings = (has_values and _findings(LAWS, sides)) or _findings(HABITS, sides)
+    if findings and findings[0].code == "untrained":  # then it breaks other laws, to no purpose
+        findings = [each for each in findings if each.code == "untrained"]
+    steps = dict.fromkeys(at_fault, MEND if findings else REPLAY)
+    if has_values and not findings:
+        findings = _findings(ADVICE, sides)
+        steps = {each.side: advice.next_step(each) for each in sides}
     return Diagnosis(
         worths={side: each.worth if has_values else NO_WORTH for side, each in learning.items()},
-        findings=[_finding(*triple) for triple in seen],
+        findings=findings,
+        next_steps=steps,
     )
+
+
+def _findings(tests: Sequence[Test], sides: list[Evidence]) -> list[Finding]:
+    return [
+        _finding(evidence, CODES.get(test.__name__, test.__name__), symptom)
+        for test in tests
+        for evidence in sides
+        if (symptom := test(evidence))
+    ]
 
 
 def worth_of(table: QTable, graph: Graph, side: int) -> Worth:
@@ -84,19 +106,10 @@ def _has_values(table: QTable) -> bool:
     return provenance_of(table).has_values and not _is_policy(saved_rows(table).values[:SAMPLE])
 
 
-def _without_a_bug(evidence: Evidence, is_explained: bool) -> list[tuple[str, Symptom]]:
-    """Run the tests that describe the play or the training, and name no line of code."""
-    if symptom := symptoms.untrained_side(evidence):
-        return [("untrained_side", symptom)]
-    tests = [symptoms.unexplored] if is_explained else [symptoms.never_blocks, symptoms.unexplored]
-    return [(test.__name__, symptom) for test in tests if (symptom := test(evidence))]
-
-
 def _is_policy(values: Floats) -> bool:
     """Whether every row has a 1 for the move to play, and 0 for the others."""
-    return bool(
-        np.isin(values[~np.isnan(values)], (0, 1)).all() and (values == 1).any(axis=1).all()
-    )
+    is_binary = np.unique(values[~np.isnan(values)]).tolist() == [0, 1]
+    return bool(is_binary and (values == 1).any(axis=1).all())
 
 
 def _at_occupied_cells(table: QTable, side: int) -> Floats:
@@ -107,22 +120,23 @@ def _at_occupied_cells(table: QTable, side: int) -> Floats:
 
 
 def _finding(evidence: Evidence, code: str, symptom: Symptom) -> Finding:
-    key = _example(evidence.audit, evidence.side, symptom.keys)
-    state = to_states(decode(key, evidence.audit.graph.board.cells))[0]
+    at = _example(evidence.audit, evidence.side, symptom.keys)
+    state = to_states(decode(symptom.keys[at, None], evidence.audit.graph.board.cells))[0]
+    example = "The example is one such position."
+    if symptom.cells is not None and symptom.values is not None:
+        value = short_number(symptom.values[at])
+        example = f"In the example, cell {symptom.cells[at] + 1} is worth {value}."
+    text = f"{symptom.text} {example}"
     return Finding(
-        code=code,
-        side=LETTERS[evidence.side],
-        count=symptom.count,
-        text=symptom.text,
-        example=state,
+        code=code, side=LETTERS[evidence.side], count=symptom.count, text=text, example=state
     )
 
 
-def _example(audit: Audit, side: int, keys: Ints) -> Ints:
-    """(1,): the key of a position to show, if possible one where its own play goes wrong."""
+def _example(audit: Audit, side: int, keys: Ints) -> int:
+    """Choose one of the positions to show, if possible one where its own play goes wrong."""
     met = reached(audit, side)
     for flags in ({d: met[d] & audit.wrong[d] for d in met}, met):
         own = np.concatenate([audit.graph.layers[d].keys[flags[d]] for d in flags])
-        if (shown := own[np.isin(own, keys)]).size:
-            return np.asarray(shown[:1])
-    return keys[:1]
+        if (is_own := np.isin(keys, own) & (keys > 0)).any():  # the empty board shows nothing
+            return int(is_own.argmax())
+    return int((keys > 0).argmax())

@@ -59,14 +59,9 @@ def plays_on(evidence: Evidence) -> Symptom | None:
     board = evidence.audit.graph.board
     won = {side: board.has_line(marks == side) for side in (X, O)}
     moves = (marks == EMPTY) & (won[X] ^ won[O])[:, None]
-    # Some programs give every cell of a finished board the game's result, or every such board.
-    is_flat = (values == values[:, :1]).all(axis=1)
-    is_by_rule = (
-        len(np.unique(values[moves & known])) <= FEWEST
-        and known[moves].sum() > NEARLY_ALL * moves.sum()
-    )
+    is_flat = (values == values[:, :1]).all(axis=1)  # every cell has the game's result
     rows = (moves & known).any(axis=1) & ~is_flat
-    if rows.sum() < FEWEST or is_by_rule:
+    if rows.sum() < FEWEST or _are_set_by_a_rule(evidence, moves):
         return None
     text = f"Moves from {counted(int(rows.sum()), 'finished board')} have learned values"
     winners = np.where(won[X], X, O)[rows, None]
@@ -75,6 +70,18 @@ def plays_on(evidence: Evidence) -> Symptom | None:
     else:
         text += ". There is probably no check for a win after the opponent's move."
     return Symptom(int(rows.sum()), text, encode(marks[rows]))
+
+
+def _are_set_by_a_rule(evidence: Evidence, moves: Bools) -> bool:
+    """Whether these moves hold the result of each finished board, as set before training."""
+    _, values, known = _rows(evidence)
+    are_results = len(np.unique(values[moves & known])) <= FEWEST
+    are_all_set = known[moves].sum() > NEARLY_ALL * moves.sum()
+    on_moves = np.where(moves, values, np.nan)
+    differ = np.fmax.reduce(on_moves, axis=1) > np.fmin.reduce(on_moves, axis=1)
+    # In a table of positions, each move of a row shows another finished board.
+    may_differ = evidence.origin is not None and evidence.origin.of_positions
+    return bool(are_results and are_all_set and (may_differ or not differ.any()))
 
 
 def _rows(evidence: Evidence) -> tuple[Ints, Floats, Bools]:

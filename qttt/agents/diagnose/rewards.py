@@ -15,6 +15,10 @@ from qttt.arrays import Bools, Floats
 from qttt.judge.results import Worth
 
 FEW = 5  # learned moves: fewer do not show a worth
+MANY_WINS = 150  # learned: by then any sound learner has lost games too, and passed a value back
+RUNGS = 6  # wins that pay by their depth have fewer different values than this
+SAME_SHARE = 0.01  # values saved with four decimals still give shares that agree this closely
+MARGIN = 0.1  # of the span of an agent's worths: a smaller gap may be a reward for each step
 EXPECTED = 15  # moves that should have been learned by now, before it means something that none is
 
 
@@ -52,6 +56,12 @@ class Learning:
             start=_rounded(self.found_start),
         )
 
+    @cached_property
+    def margin(self) -> float:
+        """The least gap between two values that counts as a difference for this agent."""
+        worths = [each for each in vars(self.worth).values() if each is not None]
+        return float(MARGIN * np.ptp([self.start, *worths]) + self.noise)
+
     def worth_of(self, kind: Bools) -> float | None:
         """Estimate the reward that these moves lead to, or return None if too few are learned."""
         if self.is_untouched(kind):
@@ -76,6 +86,12 @@ class Learning:
         """Whether the file has only the moves that were updated, and so no untried win."""
         wins = self.moves.wins & self.moves.saved
         return bool(self.count(wins) == wins.sum() < self.moves.wins.sum())
+
+    @cached_property
+    def has_fixed_wins(self) -> bool:
+        """Whether many wins are saved, all with one value, so that a rule may have set them."""
+        wins = self.moves.values[self.moves.wins & self.moves.saved]
+        return len(wins) >= MANY_WINS and len(np.unique(wins)) == 1
 
     @cached_property
     def _coverage(self) -> float:
@@ -107,3 +123,15 @@ def _first_step(sizes: Floats) -> float:
 
 def _rounded(value: float | None) -> float | None:
     return None if value is None else round(value, 6) + 0.0
+
+
+def share_of_the_last_step(steps: Floats) -> float | None:
+    """Return how each update compares with the one before it, if that is always the same.
+
+    Moves that are paid a fixed reward at a fixed learning rate alpha give 1 - alpha.
+    """
+    updates = np.diff(np.unique(abs(steps))[:RUNGS])
+    if len(updates) < RUNGS - 1:
+        return None
+    shares = updates[1:] / updates[:-1]
+    return float(shares.mean()) if np.ptp(shares) < SAME_SHARE else None

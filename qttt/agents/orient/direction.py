@@ -68,17 +68,22 @@ def _signs_of_positions(table: DecodedTable) -> dict[int, int]:
     signs = []
     for side in (X, O):
         rows = just_moved(table) == side
-        marks, values = table.marks[rows], table.values[rows, 0]
+        marks, values = table.marks[rows], _ranks(table.values[rows, 0])
         won = BOARD_3X3.has_line(marks == side)
         lost = BOARD_3X3.winning_moves(marks, other(side)).any(axis=1) & ~won
         if (table.learned_rows[rows] & won).any():
             signs.append(compare_means(values[won], values[~won]))
         else:
             signs.append(compare_means(values[~lost & ~won], values[lost]))
-    if not any(signs):
+    if not any(signs) and informative(table.values).any():  # equal values have no direction
         readings = [replace(table.layout, view=view) for view in ("mover", "x")]
         raise ambiguous("for whom a high value is good cannot be told", readings)
     return {X: signs[0], O: signs[1]}
+
+
+def _ranks(values: Floats) -> Floats:
+    """Replace values by their ranks, so that a few huge ones cannot hide the order of the rest."""
+    return np.where(np.isnan(values), np.nan, np.searchsorted(np.sort(values), values))
 
 
 def _signs_of_moves(table: DecodedTable) -> dict[int, int]:
