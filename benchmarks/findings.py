@@ -14,7 +14,7 @@ from truth import score, true_findings
 
 import qttt
 
-FIRST_SEED = 2_000  # the laws were tuned on lower seeds
+FIRST_SEED = 3_000  # the laws were tuned on lower seeds
 SOUND = 36  # learners of each style
 PLANTED = 3  # seeds for each bug, in each style that it can be written in
 HARM = 0.15  # less than its sound twin, in wins less losses: more than two seeds differ by

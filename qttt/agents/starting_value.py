@@ -19,6 +19,7 @@ from qttt.agents.move_kinds import Moves
 from qttt.arrays import Floats
 
 REPEATED = 5  # times: fewer equal values may be moves that happened to learn alike
+FAR_START = 2  # times the largest value: a start so far off would have left larger ones behind
 MANY_DIFFERENT = 15  # values, all different, before that is taken for a random start
 
 
@@ -70,7 +71,8 @@ def _inferred_start(moves: Moves) -> Start:
         before, first = first_two
         is_odd = first == 0 or before != round(before, 2)  # people start from round numbers
         is_untried = first in common and before not in common and (has_whole_rows or is_odd)
-        return Start(first if is_untried else before)
+        is_absurd = abs(before) > FAR_START * np.nanmax(abs(moves.values))
+        return Start(first if is_untried or is_absurd else before)
     if 0 in common and 0 in safe:
         return Start(0.0)
     if (middle := _between_two_first_updates(moves.values[moves.saved & ~moves.wins])) is not None:
@@ -85,9 +87,13 @@ def _inferred_start(moves: Moves) -> Start:
 
 
 def _is_still_falling_from(wins: Floats, losses: Floats) -> bool:
-    """Whether all wins are equal while losses are on their way down, as from a start at a win."""
-    steps = np.diff(np.unique(losses)[-REPEATED:])
-    is_slowing = len(steps) == REPEATED - 1 and steps[-1] > steps[0]
+    """Whether all wins are equal while losses are on their way down, as from a start at a win.
+
+    The highest losses have then had a few updates each, so several share each value.
+    """
+    highest, counts = (each[-REPEATED:] for each in np.unique(losses, return_counts=True))
+    steps = np.diff(highest)
+    is_slowing = len(steps) == REPEATED - 1 and steps[-1] > steps[0] and np.median(counts) > 1
     return bool(len(np.unique(wins)) == 1 and is_slowing and losses.max() <= wins[0])
 
 

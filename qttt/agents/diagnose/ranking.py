@@ -17,6 +17,7 @@ from qttt.words import short_number
 CLOSELY = 0.7  # a correlation: moves and replies that are merely tried together reach half that
 SAME_REWARD = 0.01  # of their size: two estimates of one reward agree this closely
 CLEAR_STEP = 0.25  # of the margin: more than rounding, and less than one update at a rate of 0.1
+ALIKE_STEPS = 1.5  # times: kinds with one reward differ less, though one is tried more often
 DISCOUNT_DRIFT = 0.25  # of the start: a few discounted updates take no more than this from it
 
 
@@ -91,7 +92,7 @@ def _are_equal(own: Learning, first: float | None, second: float | None) -> bool
     if first is None or second is None:
         return False
     size = max(abs(each) for each in (first, second, own.start))
-    return abs(first - second) <= SAME_REWARD * size + own.noise
+    return abs(first - second) <= SAME_REWARD * size
 
 
 def loss_rewarded(evidence: Evidence) -> Symptom | None:
@@ -105,9 +106,10 @@ def loss_rewarded(evidence: Evidence) -> Symptom | None:
     losses = own.moves.values[own.moves.loses & own.known]
     above = losses > usual + own.margin
     risks = own.moves.risks & own.known
-    if above.sum() >= max(FEW, (losses < own.start).sum()) or (
-        above.any() and (worth.loss or usual) > usual + own.margin
-    ):
+    are_most = above.sum() >= max(FEW, (losses < own.start).sum())
+    is_worth_above = above.any() and (worth.loss or usual) > usual + own.margin
+    may_be_untried = own.found_start is None and np.unique(losses[above]).size == 1
+    if (are_most or is_worth_above) and not (may_be_untried and losses.max() < worth.win):
         seen = f"A certain loss is worth up to {short_number(losses.max())} to you, "
         seen += f"more than {name} at {short_number(usual)}."
     elif (
@@ -134,6 +136,8 @@ def loss_not_punished(evidence: Evidence) -> Symptom | None:
     draw = own.start if worth.draw is None else worth.draw
     if own.count(moves.loses) >= ENOUGH and _are_equal(own, worth.loss, worth.draw):
         seen = f"{short_number(draw)}, the same as a draw. Probably both get the same reward."
+    elif own.found_start is None and own.count(moves.loses):  # those may be learned, or untried
+        return None
     elif not (_is_punished(own, draw) or loss_may_be_unlearned(evidence)):
         seen = (
             f"{short_number(own.start)}, the same as a move never tried. The loser is probably "
@@ -194,11 +198,9 @@ def _alike(own: Learning, first: Bools, second: Bools) -> bool:
         return own.is_untouched(first) and own.is_untouched(second)
     if abs(np.concatenate(steps)).max() < own.margin / FEW:  # all that is left of a random start
         return True
-    means = steps[0].mean() / steps[1].mean()
-    worths = ((own.worth_of(first) or 0) - own.start) / (
-        (own.worth_of(second) or 0) - own.start or 1
-    )
-    return bool(2 / 3 < means < 3 / 2 and 3 / 4 < worths < 4 / 3)
+    gap = abs((own.worth_of(first) or 0) - (own.worth_of(second) or 0))
+    have_come_as_far = 1 / ALIKE_STEPS < steps[0].mean() / steps[1].mean() < ALIKE_STEPS
+    return bool(have_come_as_far and gap < own.margin / 2)
 
 
 def ranks_clearly(own: Learning) -> bool:
