@@ -87,13 +87,9 @@ def _inferred_start(moves: Moves) -> Start:
 
 
 def _is_still_falling_from(wins: Floats, losses: Floats) -> bool:
-    """Whether all wins are equal while losses are on their way down, as from a start at a win.
-
-    The highest losses have then had a few updates each, so several share each value.
-    """
-    highest, counts = (each[-REPEATED:] for each in np.unique(losses, return_counts=True))
-    steps = np.diff(highest)
-    is_slowing = len(steps) == REPEATED - 1 and steps[-1] > steps[0] and np.median(counts) > 1
+    """Whether all wins are equal while losses are on their way down, as from a start at a win."""
+    steps = np.diff(np.unique(losses)[-REPEATED:])
+    is_slowing = len(steps) == REPEATED - 1 and steps[-1] > steps[0]
     return bool(len(np.unique(wins)) == 1 and is_slowing and losses.max() <= wins[0])
 
 

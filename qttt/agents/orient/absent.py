@@ -30,8 +30,10 @@ def settle_absent(table: DecodedTable) -> DecodedTable:
     counted_as = f"Moves that are not saved count as {absent}."
     table = table.with_layout(absent=absent)
     if not start.is_sure and start.value and absent == "0":
-        why = f"{counted_as} Your table may have started at {start.value:g}."
-        table = table.with_doubt(Doubt(why, Layout(absent=f"{start.value:g}")))
+        # Wins that all hold 1 may be untried, or may be set by a rule in a table of chances.
+        for guess in (1, MIDWAY) if start.value == 1 else (start.value,):
+            why = f"{counted_as} Your table may have started at {guess:g}."
+            table = table.with_doubt(Doubt(why, Layout(absent=f"{guess:g}")))
     why = f"{counted_as} Your agent may play only saved moves."
     return table.with_doubt(Doubt(why, Layout(absent="none")))
 
