@@ -121,7 +121,7 @@ def program(
     for word in command:
         path_of("each word of command", word)
     words = tuple(map(os.fsdecode, command))
-    return open_code(Command(words, name=words[0]), Board.parse(board, win), None, timeout)
+    return open_code(Command(words, name=words[0]), Board.parse(board, win), timeout=timeout)
 
 
 def verify(
@@ -133,10 +133,17 @@ def verify(
     faults: StrPath | None = None,
     function: str | None = None,
     timeout: float | None = None,
+    require: str | None = None,
+    side: str | None = None,
+    time_limit: float | None = None,
 ) -> Report:
-    """Judge every position against the exact solver. `faults` is a CSV for the wrong ones."""
+    """Judge every position against the exact solver. `faults` is a CSV for the wrong ones.
+
+    With `require`, which is "perfect" or "unbeatable", `passed` says whether `side` is so.
+    """
+    terms = verifying.Terms.of(require, side, time_limit)
     reading = _reading(board, win, layout, function, timeout)
-    return verifying.verify([table], _optional("faults", faults), **reading)
+    return verifying.verify([table], terms, _optional("faults", faults), **reading)
 
 
 def verify_each(
@@ -146,13 +153,19 @@ def verify_each(
     layout: str | None = None,
     function: str | None = None,
     timeout: float | None = None,
+    require: str | None = None,
+    side: str | None = None,
+    time_limit: float | None = None,
 ) -> "pd.DataFrame":
     """Judge each source on its own. Gives a row for each, and a bad one has its reason there."""
     import pandas as pd
 
-    results = verifying.verify_each(sources, **_reading(board, win, layout, function, timeout))
-    rows = [marks.row_of(*result) for result in results]
-    return pd.DataFrame(rows, columns=list(marks.COLUMNS)).convert_dtypes()
+    terms, has_rule = verifying.Terms.of(require, side, time_limit), require is not None
+    reading = _reading(board, win, layout, function, timeout)
+    rows = [
+        marks.row_of(*each, has_rule) for each in verifying.verify_each(sources, terms, **reading)
+    ]
+    return pd.DataFrame(rows, columns=list(marks.columns(has_rule))).convert_dtypes()
 
 
 def move(

@@ -22,6 +22,7 @@ def as_keyword(name: str, value: object) -> str:
 
 
 def as_flag(name: str, value: object) -> str:
+    name = name.replace("_", "-")
     if isinstance(value, bool):
         return f"--{name}" if value else f"--no-{name}"
     return f"--{name}" if value is None else f"--{name} {value}"

@@ -1,8 +1,9 @@
 """Long loops `track` how far they are, and runs `tell` what they assumed, to whoever listens."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -25,6 +26,28 @@ def listening(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Shows the progress of one of several jobs, and keeps its messages back."""
+
+    whole: Listener
+    name: str
+    done: int
+    count: int
+
+    def show(self, stage: str, share: float) -> None:
+        self.whole.show(f"{self.name}: {stage}", (self.done + share) / self.count)
+
+    def tell(self, text: str) -> None:
+        pass
+
+
+def within(name: str, done: int, count: int) -> AbstractContextManager[None]:
+    """Inside the block, progress is that of one job among `count`, after `done` others."""
+    whole = _listener.get()
+    return listening(_Part(whole, name, done, count) if whole else None)
 
 
 def report(stage: str, share: float) -> None:

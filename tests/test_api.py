@@ -72,9 +72,9 @@ def test_numpy_numbers_and_whole_floats_are_numbers(tmp_path):
 def test_every_call_takes_a_path_and_does_what_its_command_does(cli, tables, table):
     assert qttt.move(tables, "x--------") == qttt.move(table, "x--------")
     assert qttt.moves(".", ["x--------"]) == [5]
-    assert asdict(qttt.verify("q-table-x.csv")) == json.loads(
-        cli("verify", "q-table-x.csv", "--json").out
-    )
+    printed = json.loads(cli("verify", "q-table-x.csv", "--require", "perfect", "--json").out)
+    report = qttt.verify("q-table-x.csv", require="perfect")
+    assert asdict(report) | {"likeliest_bug": report.likeliest_bug} == printed
     assert same(qttt.load(*qttt.save(".", "copy")[:2]), table)
     cli("export", "html", "--out", "command.html")
     assert (

@@ -17,6 +17,7 @@ from qttt.errors import InputError
 from qttt.words import listed, quoted
 
 CHOICES = {
+    "board": ("string", "list", "rows", "array", "grid"),
     "seat": ("alternate", "mover"),
     "side": ("both", "x", "o"),
     "moves": ("from-0", "from-1", "row-col", "col-row"),
@@ -35,6 +36,7 @@ EXAMPLE = "marks=1/2/0,seat=mover"
 class Layout:
     """A part is None if it is still to be worked out, or does not apply to the table."""
 
+    board: str | None = None  # what a function is passed; a table has no use for it
     table: str | None = None  # which of several in the file
     column: str | None = None  # which of several holds the values, or the first of nine
     marks: tuple[Token, ...] | None = None  # the first player's, the other mark, and empty

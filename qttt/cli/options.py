@@ -50,10 +50,15 @@ def board_options(purpose: str) -> Callable[[F], F]:
 def source_options(command: F) -> F:
     """How to read a source."""
     layout = click.option(
-        "--layout", metavar="TEXT", help="How to read your own table, as in marks=1/2/0,seat=mover."
+        "--layout",
+        metavar="TEXT",
+        help="How to read your own table, as in marks=1/2/0,seat=mover, or to call your "
+        "function, as in board=rows,marks=X/O/None,moves=row-col.",
     )
     board = board_options("The board of a table with no info file, or another for a network.")
-    function = click.option("--function", metavar="NAME", help="The function to ask in FILE.py.")
+    function = click.option(
+        "--function", metavar="NAME", help="The function or Class.method to ask in FILE.py."
+    )
     timeout = click.option(
         "--timeout",
         type=float,

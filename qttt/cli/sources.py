@@ -27,7 +27,7 @@ class SourceType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         words.whitespace_split, words.commenters = True, ""
         words.escape = "" if os.name == "nt" else "\\"  # there a backslash is part of a path
         try:
-            command = tuple(words)
+            command = tuple(map(os.path.expanduser, words))
         except ValueError:
             self.fail("a quote in the command is never closed", param, ctx)
         return Command(command, value) if command else self.fail("run: needs a command", param, ctx)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from qttt.arrays import Bools
-from qttt.game.board import SIDES, O, X
+from qttt.arrays import Bools, Ints
+from qttt.game.board import LETTERS, SIDES, O, X
 from qttt.judge.audit import Audit
 from qttt.judge.faults import fault_at, reached, state_at
 from qttt.judge.results import Finding, Results, SideReport, Worth
 from qttt.judge.screen import screen
-from qttt.judge.side_report import as_sampled, side_report
+from qttt.judge.side_report import as_far_as_asked, as_sampled, side_report
 from qttt.parallel import in_order
 from qttt.progress import track
 from qttt.table.origin import OUR_NAMES
@@ -42,6 +42,38 @@ class Diagnosis:
 
 
 def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, notes: list[str]) -> Report:
+    reports, origin = _side_reports(table, audit, diagnosis), origin_of(table)
+    sides, unasked = list(reports), len(origin.unasked) if origin else 0
+    failures = origin.failures if origin else {}
+    is_a_side_unasked = unasked > sum(report.unasked for report in reports.values())
+    wrong = sum(report.wrong for report in reports.values())
+    missing = sum(report.missing for report in reports.values())
+    gaps = _asked_in_vain(audit, origin.unasked) if origin and unasked else audit.missing
+    return Report(
+        perfect=not (missing or wrong or unasked),
+        positions=sum(report.positions for report in reports.values()),
+        missing=missing,
+        wrong=wrong,
+        x=reports.get(X),
+        o=reports.get(O),
+        wrong_examples=[fault_at(audit, *at) for at in _examples(audit, audit.wrong, sides)],
+        missing_examples=[state_at(audit, *at) for at in _examples(audit, gaps, sides)],
+        layout=origin.layout if origin else None,
+        findings=diagnosis.findings,
+        left_out=list(origin.left_out) if origin else [],
+        unbeatable=not is_a_side_unasked and all(each.unbeatable for each in reports.values()),
+        board=table.board.size,
+        win=table.board.win,
+        account=origin.account if origin else "",
+        notes=notes,
+        side_names=list((origin.side_names if origin else OUR_NAMES).values()),
+        next_step=_next_step(reports, diagnosis),
+        unasked=unasked,
+        failures={LETTERS[side]: cause for side, cause in failures.items()},
+    )
+
+
+def _side_reports(table: QTable, audit: Audit, diagnosis: Diagnosis) -> dict[int, SideReport]:
     sides = [side for side in SIDES.values() if audit.has(side)]
     audit.count_wrong()  # once, before both sides need it
     each = map if table.board.is_small else in_order
@@ -49,29 +81,14 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, notes: list[str
     reports = dict(zip(track(sides, "Playing every game"), played, strict=True))
     if provenance_of(table).is_sampled:
         reports = {side: as_sampled(reports[side], table, audit, side) for side in sides}
-    wrong = sum(report.wrong for report in reports.values())
-    missing = sum(report.missing for report in reports.values())
-    origin = origin_of(table)
-    return Report(
-        perfect=not (missing or wrong),
-        positions=sum(report.positions for report in reports.values()),
-        missing=missing,
-        wrong=wrong,
-        x=reports.get(X),
-        o=reports.get(O),
-        wrong_examples=[fault_at(audit, *at) for at in _examples(audit, audit.wrong, sides)],
-        missing_examples=[state_at(audit, *at) for at in _examples(audit, audit.missing, sides)],
-        layout=origin.layout if origin else None,
-        findings=diagnosis.findings,
-        left_out=list(origin.left_out) if origin else [],
-        unbeatable=all(report.unbeatable for report in reports.values()),
-        board=table.board.size,
-        win=table.board.win,
-        account=origin.account if origin else "",
-        notes=notes,
-        side_names=list((origin.side_names if origin else OUR_NAMES).values()),
-        next_step=_next_step(reports, diagnosis),
-    )
+    if (origin := origin_of(table)) and len(origin.unasked):
+        reports = {s: as_far_as_asked(reports[s], audit, s, origin.unasked) for s in sides}
+    return reports
+
+
+def _asked_in_vain(audit: Audit, unasked: Ints) -> list[Bools]:
+    layers = zip(audit.graph.layers, audit.missing, strict=True)
+    return [missing & ~np.isin(layer.keys, unasked) for layer, missing in layers]
 
 
 def _next_step(reports: dict[int, SideReport], diagnosis: Diagnosis) -> str | None:
@@ -85,7 +102,7 @@ def _next_step(reports: dict[int, SideReport], diagnosis: Diagnosis) -> str | No
 
 
 def _is_needlessly_beaten(report: SideReport) -> bool:
-    return not report.unbeatable and not report.lost_by_force
+    return report.losing_line is not None and not report.lost_by_force
 
 
 def _examples(audit: Audit, flags: list[Bools], sides: list[int]) -> list[tuple[int, int]]:

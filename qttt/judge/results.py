@@ -51,11 +51,17 @@ class SideReport:
     first_top: Rates  # when it takes the first of its top-valued moves, as most programs do
     # A perfect table needs no diagnosis, so its worth is worked out only if it is read.
     worth: Deferred[Worth] = Deferred()  # noqa: RUF009 - a descriptor, not a shared default
+    unasked: int = 0  # positions that there was no time to ask about; they are not `missing`
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether time ran out before it was shown to be either unbeatable or beatable."""
+        return not self.unbeatable and self.losing_line is None
 
     @property
     def loses_only_by_ties(self) -> bool:
         """Whether it can be beaten, though not if it takes the first of its top-valued moves."""
-        return not self.unbeatable and self.first_top.loss == 0
+        return self.losing_line is not None and self.first_top.loss == 0
 
     def __getstate__(self) -> dict[str, object]:
         """Pickle the worth itself, and not the table that it comes from."""
@@ -85,6 +91,10 @@ class Results:
     # What the text calls `x` and `o`. They are not X and O if the file has other marks.
     side_names: list[str] = field(default_factory=lambda: ["X", "O"])
     next_step: str | None = None  # what to do about an agent that can be beaten
+    unasked: int = 0  # positions of either side that there was no time to ask about
+    failures: dict[str, str] = field(default_factory=dict)  # by side, why its code has no answer
+    rule: str | None = None  # what was required of it, in words
+    passed: bool | None = None  # None if nothing was required
 
     @property
     def likeliest_bug(self) -> str | None:

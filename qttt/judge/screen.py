@@ -19,8 +19,10 @@ def screen(report: Results, in_full: bool = False) -> str:
     sides = dict(zip(report.side_names, (report.x, report.o), strict=True))
     verdicts = [
         line
-        for name, side in sides.items()
-        for line in _side(name, side, in_full or report.perfect)
+        for letter, (name, side) in zip(SIDES, sides.items(), strict=True)
+        for line in (
+            _side(name, side, in_full or report.perfect) if side else _absent(report, letter, name)
+        )
     ]
     groups = _by_code(report.findings)
     lost = [(name, side) for name, side in sides.items() if side and side.losing_line]
@@ -44,6 +46,14 @@ def screen(report: Results, in_full: bool = False) -> str:
 
 
 def _headline(report: Results, board: Board) -> Iterator[str]:
+    if report.rule:
+        yield (
+            f"Passed: it is {report.rule}."
+            if report.passed
+            else f"Not passed: it must be {report.rule}."
+        )
+    for letter, cause in report.failures.items():
+        yield f"Fails as {letter.upper()}: {cause}."
     if report.unbeatable and not report.perfect:
         sides = zip(report.side_names, (report.x, report.o), strict=True)
         names = _sides_in_words([name for name, side in sides if side])
@@ -53,9 +63,23 @@ def _headline(report: Results, board: Board) -> Iterator[str]:
             f"It depends on ties: as {_sides_in_words(ties)} it is unbeatable if it takes the "
             "first of its equal best moves, as argmax does, and can be beaten if it may take any."
         )
-    verdict = "Perfect" if report.perfect else "Not perfect"
     counts = f"{report.wrong:,} wrong, {report.missing:,} missing"
-    yield f"{verdict}: {counted(report.positions, 'position')} on {board}, {counts}."
+    counts += f", {report.unasked:,} not asked" if report.unasked else ""
+    yield f"{_verdict(report)}: {counted(report.positions, 'position')} on {board}, {counts}."
+
+
+def _verdict(report: Results) -> str:
+    if not report.perfect:
+        return "Not perfect" if report.wrong or report.missing else "Not known to be perfect"
+    return f"Perfect as {'X' if report.x else 'O'} only" if report.failures else "Perfect"
+
+
+def _absent(report: Results, letter: str, name: str) -> list[str]:
+    if letter in report.failures:
+        return []
+    if report.unasked > sum(side.unasked for side in (report.x, report.o) if side):
+        return [f"{_capital(name)} was not asked in time."]
+    return [f"{_capital(name)} is absent: it has no answer for that side."]
 
 
 def _beaten_by_ties(report: Results) -> list[str]:
@@ -63,9 +87,9 @@ def _beaten_by_ties(report: Results) -> list[str]:
     return [name for name, side in sides if side and side.loses_only_by_ties]
 
 
-def _side(name: str, side: SideReport | None, in_full: bool) -> Iterator[str]:
-    if side is None:
-        yield f"{_capital(name)} is absent: it has no answer for that side."
+def _side(name: str, side: SideReport, in_full: bool) -> Iterator[str]:
+    if side.is_unsettled:
+        yield f"{_capital(name)} is not settled: it can meet positions that were not asked."
         return
     why = f", as any {name.removeprefix('the ')} can on this board" if side.lost_by_force else ""
     why = " through a tie" if side.loses_only_by_ties else why

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from qttt.arrays import Ints
 from qttt.game.board import X
 from qttt.judge.audit import Audit
 from qttt.judge.chances import against_random
@@ -49,6 +50,22 @@ def as_sampled(report: SideReport, table: QTable, audit: Audit, side: int) -> Si
     rates = against_random(audit.graph, side, odds)
     return replace(
         report, win=rates.win, draw=rates.draw, loss=rates.loss, even_ties=rates, first_top=rates
+    )
+
+
+def as_far_as_asked(report: SideReport, audit: Audit, side: int, unasked: Ints) -> SideReport:
+    """Positions that were not asked neither lose a game nor prove that none is lost."""
+    layers, possible, met = audit.graph.layers, audit.possible(side), reached(audit, side)
+    is_open = {depth: np.isin(layers[depth].keys, unasked) for depth in possible}
+    count = sum(int(flags.sum()) for flags in is_open.values())
+    line = losing_line(layers, {d: possible[d] & ~is_open[d][:, None] for d in possible})
+    is_settled = not any((met[depth] & is_open[depth]).any() for depth in possible)
+    return replace(
+        report,
+        unbeatable=is_settled and line is None,
+        losing_line=line,
+        missing=report.missing - count,
+        unasked=count,
     )
 
 

@@ -24,7 +24,8 @@ def match(
     sources: tuple[Source, Source], games: int, seed: int | None, search: Searching, **reading: Any
 ) -> Match:
     games, seed = whole("games", games, 2, MAX_GAMES), seed_of(seed)
-    entrants = _searching([_entrant(source, reading) for source in sources], search)
+    opened = [source for source in sources if not _is_built_in(source)]
+    entrants = _searching([_entrant(source, opened, reading) for source in sources], search)
     first, second = names = tuple(map(name_of, sources))
     boards = [entrant.board for entrant in entrants if not isinstance(entrant, str)]
     boards = boards or [Board.parse(reading["board"], reading["win"])]
@@ -33,14 +34,18 @@ def match(
     return replace(play_match(boards[0], entrants[0], entrants[1], games, seed), players=names)
 
 
-def _entrant(source: Source, reading: dict[str, Any]) -> Entrant:
-    exists = is_path(source) and os.path.lexists(source)
-    if isinstance(source, str) and source in BUILT_IN and not (source in YIELDING and exists):
-        return source
-    if is_path(source) and not exists and not is_five(source):
+def _is_built_in(source: Source) -> bool:
+    is_named = isinstance(source, str) and source in BUILT_IN
+    return is_named and not (source in YIELDING and os.path.lexists(source))
+
+
+def _entrant(source: Source, among: list[Source], reading: dict[str, Any]) -> Entrant:
+    if _is_built_in(source):
+        return str(source)
+    if is_path(source) and not os.path.lexists(source) and not is_five(source):
         names = ", ".join([*BUILT_IN, FIVE])
         raise InputError(f"{source} is not a file, a folder or one of {names}")
-    return open_sources([source], **options_for(source, reading))
+    return open_sources([source], **options_for(source, among, reading))
 
 
 def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:

@@ -1,13 +1,15 @@
 """What `verify` does."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qttt.errors import InputError
+from qttt.checks import named, number
+from qttt.errors import InputError, warn
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, open_text, refuse_overwriting, replacing
 from qttt.game.board import SIDES
@@ -15,32 +17,67 @@ from qttt.game.graph import Graph
 from qttt.judge.audit import Audit
 from qttt.judge.faults import all_faults, plays_perfectly
 from qttt.judge.outcomes import oracle
+from qttt.judge.passing import Rule
 from qttt.judge.report import Diagnosis, Report, report_on
 from qttt.judge.results import Worth
-from qttt.progress import listening, track
-from qttt.runs.marks import Results
+from qttt.progress import within
+from qttt.runs.marks import Result
+from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Source, is_path, name_of, options_for
 from qttt.sources.open import open_sources
 from qttt.sources.paths import paths_of
-from qttt.table.player import tabulate
+from qttt.table.abilities import Surveyed
+from qttt.table.player import Player, tabulate
 from qttt.table.qtable import QTable, origin_of
 
 FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")
 
 
-def verify(sources: Sequence[Source], faults: Path | None = None, **reading: Any) -> Report:
+@dataclass(frozen=True)
+class Terms:
+    """What a source must achieve to pass, and how long its code may take."""
+
+    rule: Rule | None = None
+    seconds: float | None = None
+
+    @classmethod
+    def of(cls, require: str | None, side: str | None, time_limit: float | None) -> "Terms":
+        seconds = None if time_limit is None else number("time_limit", time_limit, 0.001, 86_400)
+        return cls(Rule.of(require, side), seconds)
+
+
+def verify(
+    sources: Sequence[Source], terms: Terms, faults: Path | None = None, **reading: Any
+) -> Report:
+    sources = [file_with_function(source, reading["function"]) for source in sources]
     player = open_sources(sources, **reading)
+    if terms.seconds and not isinstance(player, Surveyed):
+        warn(f"{named('time_limit')} is for a function or a program, so it is not used")
     if faults:
         files = paths_of([source for source in sources or ["."] if is_path(source)])
         refuse_overwriting([faults], [*files, *(f.with_name(INFO_NAME) for f in files)], "faults")
         check_writable([faults])
+    return _report(player, terms, faults)
+
+
+def _report(player: Player, terms: Terms, faults: Path | None) -> Report:
     with ThreadPoolExecutor(1) as pool:  # a big game is solved while its table is read
         solving = None if player.board.is_small else pool.submit(oracle, player.board)
-        table = tabulate(player)
+        table = _table_of(player, terms)
     audit = Audit.of_table(table, solving.result() if solving else None)
     if faults:
         _write_faults(audit, faults)
-    return report_on(table, audit, _diagnosis(table, audit), _notes(table, audit))
+    report = report_on(table, audit, _diagnosis(table, audit), _notes(table, audit))
+    if rule := terms.rule:
+        return replace(report, rule=str(rule), passed=rule.is_met_by(report))
+    return report
+
+
+def _table_of(player: Player, terms: Terms) -> QTable:
+    if isinstance(player, Surveyed):
+        needed = terms.rule.sides if terms.rule else "xo"
+        return player.survey(terms.seconds, [SIDES[letter] for letter in needed])
+    return tabulate(player)
 
 
 def _diagnosis(table: QTable, audit: Audit) -> Diagnosis:
@@ -69,16 +106,31 @@ def _notes(table: QTable, audit: Audit) -> list[str]:
     return list(other_readings(origin, audit))
 
 
-def verify_each(sources: Sequence[Source], **reading: Any) -> Results:
-    """A report on each source alone, or the reason why it has none."""
-    results: Results = []
-    for source in track(sources, "Judging"):
-        try:
-            with listening(None):
-                results.append((name_of(source), verify([source], **options_for(source, reading))))
-        except InputError as error:
-            results.append((name_of(source), error))
-    return results
+def verify_each(sources: Sequence[Source], terms: Terms, **reading: Any) -> Iterator[Result]:
+    """Yield a report on each source alone as it is finished, or the reason why it has none."""
+    found = [_found(source, reading["function"]) for source in sources]
+    among = [each for each in found if not isinstance(each, InputError)]
+    for done, (given, source) in enumerate(zip(sources, found, strict=True)):
+        with within(name_of(given), done, len(sources)):
+            is_refused = isinstance(source, InputError)
+            report = (
+                source if is_refused else _alone(source, terms, options_for(source, among, reading))
+            )
+        yield name_of(given), report
+
+
+def _found(source: Source, function: str | None) -> Source | InputError:
+    try:
+        return file_with_function(source, function)
+    except InputError as error:
+        return error
+
+
+def _alone(source: Source, terms: Terms, reading: dict[str, Any]) -> Report | InputError:
+    try:
+        return _report(open_sources([source], **reading), terms, None)
+    except InputError as error:
+        return error
 
 
 def _write_faults(audit: Audit, path: Path) -> None:

@@ -2,43 +2,111 @@
 
 import re
 import shlex
+from collections.abc import Iterator
+from pathlib import Path
 
 from qttt.checks import named, path_of, text
-from qttt.errors import FileError, InputError, readable
+from qttt.errors import FileError, InputError, readable, warn
 from qttt.formats.container import Container, Kind
+from qttt.formats.folder import has_tables
 from qttt.game.board import Board
-from qttt.sources.kinds import Command, Source
+from qttt.sources.kinds import Command, Source, is_path
 from qttt.table.player import Player
+from qttt.words import listed
+
+DEPTHS = ("*", "*/*", "*/*/*")  # in a submission: room for an unpacked archive with a package in it
+READ = 1 << 20  # bytes of a Python file that are looked through, without running it
 
 
-def open_code(source: Source, board: Board, function: str | None, timeout: float | None) -> Player:
+def open_code(
+    source: Source,
+    board: Board,
+    function: str | None = None,
+    timeout: float | None = None,
+    layout: str | None = None,
+) -> Player:
     """`source` is a command, a function, or a Python file in which `function` is to be asked."""
     from qttt.agents.ask.agent import Agent
     from qttt.agents.ask.function import Function
     from qttt.agents.ask.program import Program, PythonFile
+    from qttt.agents.ask.signature import Signature
 
     if isinstance(source, Command):
+        if layout is not None:
+            warn(f"{named('layout')} is for a table or a function, so it is not used for a program")
         return Agent(Program(source.words, timeout), board)
+    signature = Signature.parse(layout)
     if callable(source):
-        return Agent(Function(source), board)
+        return Agent(Function(source, signature, board), board)
     with readable(path := path_of("source", source)):
         if not path.is_file():
             raise FileError(f"{path} does not exist, or is no file")
-    return Agent(PythonFile(path, text("function", function, example="choose"), timeout), board)
+    name = text("function", function, example="choose")
+    return Agent(PythonFile(path, name, signature, board, timeout), board)
+
+
+def file_with_function(source: Source, function: str | None) -> Source:
+    """For a folder, return the Python file in it that defines the function, without running any.
+
+    Any other source is returned as it is, and so is a folder of tables with no such file.
+    """
+    if (
+        function is None
+        or not is_path(source)
+        or not (folder := path_of("source", source)).is_dir()
+    ):
+        return source
+    name = text("function", function, example="choose").partition(".")[0]
+    defines = re.compile(rf"^((def|class)\s+{re.escape(name)}\b|{re.escape(name)}\s*[=:])", re.M)
+    code: list[Path] = []
+    for files in _code_by_depth(folder):
+        found = [file for file in files if file.suffix == ".py" and defines.search(_start_of(file))]
+        if len(found) > 1:
+            raise InputError(f"{listed(found)} each define {name}; give one of them")
+        if found:
+            return found[0]
+        code += files
+    if code and not has_tables(folder):
+        for file in code:
+            refuse_notebook(file)
+        raise InputError(f"no Python file in {folder} defines {name}")
+    warn(f"no Python file in {folder} defines {name}, so it is read as a table")
+    return source
+
+
+def _code_by_depth(folder: Path) -> Iterator[list[Path]]:
+    for depth in DEPTHS:
+        with readable(folder):
+            files = [*folder.glob(f"{depth}.py"), *folder.glob(f"{depth}.ipynb")]
+        yield sorted(file for file in files if not _is_hidden(file.relative_to(folder)))
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
+
+
+def _start_of(path: Path) -> str:
+    with readable(path):
+        if not path.is_file():
+            return ""
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            return file.read(READ)
+
+
+def refuse_notebook(path: Path) -> None:
+    if path.suffix.lower() == ".ipynb":
+        command = f"jupyter nbconvert --to script {shlex.quote(str(path))}"
+        raise InputError(f"{path} is a notebook; make a script of it first, with {command}")
 
 
 def refuse_python(file: Container) -> None:
     """Refuse a .py file with no function named, unless it is only a table such as `q = {...}`."""
+    refuse_notebook(file.path)
     if file.path.suffix.lower() != ".py":
         return
-    with readable(file.path), file.open() as opened:
-        start = opened.read(1 << 20).decode(file.encoding, errors="replace")
-    if file.kind is Kind.LITERAL and not re.search(
-        r"^\s*def |\blambda\b(?!>)", start, re.MULTILINE
-    ):
+    has_functions = re.search(r"^\s*def |\blambda\b(?!>)", _start_of(file.path), re.MULTILINE)
+    if file.kind is Kind.LITERAL and not has_functions:
         return
-    names = re.findall(r"^def (\w+)\(\w+[^,]*?\)", start, re.MULTILINE)
-    likely = [name for name in names if re.search("choose|move|act|policy", name)]
-    option = named("function", next(iter(likely or names), "NAME"))
+    option = named("function", "NAME")
     line = f"qttt verify {shlex.quote(str(file.path))} {option}" if option[0] == "-" else option
     raise InputError(f"{file.path} is code, which is run only if you name its function: {line}")

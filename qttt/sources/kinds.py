@@ -1,9 +1,13 @@
 """The kinds of SOURCE, told apart without opening them."""
 
 import os
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from qttt.checks import named
+from qttt.errors import warn
 from qttt.table.traits import traits_of
 
 Source = Any  # a path, a Command, a Player, a dict, a list, an array, a DataFrame or a function
@@ -33,10 +37,20 @@ def is_run(source: Source, function: str | None) -> bool:
     return isinstance(source, Command) or (is_python and function is not None)
 
 
-def options_for(source: Source, reading: dict[str, Any]) -> dict[str, Any]:
-    """For one of several sources: without the options that are meant for the others."""
-    is_code = is_run(source, reading.get("function"))
-    return reading if is_code else reading | {"function": None, "timeout": None}
+def options_for(source: Source, among: Sequence[Source], reading: dict[str, Any]) -> dict[str, Any]:
+    """For one of several sources: without the options that are meant for the others.
+
+    Among tables and functions, a layout is the functions' if it has `board=`, or else the tables'.
+    """
+    function, layout = reading.get("function"), reading.get("layout")
+    options = reading if is_run(source, function) else reading | {"function": None, "timeout": None}
+    is_code = [is_run(each, function) or callable(each) for each in (source, *among)]
+    is_for_code = isinstance(layout, str) and bool(re.search(r"(^|,)\s*board\s*=", layout))
+    if layout is None or len(set(is_code)) == 1 or is_code[0] == is_for_code:
+        return options
+    if is_code[0]:
+        warn(f"{named('layout')} has no board=, so it is for the tables, not for {name_of(source)}")
+    return options | {"layout": None}
 
 
 def name_of(source: Source) -> str:

@@ -57,7 +57,7 @@ def open_sources(
     if code := next((source for source in sources if is_run(source, function)), None):
         if len(sources) > 1:
             raise InputError(f"{name_of(code)} is code, and cannot be joined with other sources")
-        return _as_asked(open_code(code, options.board, function, timeout), name_of(code), options)
+        return open_code(code, options.board, function, timeout, layout)
     for option, value in (("function", function), ("timeout", timeout)):
         if value is not None:
             warn(f"{named(option)} is for a Python file or a program, so it is not used")
@@ -123,7 +123,9 @@ def _open_foreign(contents: Sequence[Any], name: str, options: Options) -> Playe
     if options.board != Board():
         cause = "is not in qttt's own layout, and others are read only for 3x3"
         raise InputError(f"{name} {cause}; {ASK_IT}")
-    return read_foreign(contents, name, Layout.parse(options.layout))
+    if (layout := Layout.parse(options.layout)).board:
+        raise InputError(f"board= in {named('layout')} is for a function, and {name} is none")
+    return read_foreign(contents, name, layout)
 
 
 def _open_object(source: Source, options: Options) -> Player:
@@ -139,7 +141,7 @@ def _open_object(source: Source, options: Options) -> Player:
     if isinstance(source, Mapping | list | np.ndarray):
         return _open_foreign([source], name, options)
     if callable(source):
-        return _as_asked(open_code(source, options.board, None, None), name, options)
+        return open_code(source, options.board, layout=options.layout)
     raise refusal("source", "a path, a table, a dict, an array or a function", source)
 
 

@@ -1,10 +1,12 @@
 """What some players can do besides scoring moves. Ask with `isinstance`."""
 
+from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from qttt.arrays import Floats, Ints
 from qttt.game.board import Board
 from qttt.table.player import Player
+from qttt.table.qtable import QTable
 
 SEARCH = 600  # passes through a network for each move against a person: under a second
 
@@ -48,3 +50,11 @@ class HasLineWeights(Player, Protocol):
 
     def line_weights(self) -> dict[str, Floats]:
         """The weights of its layers, by name."""
+
+
+@runtime_checkable
+class Surveyed(Player, Protocol):
+    """Someone's code, which may be slow, or may fail on a side that nobody needs."""
+
+    def survey(self, seconds: float | None, needed: Sequence[int]) -> QTable:
+        """Ask about every position for up to so long, and about the `needed` sides first."""

@@ -1,7 +1,9 @@
 """What a table's file held besides the table: the evidence for signs of a bug."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from qttt.arrays import Floats, Ints
 from qttt.game.board import O, X
@@ -34,6 +36,9 @@ class Origin:
     has_our_marks: bool = True  # whether the file, too, calls the first player X
     in_words: str = ""  # the layout alone, as the account begins
     of_positions: bool = False  # whether each move has the value of the position that it leads to
+    # For someone's code: why it has no answer as a side, and the keys that there was no time for.
+    failures: Mapping[int, str] = field(default_factory=dict)
+    unasked: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))
 
     @property
     def side_names(self) -> dict[int, str]:

@@ -1,57 +1,48 @@
-"""Someone's code as a Player. It is asked about each state as that comes up.
+"""Someone's code as a Player. It is asked about each state as that comes up, or about all of them.
 
 >>> from qttt.agents.ask.function import Function
->>> agent = Agent(Function(lambda state: state.index("-") + 1), Board())
+>>> from qttt.agents.ask.signature import Signature
+>>> agent = Agent(Function(lambda state: state.index("-") + 1, Signature(), Board()), Board())
 >>> agent.score(np.array([[2, 1, 2, 1, 0, 0, 0, 0, 0]])).tolist()
 [[nan, nan, nan, nan, 1.0, 0.0, 0.0, 0.0, 0.0]]
 """
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from math import isnan
-from numbers import Real
-from time import perf_counter
-from typing import Any, Protocol
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import inf
+from time import monotonic
 
 import numpy as np
 
-from qttt.agents.ask.survey import Fault, Row, as_array, survey
+from qttt.agents.ask import hints
+from qttt.agents.ask.asking import Asker, Code
+from qttt.agents.ask.faults import Fault, Nonsense, OutOfTime
+from qttt.agents.ask.sampling import sampled
+from qttt.agents.ask.survey import Survey, as_array
 from qttt.arrays import Floats, Ints
-from qttt.game.board import Board
+from qttt.checks import named
+from qttt.errors import InputError
+from qttt.game.board import EMPTY, LETTERS, SIDES, Board
 from qttt.game.state import to_states
-from qttt.table.qtable import LARGEST, QTable
+from qttt.progress import report, tell
+from qttt.table.origin import Origin
+from qttt.table.qtable import QTable
 from qttt.table.traits import Traits
-from qttt.words import counted, printable
+from qttt.words import counted
 
-# An agent that has never varied, and took this many seconds over a state and gave the same answer
-# this many times, is not asked about it again: a plain minimax would take hours over a match.
-SLOW, SAME = 0.05, 3
-REMEMBERED = 10_000  # answers, to see whether it varies
-MAX_BATCH = 128  # states at a time
-PIPE_BYTES = 4_096  # on Windows. A batch is sent whole before any answer is read, so it must fit.
-
-
-class Code(Protocol):
-    """A function or a program that answers states."""
-
-    noun: str
-
-    def ask(self, states: list[str]) -> list[Any]:
-        """Answer each state with a cell from 1, the values of the moves, None, or a Fault."""
-
-    def stop(self) -> None:
-        """End its process, if it has one. It starts again when it is next asked."""
+PROBES = 60  # late positions that are put to an agent after an illegal move, to see its numbering
+PROBED_MOVES = 3  # that those leave, so that a wrong numbering soon names an occupied cell
 
 
 class Agent:
     def __init__(self, code: Code, board: Board) -> None:
         board.require_playable_size()
-        self._code, self.board = code, board
-        self.info: dict[str, object] = {"method": code.noun, "learned": None, "asked": True}
-        self._first: dict[str, Row | Fault] = {}  # its first answers, until it is seen to vary
-        self._slow: Counter[str] = Counter()  # how often a state took long
-        self._varies = False
-        self._tempting: dict[str, int] = {}  # states whose highest value is on this occupied cell
+        self._code, self._asker, self.board = code, Asker(code, board), board
+
+    @property
+    def info(self) -> dict[str, object]:
+        info: dict[str, object] = {"method": self._code.noun, "learned": None, "asked": True}
+        return info | ({"gives": "moves"} if self._asker.gives_moves else {})
 
     @property
     def _traits(self) -> Traits:
@@ -61,84 +52,105 @@ class Agent:
         return f"<a {self._code.noun} that plays {self.board}>"
 
     def score(self, marks: Ints) -> Floats:
-        return as_array(self._rows(to_states(marks))).reshape(marks.shape)
+        states = to_states(marks)
+        try:
+            return as_array(self._asker.rows(states)).reshape(marks.shape)
+        except Fault as fault:
+            raise self._explained(fault, states[0]) from fault.__cause__
 
     def tabulate(self) -> QTable:
+        return self.survey(None, list(SIDES.values()))
+
+    def survey(self, seconds: float | None, needed: Sequence[int]) -> QTable:
+        """Ask about every position for up to so long, and about the `needed` sides first."""
+        survey = Survey(self._asker.rows, self.board, self._show_progress)
+        self._asker.deadline = monotonic() + (seconds or inf)
         try:
-            return survey(self._rows, self.board, self.info, self._code.noun, self._notes)
+            with suppress(OutOfTime):
+                survey.run(needed)
+            self._require_an_answer(survey)
+            return self._table_of(survey)
+        except Fault as fault:
+            if isinstance(fault, Nonsense):
+                self._probe(survey.marks)
+            raise self._explained(fault, "-" * self.board.cells) from fault.__cause__
         finally:
+            self._asker.deadline = inf
             self._code.stop()
 
-    def _notes(self) -> list[str]:
-        if not self._tempting:
-            return []
-        state, cell = next(iter(self._tempting.items()))
-        return [
-            f"In {counted(len(self._tempting), 'position')} its highest value is on an occupied "
-            f"cell, such as {cell} in {state}. qttt takes the best legal move, but a plain argmax "
-            "would play an illegal one."
-        ]
+    def _show_progress(self, share: float) -> None:
+        left = self._asker.deadline - monotonic()
+        clock = "" if left == inf else f", {max(left, 0):.0f} s left"
+        report(f"Asking the {self._code.noun}{clock}", share)
 
-    def _rows(self, states: list[str]) -> Iterator[Row | Fault]:
-        """Yield the answer to each state. A quick agent is sent several states at a time."""
-        done, size = 0, 1
-        most = min(MAX_BATCH, PIPE_BYTES // (self.board.cells + 1))
-        while done < len(states):
-            if self._slow[states[done]] >= SAME and not self._varies:
-                yield self._first[states[done]]
-                done += 1
-                continue
-            batch, started = states[done : done + size], perf_counter()
-            answers = self._code.ask(batch)
-            is_slow = perf_counter() - started > SLOW
-            for state, answer in zip(batch, answers, strict=False):
-                yield self._noted(state, self._row(state, answer), is_slow and size == 1)
-            done, size = done + len(answers), 1 if is_slow else min(2 * size, most)
+    def _require_an_answer(self, survey: Survey) -> None:
+        if survey.plays:
+            return
+        if survey.faults:
+            raise next(iter(survey.faults.values()))
+        if survey.is_asked.all():
+            raise InputError(f"the {self._code.noun} has no answer in any position")
+        cause = f"gave no answer within {named('time_limit')}"
+        raise InputError(f"in {self._asker.latest} the {self._code.noun} {cause}")
 
-    def _noted(self, state: str, row: Row | Fault, is_slow: bool) -> Row | Fault:
-        """Remember an answer, to learn whether the agent varies and which states are slow."""
-        if is_slow or state in self._first or len(self._first) < REMEMBERED:
-            self._varies |= self._first.setdefault(state, row) != row
-        if is_slow:
-            self._slow[state] += 1
-        return row
+    def _probe(self, marks: Ints) -> None:
+        late = marks[(marks == EMPTY).sum(axis=1) == PROBED_MOVES]
+        with suppress(InputError, OutOfTime):
+            list(self._asker.rows(to_states(late[:: len(late) // PROBES + 1])))
 
-    def _row(self, state: str, answer: Any) -> Row | Fault:
-        """Convert an answer to a value for each cell, or to a Fault if it makes no sense."""
-        if isinstance(answer, Fault):
-            return answer
-        legal = [cell for cell, mark in enumerate(state) if mark == "-"]
-        try:
-            by_cell = self._by_cell(answer, legal)
-        except (TypeError, ValueError, OverflowError):
-            wanted = "an empty cell, counted from 1, or the values of the moves"
-            given = printable(repr(answer))[:60]
-            return Fault(f"in {state} the {self._code.noun} gave {given}, which is not {wanted}")
-        best = max(by_cell, key=by_cell.__getitem__, default=legal[0])
-        if best not in legal and not isnan(by_cell[best]):
-            self._tempting[state] = best + 1
-        row = [np.nan] * len(state)  # always this NaN, so that equal rows compare equal
-        for cell in legal:
-            if not isnan(value := by_cell.get(cell, np.nan)):
-                row[cell] = min(max(value, -LARGEST), LARGEST)
-        return row
+    def _explained(self, fault: Fault, first_state: str) -> Fault:
+        """Add what may be wrong with how it is called, if there is any sign of that."""
+        signature, hint = self._code.signature, ""
+        if isinstance(fault, Nonsense):
+            hint = hints.other_numbering(self._asker.moves, signature, self.board)
+        if signature and not hint and not self._asker.has_answered:
+            hint = hints.what_was_passed(signature, first_state, self.board)
+        return Fault(f"{fault}; {hint}") if hint else fault
 
-    def _by_cell(self, answer: Any, legal: list[int]) -> dict[int, float]:
-        """Map cells, from 0, to values. A single move gets 1, and the other legal moves 0."""
-        cells = range(1, self.board.cells + 1)
-        if answer is None:
-            return {}
-        if isinstance(answer, bool | str):
-            raise TypeError
-        if isinstance(answer, Real):
-            self.info["gives"] = "moves"
-            if (cell := float(answer) - 1) not in legal:
-                raise ValueError
-            return dict.fromkeys(legal, 0.0) | {int(cell): 1.0}
-        if isinstance(answer, Mapping):
-            values = np.array([*answer.values()], dtype=float).reshape(len(answer)).tolist()
-            return dict(zip(map(cells.index, answer), values, strict=True))
-        values = np.array(answer, dtype=float).ravel().tolist()
-        return dict(
-            zip(legal if len(values) == len(legal) else range(len(cells)), values, strict=True)
+    def _table_of(self, survey: Survey) -> QTable:
+        has_answer = ~np.isnan(survey.values).all(axis=1)
+        keys, marks, values = (
+            each[has_answer] for each in (survey.keys, survey.marks, survey.values)
         )
+        unasked = survey.keys[~survey.is_asked & ~np.isin(survey.sides, list(survey.faults))]
+        info, notes = self.info, [*self._gaps(survey, len(unasked)), *self._hints(marks, values)]
+        as_given = values
+        try:
+            if samples := sampled(self._asker.rows, marks, values):
+                as_given, rounds = samples
+                values = np.where(marks == EMPTY, as_given > 0, np.nan)
+                info |= {"gives": "moves", "samples": rounds}
+                notes.append(
+                    f"The {self._code.noun} uses chance, so it was asked {rounds} times in each "
+                    "position. Every move that it made counts as one that it may play. This is "
+                    "evidence, and no proof."
+                )
+        except OutOfTime:
+            notes.append("There was no time to ask it all twice, so it may use chance unseen.")
+        for note in notes:
+            tell(note)
+        failures = {side: str(fault) for side, fault in survey.faults.items()}
+        origin = Origin(marks, as_given, notes=tuple(notes), failures=failures, unasked=unasked)
+        order = np.argsort(keys)
+        return QTable(self.board, keys[order], values[order], info, origin)
+
+    def _gaps(self, survey: Survey, unasked: int) -> Iterator[str]:
+        """Say where it has no answers."""
+        for side in set(SIDES.values()) - survey.plays:
+            if side in survey.faults or survey.is_asked[survey.sides == side].all():
+                lacks = f"has no answer as {LETTERS[side].upper()}, and is judged on the other side"
+                yield f"The {self._code.noun} {lacks}."
+        if unasked:
+            left = counted(unasked, "position")
+            yield f"The time limit passed in {self._asker.latest}, with {left} not asked."
+
+    def _hints(self, marks: Ints, values: Floats) -> Iterator[str]:
+        if hint := hints.swapped_marks(marks, values, self._code.signature, self.board):
+            yield hint
+        if tempting := self._asker.tempting:
+            state, cell = next(iter(tempting.items()))
+            yield (
+                f"In {counted(len(tempting), 'position')} its highest value is on an occupied "
+                f"cell, such as {cell} in {state}. qttt takes the best legal move, but a plain "
+                "argmax would play an illegal one."
+            )

@@ -1,28 +1,40 @@
-"""A function of the state, called in this process."""
+"""A function that is called in this process."""
 
 from collections.abc import Callable
 from copy import copy
+from functools import partial
+from time import monotonic
 from typing import Any
 
-from qttt.agents.ask.survey import Fault
+from qttt.agents.ask.faults import Fault
+from qttt.agents.ask.host import caller_of, in_words
+from qttt.agents.ask.signature import Signature
+from qttt.game.board import Board
 from qttt.words import printable
 
 
 class Function:
     noun = "function"
 
-    def __init__(self, function: Callable[[str], Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], signature: Signature, board: Board) -> None:
+        self.signature: Signature | None = signature
+        self._arguments = partial(signature.arguments, board=board)
+        self._call = caller_of(function, signature.is_numpy)
 
-    def ask(self, states: list[str]) -> list[Any]:
-        return list(map(self._answer, states))
+    def ask(self, states: list[str], deadline: float) -> list[Any]:
+        """A call that has begun cannot be cut short, so the clock is read between calls."""
+        answers = []
+        for state in states:
+            answers.append(self._answer(state))
+            if monotonic() >= deadline:
+                break
+        return answers
 
     def _answer(self, state: str) -> Any:
         try:
-            answer = self._function(state)
+            answer = self._call(*self._arguments(state))
         except (Exception, SystemExit) as error:
-            cause = printable(f"{type(error).__name__}: {error}")[:200]
-            fault = Fault(f"in {state} the function raised {cause}")
+            fault = Fault(printable(f"in {state} the function {in_words(error)}"))
             fault.__cause__ = error
             return fault
         if hasattr(answer, "tolist"):  # an array or a tensor

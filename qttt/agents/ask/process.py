@@ -1,9 +1,7 @@
 """A child process that answers each line with a line, in time, and leaves no process behind."""
 
-import os
-import signal
+import re
 import subprocess
-import sys
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -13,8 +11,13 @@ from threading import Thread
 from time import monotonic
 from typing import cast
 
+from qttt.agents.ask.faults import OutOfTime
+from qttt.agents.ask.lifetime import start
+
 MAX_LINE = 1 << 16  # bytes: room for a value of every cell of the biggest board
 TICK = 0.2  # seconds: on Windows, Ctrl-C is not seen during a wait
+KEPT = 10_000  # bytes of stderr: room for an error and the stack that follows it
+ERROR = re.compile(r"\S*(Error|Exception)\b|.*\bpanic")  # how languages begin such a line
 GRACE = 1.0  # seconds, for a process that has closed its output to give its exit code
 
 
@@ -25,19 +28,14 @@ class Stopped(Exception):
 class Silent(Stopped):
     """The process gave no answer in time."""
 
-    pass
-
 
 class Process:
     def __init__(self, command: Sequence[str]) -> None:
-        pipe = subprocess.PIPE
-        # In a session of its own, whatever it starts can be ended with it.
-        self._child = child = subprocess.Popen(
-            command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        child, end = start(command)
+        self._child = child
         self._questions: SimpleQueue[bytes | None] = SimpleQueue()
         self._answers: SimpleQueue[bytes] = SimpleQueue()
-        self.stop = weakref.finalize(self, _stop, child, _ending(child.pid), self._questions)
+        self.stop = weakref.finalize(self, _stop, child, end, self._questions)
         stdin, stdout, stderr = cast(list[FileIO], [child.stdin, child.stdout, child.stderr])
         self._complaints = bytearray()  # the end of its stderr
         self._listener = Thread(target=_listen, args=(stderr, self._complaints), daemon=True)
@@ -45,19 +43,19 @@ class Process:
         relayed = (stdin, stdout, self._questions, self._answers)
         Thread(target=_relay, args=relayed, daemon=True).start()
 
-    def ask(self, questions: list[str], timeout: float) -> Iterator[str]:
+    def ask(self, questions: list[str], timeout: float, deadline: float) -> Iterator[str]:
         """Yield the answers, each within `timeout` of the last. The caller must take them all."""
         self._questions.put("".join(f"{question}\n" for question in questions).encode())
         due, unfinished = len(questions), b""
         try:
             while due:
-                data = self._wait(timeout)
+                data = self._wait(timeout, deadline)
                 if not data and not unfinished.strip():
                     raise Stopped(self._how_it_ended())
                 *lines, unfinished = (unfinished + (data or b"\n")).split(b"\n")
                 if b"".join(lines[due:]).strip() or len(unfinished) > MAX_LINE:
-                    start = repr(data[:30].decode(errors="replace"))
-                    raise Stopped(f"flooded its output with more than it was asked for: {start}")
+                    shown = repr(data[:30].decode(errors="replace"))
+                    raise Stopped(f"flooded its output with more than it was asked for: {shown}")
                 for line in lines[:due]:
                     yield line.decode(errors="replace").strip().removeprefix("\ufeff")
                 due -= len(lines[:due])
@@ -65,11 +63,19 @@ class Process:
             self.stop()
             raise
 
-    def _wait(self, timeout: float) -> bytes:
-        deadline = monotonic() + timeout
-        while (left := deadline - monotonic()) > 0:
+    def _wait(self, timeout: float, deadline: float) -> bytes:
+        """Return more of its output, or nothing if it has ended."""
+        until = min(monotonic() + timeout, deadline)
+        while (left := until - monotonic()) > 0:
+            has_crashed = bool(self._child.poll())  # a child of its own may keep its output open
             with suppress(Empty):
                 return self._answers.get(timeout=min(TICK, left))
+            if has_crashed:
+                return b""
+        if until == deadline:
+            raise OutOfTime
+        if self._child.poll() is not None:
+            return b""
         raise Silent(f"gave no answer in {timeout:g} s")
 
     def _how_it_ended(self) -> str:
@@ -78,7 +84,9 @@ class Process:
         self._listener.join(GRACE)
         code, said = self._child.returncode, self._complaints.decode(errors="replace").strip()
         ended = f"was ended by signal {-code}" if code and code < 0 else f"exited with code {code}"
-        last_words = f", after {said.splitlines()[-1][:100]!r}" if said else ""
+        lines = said.splitlines()
+        lines = list(filter(ERROR.match, lines)) or lines
+        last_words = f", after {lines[-1][:100]!r}" if lines else ""
         return ("closed its output" if code is None else ended) + last_words
 
 
@@ -106,30 +114,13 @@ def _listen(stderr: FileIO, complaints: bytearray) -> None:
     """Keep the end of what the process writes to stderr, in a thread."""
     with stderr:
         while data := stderr.read(MAX_LINE):
-            complaints[:] = (complaints + data)[-1_000:]
+            complaints[:] = (complaints + data)[-KEPT:]
 
 
 def _stop(
     child: subprocess.Popen[bytes], end: Callable[[], object], questions: SimpleQueue[bytes | None]
 ) -> None:
-    with suppress(OSError):  # it has ended already
-        end()
+    end()
     child.kill()
     child.wait()
     questions.put(None)
-
-
-def _ending(pid: int) -> Callable[[], object]:
-    """Return a function that ends the process and everything that it has started."""
-    if sys.platform == "win32":
-        import ctypes
-
-        kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
-        kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = handle
-        job = handle(kernel.CreateJobObjectW(None, None))
-        process = handle(kernel.OpenProcess(0x0101, False, pid))  # to set its quota, and to end it
-        kernel.AssignProcessToJobObject(job, process)
-        kernel.CloseHandle(process)
-        return lambda: (kernel.TerminateJobObject(job, 1), kernel.CloseHandle(job))
-    else:
-        return lambda: os.killpg(pid, signal.SIGKILL)

@@ -4,18 +4,23 @@ import json
 import re
 import sys
 from collections.abc import Callable
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+from qttt.agents.ask.faults import Fault, OutOfTime
 from qttt.agents.ask.process import Process, Silent, Stopped
-from qttt.agents.ask.survey import Fault
+from qttt.agents.ask.signature import Signature
 from qttt.checks import named, number
 from qttt.errors import InputError
-from qttt.words import printable, quoted
+from qttt.game.board import Board
+from qttt.words import printable
 
 # Seconds for each answer. A plain minimax in Python takes up to 10 over the empty board, and
 # several times that if it copies numpy arrays.
 TIMEOUT = 60.0
+PIPE_BYTES = 4_096  # on Windows. A batch is sent whole before any answer is read, so it must fit.
 LOAD = "load"  # the host's first question
 HOST = Path(__file__).with_name("host.py")
 
@@ -24,14 +29,18 @@ class Program:
     """A command that reads a state on each line and answers with a cell, as `qttt move -` does."""
 
     noun = "program"
+    signature: Signature | None = None
 
     def __init__(self, words: tuple[str, ...], timeout: float | None) -> None:
         self._words = words
         self._process: Process | None = None
         self._timeout = TIMEOUT if timeout is None else number("timeout", timeout, 0.001, 86_400)
 
-    def ask(self, states: list[str]) -> list[Any]:
-        return self._replies(states, lambda state: f"in {state} the {self.noun}")
+    def ask(self, states: list[str], deadline: float) -> list[Any]:
+        return self._replies(states, deadline, lambda state: f"in {state} the {self.noun}")
+
+    def _question(self, state: str) -> str:
+        return state
 
     def _answer(self, state: str, line: str) -> Any:
         if line.lower().startswith("error:"):
@@ -46,25 +55,25 @@ class Program:
     def is_running(self) -> bool:
         return self._process is not None and self._process.stop.alive
 
-    def _replies(self, questions: list[str], who: Callable[[str], str]) -> list[Any]:
+    def _replies(self, states: list[str], deadline: float, who: Callable[[str], str]) -> list[Any]:
         """Ask the process, starting it if need be. `who` begins an error message."""
         if self._process is None or not self.is_running:
-            self._process = self._started()
+            self._process = Process(self._words)
+        questions = list(map(self._question, states))
+        fit = sum(size <= PIPE_BYTES for size in accumulate(len(each) + 1 for each in questions))
         answers: list[Any] = []
         try:
-            for line in self._process.ask(questions, self._timeout):
-                answers.append(self._answer(questions[len(answers)], line))
+            for line in self._process.ask(questions[: max(fit, 1)], self._timeout, deadline):
+                answers.append(self._answer(states[len(answers)], line))
         except Stopped as error:
+            self.stop()
             advice = f"; {self._if_silent()}" if isinstance(error, Silent) else ""
-            cause = f"{who(questions[len(answers)])} {error}{advice}"
+            cause = f"{who(states[len(answers)])} {error}{advice}"
             raise InputError(printable(cause)) from error
+        except OutOfTime:
+            if not answers:
+                raise
         return answers
-
-    def _started(self) -> Process:
-        try:
-            return Process(self._words)
-        except OSError as error:
-            raise InputError(f"cannot run {quoted(self._words[0])}: {error.strerror}") from error
 
     def _if_silent(self) -> str:
         return f"it may need to flush its output after each line, or a longer {named('timeout')}"
@@ -75,28 +84,51 @@ class PythonFile(Program):
 
     noun = "function"
 
-    def __init__(self, path: Path, function: str, timeout: float | None) -> None:
+    def __init__(
+        self, path: Path, function: str, signature: Signature, board: Board, timeout: float | None
+    ) -> None:
         # With -P the host's own folder is not where the agent's imports are looked for.
-        super().__init__((sys.executable, "-P", str(HOST), str(path.absolute()), function), timeout)
-        self._path = path
+        words = (sys.executable, "-P", str(HOST), str(path.absolute()), function)
+        super().__init__((*words, "numpy") if signature.is_numpy else words, timeout)
+        self._path, self.signature = path, signature
+        self._arguments = partial(signature.arguments, board=board)
 
-    def ask(self, states: list[str]) -> list[Any]:
+    def ask(self, states: list[str], deadline: float) -> list[Any]:
         if not self.is_running:
-            who = f"on loading, {self._path}"
-            if fault := self._replies([LOAD], lambda _: who)[0]:
-                self.stop()
-                raise InputError(printable(f"{who} {fault}"))
-        return super().ask(states)
+            self._load(deadline)
+        return super().ask(states, deadline)
+
+    def _load(self, deadline: float) -> None:
+        who = f"on loading, {self._path}"
+        try:
+            fault = self._replies([LOAD], deadline, lambda _: who)[0]
+        except OutOfTime:
+            fault = f"did not finish within {named('time_limit')}"
+        if fault:
+            self.stop()
+            raise InputError(printable(f"{who} {fault}"))
+
+    def _question(self, state: str) -> str:
+        return state if state == LOAD else json.dumps(self._arguments(state))
 
     def _answer(self, state: str, line: str) -> Any:
         reply = json.loads(line)
+        if "fatal" in reply:
+            raise Stopped(reply["fatal"])
         if state == LOAD:
             return reply.get("fault")
         if "fault" in reply:
             return Fault(printable(f"in {state} the function {reply['fault']}"))
         if "answer" in reply:
             return reply["answer"]
-        return {key if isinstance(key, int | float) else str(key): v for key, v in reply["pairs"]}
+        return {_as_key(move): value for move, value in reply["pairs"]}
 
     def _if_silent(self) -> str:
         return f"if it is only slow, give a longer {named('timeout')}"
+
+
+def _as_key(move: Any) -> Any:
+    """JSON has made a list of a (row, column), which cannot be a dict's key."""
+    if isinstance(move, list):
+        return tuple(map(_as_key, move))
+    return move if isinstance(move, int | float) else str(move)

@@ -103,6 +103,9 @@ def _learning(table: QTable, graph: Graph, side: int, most: int | None) -> Learn
 
 
 def _has_values(table: QTable) -> bool:
+    """Values that were cut short by a time limit would look untried, so they do not count."""
+    if (origin := origin_of(table)) and len(origin.unasked):
+        return False
     return provenance_of(table).has_values and not _is_policy(saved_rows(table).values[:SAMPLE])
 
 

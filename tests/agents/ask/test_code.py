@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import qttt
-from tests.helpers import COMMAND, DATA, posix, slow
+from tests.helpers import COMMAND, DATA, posix, program, slow, windows
 from tests.reference import GAME, legal, turn
 
 FIRST_FREE = "def choose(state):\n    return state.index('-') + 1\n"
@@ -87,7 +87,7 @@ def test_qttt_move_is_itself_a_program():
 
 def test_nothing_runs_unasked(cli):
     write("a.py", f"open('ran', 'w')\n{FIRST_FREE}")
-    assert cli("verify", "a.py").refused("qttt verify a.py --function choose")
+    assert cli("verify", "a.py").refused("qttt verify a.py --function NAME")
     command = f'run:"{PYTHON}" a.py'
     with pytest.raises(qttt.InputError, match=r"qttt\.program|cannot read"):
         qttt.verify(command)
@@ -110,6 +110,10 @@ BAD = {
     "dies": ("os._exit(4)", "in xo------- the function exited with code 4"),
     "hangs": ("time.sleep(999)", "in xo------- the function gave no answer in 3 s"),
     "asks": ("input('Your move?')", "in xo------- the function waited for input()"),
+    "nags": (
+        "while True:\n            try: input()\n            except: pass",
+        "waited for input()",
+    ),
     "floods": ("while True: print('x' * 999)", "in xo------- the function gave no answer"),
     "babbles": ("return 'centre'", "in xo------- the function gave 'centre'"),
 }
@@ -139,10 +143,11 @@ def test_a_bad_agent_costs_only_its_own_row(cli):
     )
     *bad, good, ours = csv.DictReader(result.out.splitlines())
     causes = [*(cause for _, cause in BAD.values()), "SyntaxError", "no function named 'choose'"]
-    assert [cause in row["error"] for cause, row in zip(causes, bad, strict=True)] == [True] * 9, (
+    assert [cause in row["error"] for cause, row in zip(causes, bad, strict=True)] == [True] * 10, (
         bad
     )
-    assert (good["likeliest_bug"], ours["perfect"], result.err) == ("never_blocks", "yes", "")
+    assert (good["likeliest_bug"], ours["perfect"]) == ("never_blocks", "yes")
+    assert result.err.count("\n") == 1 and "read as a table" in result.err
 
 
 @pytest.mark.parametrize(
@@ -150,6 +155,11 @@ def test_a_bad_agent_costs_only_its_own_row(cli):
     [
         ("import sys\nfor line in sys.stdin: print(line.index('-') + 1)", "may need to flush"),
         ("import sys\nsys.exit('no weights')", "exited with code 1, after 'no weights'"),
+        (
+            "import subprocess, sys\n"
+            "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)']); 1 / 0",
+            "exited with code 1, after 'ZeroDivisionError",
+        ),
         ("while True: print(5)", "flooded its output"),
         ("while True: print('5' * 9999, end='')", "flooded its output"),
         ("while input(): print('I play 5', flush=True)", "gave 'I play 5'"),
@@ -161,7 +171,9 @@ def test_a_bad_program_gets_one_line_with_the_state(cli, monkeypatch, code, caus
     assert result.refused("in --------- the program", cause)
 
 
-@pytest.mark.parametrize("ending", ["its end", "a timeout", pytest.param("Ctrl-C", marks=posix)])
+@pytest.mark.parametrize(
+    "ending", ["its end", "a timeout", "a kill", pytest.param("Ctrl-C", marks=posix)]
+)
 @slow
 def test_no_process_is_left_behind(cli, ending):
     write(
@@ -175,12 +187,15 @@ def test_no_process_is_left_behind(cli, ending):
     timeout = "4" if ending == "a timeout" else "99"
     command = [*COMMAND, "move", "x--------", "--from", "a.py", "--function", "choose"]
     with subprocess.Popen([*command, "--timeout", timeout]) as process:
-        while ending == "Ctrl-C" and not Path("beat").exists():
+        while ending in ("Ctrl-C", "a kill") and not Path("beat").exists():
             time.sleep(0.01)
         if ending == "Ctrl-C":
             process.send_signal(signal.SIGINT)
-    assert process.returncode == {"its end": 0, "a timeout": 2, "Ctrl-C": 130}[ending]
-    time.sleep(0.1)
+        if ending == "a kill":
+            process.kill()
+    codes = {"its end": 0, "a timeout": 2, "Ctrl-C": 130, "a kill": -9 if os.name == "posix" else 1}
+    assert process.returncode == codes[ending]
+    time.sleep(0.5)
     beats = Path("beat").read_text()
     time.sleep(0.3)
     assert Path("beat").read_text() == beats
@@ -190,6 +205,43 @@ def test_no_process_is_left_behind(cli, ending):
 def test_an_agent_for_one_side_is_judged_on_it_and_told_so(otherwise):
     report = qttt.verify(lambda state: GAME.best(state)[0] if turn(state) == "o" else otherwise())
     assert report.perfect and report.x is None and "no answer as X" in str(report)
+
+
+@posix
+def test_a_node_program_that_throws_shows_its_error(cli):
+    program("node")
+    write("bot.js", "throw new Error('no weights');")
+    assert cli("verify", "run:node bot.js").refused("after 'Error: no weights'")
+
+
+@posix
+def test_a_script_that_exists_runs_or_gets_the_true_cause(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    script, loop = Path("bot.sh"), "while read state; do echo 2; done\n"
+    script.write_text(f"#!/bin/sh\n{loop}")
+    assert cli("move", "x--------", "--from", "run:./bot.sh").refused("chmod +x")
+    script.chmod(0o755)
+    for source in ("run:bot.sh", "run:~/bot.sh"):
+        assert "play cell 2" in cli("move", "x--------", "--from", source).out
+    for first_line, cause in (("#!/bin/sh\r\n", "CRLF"), ("#!/bin/gone\n", "names '/bin/gone'")):
+        script.write_text(first_line + loop)
+        assert cli("verify", "run:./bot.sh").refused(cause)
+
+
+@windows
+def test_a_cmd_file_is_found_by_its_bare_name(cli):
+    write("bot.py", f"import sys\n{FIRST_FREE}for s in sys.stdin: print(choose(s), flush=True)")
+    write("mybot.cmd", f'@"{sys.executable}" bot.py\n')
+    assert "play cell 2" in cli("move", "x--------", "--from", "run:mybot").out
+
+
+@pytest.mark.parametrize("is_a_package", [False, True])
+def test_a_file_may_import_relatively(cli, is_a_package):
+    write("pkg/helper.py", FIRST_FREE)
+    write("pkg/agent.py", "from .helper import choose\nfrom . import helper")
+    if is_a_package:
+        write("pkg/__init__.py", "")
+    assert qttt.move("pkg/agent.py", "x--------", function="choose").move == 2
 
 
 def test_an_agent_that_uses_chance_is_sampled_and_asked_afresh():

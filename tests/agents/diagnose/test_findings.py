@@ -193,7 +193,8 @@ def test_each_source_gets_its_own_row_and_a_bad_one_its_reason(cli):
     assert [row["source"] for row in rows[:2]] == ["'=1+1.pkl", "bad.pkl"]
     assert int(rows[0]["x_wrong"]) == mine["x"]["wrong"] and "damaged" in rows[1]["error"]
     lines = cli(*args).out.splitlines()
-    assert "unexplored" in lines[1] and "damaged" in lines[2] and "--layout marks=" in lines[-1]
+    assert "unexplored" in lines[1] and "damaged" in lines[2] and len(lines) == 5
+    assert "--layout marks=" in cli(*args, "--all").out
     assert [cli("verify", "--each", *names).status for names in ([DATA], [DATA, "=1+1.pkl"])] == [
         0,
         1,

@@ -1,0 +1,105 @@
+"""Put states to someone's code, and read its answers.
+
+>>> from qttt.agents.ask.function import Function
+>>> asker = Asker(Function(lambda state: state.index("-") + 1, Signature(), Board()), Board())
+>>> list(asker.rows(["xoxo-----"]))
+[[nan, nan, nan, nan, 1.0, 0.0, 0.0, 0.0, 0.0]]
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from math import inf, isnan
+from time import monotonic
+from typing import Any, Protocol
+
+import numpy as np
+
+from qttt.agents.ask.answers import is_move, values_by_cell
+from qttt.agents.ask.faults import Fault, Nonsense, OutOfTime
+from qttt.agents.ask.signature import Signature
+from qttt.agents.ask.survey import Row
+from qttt.game.board import Board
+from qttt.table.qtable import LARGEST
+from qttt.words import printable
+
+# An agent that has never varied, and took this many seconds over a state and gave the same answer
+# this many times, is not asked about it again: a plain minimax would take hours over a match.
+SLOW, SAME = 0.05, 3
+REMEMBERED = 10_000  # answers, to see whether it varies and how it numbers its moves
+MAX_BATCH = 128  # states at a time
+
+
+class Code(Protocol):
+    """A function or a program that answers states."""
+
+    noun: str
+    signature: Signature | None  # a program has none
+
+    def ask(self, states: list[str], deadline: float) -> list[Any]:
+        """Answer the first few states or all, each with a move, values, None, or a Fault."""
+
+    def stop(self) -> None:
+        """End its process, if it has one. It starts again when it is next asked."""
+
+
+class Asker:
+    def __init__(self, code: Code, board: Board) -> None:
+        self._code, self._board = code, board
+        self._numbering = (code.signature or Signature()).numbering
+        self.deadline = inf  # on the monotonic clock
+        self.latest = ""  # the state that it was last asked about
+        self.has_answered = self.gives_moves = False
+        self.moves: dict[str, Any] = {}  # its answers that look like a move, legal or not
+        self.tempting: dict[str, int] = {}  # states whose highest value is on this occupied cell
+        self._first: dict[str, Row | Fault] = {}  # its first answers, until it is seen to vary
+        self._slow: Counter[str] = Counter()  # how often a state took long
+        self._varies = False
+
+    def rows(self, states: list[str]) -> Iterator[Row | Fault]:
+        """Yield the answer to each state. A quick agent is sent several states at a time."""
+        done, size = 0, 1
+        while done < len(states):
+            if self._slow[states[done]] >= SAME and not self._varies:
+                yield self._first[states[done]]
+                done += 1
+                continue
+            batch, started, self.latest = states[done : done + size], monotonic(), states[done]
+            if started >= self.deadline:
+                raise OutOfTime
+            answers = self._code.ask(batch, self.deadline)
+            is_slow = monotonic() - started > SLOW
+            for state, answer in zip(batch, answers, strict=False):
+                yield self._noted(state, self._row(state, answer), is_slow and size == 1)
+            done, size = done + len(answers), 1 if is_slow else min(2 * size, MAX_BATCH)
+
+    def _noted(self, state: str, row: Row | Fault, is_slow: bool) -> Row | Fault:
+        """Remember an answer, to learn whether the agent varies and which states are slow."""
+        if is_slow or state in self._first or len(self._first) < REMEMBERED:
+            self._varies |= self._first.setdefault(state, row) != row
+        if is_slow:
+            self._slow[state] += 1
+        return row
+
+    def _row(self, state: str, answer: Any) -> Row | Fault:
+        """Convert an answer to a value for each cell, or to a Fault if it makes no sense."""
+        if isinstance(answer, Fault):
+            return answer
+        if len(self.moves) < REMEMBERED and (is_move(answer, False) or is_move(answer, True)):
+            self.moves[state] = answer
+        legal = [cell for cell, mark in enumerate(state) if mark == "-"]
+        try:
+            by_cell = values_by_cell(answer, legal, self._numbering, self._board)
+        except (TypeError, ValueError, OverflowError):
+            wanted = f"an empty {self._numbering}, or the values of the moves"
+            given = printable(repr(answer))[:60]
+            return Nonsense(f"in {state} the {self._code.noun} gave {given}, which is not {wanted}")
+        self.has_answered = True
+        self.gives_moves |= is_move(answer, self._numbering.is_pair)
+        best = max(by_cell, key=by_cell.__getitem__, default=None)
+        if best is not None and best not in legal and not isnan(by_cell[best]):
+            self.tempting[state] = best + 1
+        row = [np.nan] * len(state)  # always this NaN, so that equal rows compare equal
+        for cell in legal:
+            if not isnan(value := by_cell.get(cell, np.nan)):
+                row[cell] = min(max(value, -LARGEST), LARGEST)
+        return row
