@@ -42,11 +42,11 @@ def qttt(arguments: str) -> list[str]:
     return QTTT + arguments.split()
 
 
-def released(folder: str | Path) -> list[str]:
-    """The command of version 1.0.0, taken from git into `folder`."""
+def released(folder: str | Path, commit: str = RELEASED) -> list[str]:
+    """The command of a release, by default version 1.0.0, taken from git into `folder`."""
     home = Path(folder, "released")
     home.mkdir()
-    archive = ["git", "-C", str(Path(__file__).parent.parent), "archive", RELEASED, "qttt"]
+    archive = ["git", "-C", str(Path(__file__).parent.parent), "archive", commit, "qttt"]
     subprocess.run(["tar", "-xC", home], input=subprocess.check_output(archive), check=True)
     start = f"import sys; sys.path.insert(0, {str(home)!r}); from qttt.cli import main; main()"
     command = [sys.executable, "-c", start]

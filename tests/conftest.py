@@ -42,7 +42,7 @@ def pytest_configure(config):
 
 
 def needs_torch_to_import(path):
-    return path.parent.name == "neural" or path.name in ("test_engine.py", "test_network_page.py")
+    return path.parent.name == "neural" or path.name == "test_network_page.py"
 
 
 def pytest_ignore_collect(collection_path, config):

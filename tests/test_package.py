@@ -21,6 +21,7 @@ FLOORS = [
     [],
     ["game"],
     ["table"],
+    ["five"],
     ["learn", "neural", "judge", "formats"],
     ["agents"],
     ["exports", "curves", "sources"],
@@ -84,7 +85,7 @@ def loaded_by(code):
     return {".".join(name.split(".")[:depth]) for name in modules.split() for depth in (1, 2)}
 
 
-WINGS = {"qttt.agents", "qttt.neural"}
+WINGS = {"qttt.agents", "qttt.five", "qttt.neural"}
 
 
 @pytest.mark.parametrize("args", [["--help"], ["move", "--x------"], ["verify"]])

@@ -7,6 +7,12 @@ import sys
 from typing import NoReturn
 
 INTERRUPTED = 130
+THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 def main() -> NoReturn:
@@ -18,6 +24,10 @@ def main() -> NoReturn:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    if sys.argv[1:2] == ["engine"]:
+        # On a busy machine threads wait for each other, and moves are late.
+        # numpy and torch read these as they load, which is still to come.
+        os.environ.update(dict.fromkeys(THREAD_COUNTS, "1"))
     try:
         from qttt.cli.app import run
 
@@ -28,3 +38,9 @@ def main() -> NoReturn:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()  # or the interpreter's exit would walk every object of pandas once more
     sys.exit(status)
+
+
+def pbrain() -> NoReturn:
+    """`qttt engine`, under a name that Piskvork will talk to through pipes."""
+    sys.argv.insert(1, "engine")
+    main()

@@ -7,7 +7,6 @@ import click
 
 from qttt.cli.display import echo
 from qttt.cli.stdin import MAX_LINE, arrivals, text_of
-from qttt.runs.engine.protocol import Engine
 from qttt.sources.kinds import FIVE
 from qttt.sources.open import open_sources
 
@@ -30,6 +29,8 @@ def engine(source: str) -> None:
       qttt engine
       qttt engine --from mine.pt
     """
+    from qttt.runs.engine.protocol import Engine  # no other command needs the search
+
     player = Engine(open_sources([source]))
     gc.disable()  # a collection can outlast a move's time, and the search leaves no cycles
     try:

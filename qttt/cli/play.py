@@ -31,7 +31,7 @@ SIDE = click.Choice(list(SIDES), case_sensitive=False)
     "--level",
     type=click.Choice(list(LEVELS), case_sensitive=False),
     default="best",
-    help="The computer moves at random 70%, 25% or 0% of the time.  [default: best]",
+    help="How well the computer plays.  [default: best]",
 )
 @click.option(
     "--search",

@@ -16,11 +16,12 @@ OUTPUT = (
 
 
 def write(subject: Subject, draft: Path) -> None:
+    from qttt.five.network import LineNetwork
     from qttt.neural.network import Network
     from qttt.neural.portable import onnx_bytes
 
     network, board = subject.player, subject.player.board
-    assert isinstance(network, Network)
+    assert isinstance(network, Network | LineNetwork)
     metadata = {"board": board.size, "win": str(board.win), "net": network.info["net"]}
     metadata |= {"input": INPUT, "output": OUTPUT, "qttt_version": __version__}
     draft.write_bytes(onnx_bytes(network, metadata))
@@ -31,7 +32,7 @@ EXPORT = Export(
     summary="a network, for onnxruntime and the like",
     write=write,
     extra="onnx",
-    modules=("onnx", "onnxscript"),
+    modules=("torch", "onnx", "onnxscript"),
     is_text=False,
     of_network=True,
 )

@@ -37,7 +37,8 @@ def write(subject: Subject, draft: Path) -> None:
         "positions": positions,  # state -> the move, then a verdict for each empty cell
     }
     words = {name: getattr(subject, name) for name in ("title", "made", "legend", "verdict")}
-    draft.write_bytes(html_page("page", "values.js", board, data, words | {"board": str(board)}))
+    words |= {"board": str(board), "heading": subject.title}
+    draft.write_bytes(html_page("page", ["values.js"], board, data, words))
 
 
 def limit(board: Board) -> str | None:

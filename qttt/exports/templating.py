@@ -18,19 +18,20 @@ def fill(name: str, **parts: object) -> str:
 
 
 def html_page(
-    name: str, script: str, board: Board, data: Mapping[str, object], words: dict[str, str]
+    name: str, scripts: list[str], board: Board, data: Mapping[str, object], words: dict[str, str]
 ) -> bytes:
-    """`name`.html, .css and .js as one file, with `script` and what both pages share.
+    """`name`.html, .css and .js as one file, with `scripts` and what both pages share.
 
-    `words` fill the HTML, and stay text. `data` is for the scripts, and holds no user's text.
+    `words` fill the HTML, and stay text; `heading` names the tab.
+    `data` is for the scripts, and holds no user's text.
     """
     escaped = {key: escape(text) for key, text in words.items()}
     rules = {"rows": board.rows, "cols": board.cols, "lines": board.lines.tolist()}
     return fill(
         "frame.html",
-        title=escaped["title"],
+        title=escaped["heading"],
         main=fill(f"{name}.html", **escaped),
         style="\n".join(map(read_template, ("frame.css", f"{name}.css"))),
-        script="\n".join(map(read_template, ("board.js", "address.js", script, f"{name}.js"))),
+        script="\n".join(map(read_template, ("board.js", "address.js", *scripts, f"{name}.js"))),
         data=json.dumps({**rules, **data}, separators=(",", ":")),
     ).encode()

@@ -24,7 +24,8 @@ EMPTY, O, X = 0, 1, 2  # noqa: E741 - in the byte order of their letters
 LETTERS = "-ox"
 SIDES = {"x": X, "o": O}
 TINY_CELLS, SMALL_CELLS, MAX_TABLE_CELLS = 9, 12, 16
-MAX_SIDE = 15
+MAX_TRAINED_SIDE = 15
+MAX_PLAYED_SIDE = 20  # which every Gomocup engine must accept
 
 Sides = TypeVar("Sides", int, Ints)  # one side, or one for each position
 
@@ -101,8 +102,14 @@ class Board:
             )
 
     def require_playable_size(self) -> None:
-        if not self.fits_table and max(self.rows, self.cols) > MAX_SIDE:
-            raise InputError(f"a {self.size} board is past the limit of {MAX_SIDE}x{MAX_SIDE}")
+        self._require_sides_up_to(MAX_PLAYED_SIDE)
+
+    def require_trainable_size(self) -> None:
+        self._require_sides_up_to(MAX_TRAINED_SIDE)
+
+    def _require_sides_up_to(self, side: int) -> None:
+        if not self.fits_table and max(self.rows, self.cols) > side:
+            raise InputError(f"a {self.size} board is past the limit of {side}x{side}")
 
     @cached_property
     def lines(self) -> Ints:
@@ -180,3 +187,9 @@ def side_after(moves: int) -> int:
 def sides_to_move(marks: Ints) -> Ints:
     """(positions,): X or O for each position."""
     return np.where(np.count_nonzero(marks, axis=-1) % 2, O, X).astype(np.int8)
+
+
+def own_view(marks: Ints, sides: Ints) -> Ints:
+    """(positions, cells): 1 for the marks of each row's side, -1 for the opponent's, else 0."""
+    own = marks == sides[:, None]
+    return np.where(own, 1, np.where(marks == EMPTY, 0, -1)).astype(np.int8)

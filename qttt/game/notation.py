@@ -12,6 +12,7 @@ from qttt.words import quoted
 
 # A square, a cell, or else all that lies before the next space or comma.
 _WORD = re.compile(r"[a-z][0-9]+|[0-9]+|[^\s,]+")
+_NUMBER = re.compile(r"(?<![^\s,])([0-9]+)[.)](?=\s*[a-z0-9])")  # as the 2. of "1. h8 i9 2. h9"
 
 
 def square_name(cell: int, board: Board) -> str:
@@ -42,7 +43,7 @@ def _cells_of(moves: str, board: Board) -> list[int]:
     cell_named = cells_by_name(board)
     cells: list[int] = []
     ending = ""  # how the game ended, once it has
-    for number, word in enumerate(_WORD.findall(moves.lower()), 1):
+    for number, word in enumerate(_WORD.findall(_unnumbered(moves.lower())), 1):
         move = f"move {number}, {quoted(word)},"
         if word not in cell_named:
             raise InputError(f"{move} {_why_unknown(word, board)}")
@@ -58,6 +59,13 @@ def _cells_of(moves: str, board: Board) -> list[int]:
     if ending:
         raise InputError(f"the game is over: {ending}")
     return cells
+
+
+def _unnumbered(moves: str) -> str:
+    """Drop a game's numbers, if they count up from 1. Any others might be cells."""
+    numbers = _NUMBER.findall(moves)
+    counts_up = numbers == [str(number + 1) for number in range(len(numbers))]
+    return _NUMBER.sub(" ", moves) if counts_up else moves
 
 
 def _why_unknown(word: str, board: Board) -> str:

@@ -131,7 +131,7 @@ def _play(
         for part in chunks(count, stage, size=100 if board.is_roomy else 2_000):
             played = play_games(board, x, o, openings[part], rng)
             winners += np.bincount(played.winner, minlength=3)
-            seen.update(map(bytes, played.moves.astype(np.uint8)))
+            seen.update(map(bytes, played.moves))
         wins, draws, losses = winners[[side, EMPTY, other(side)]].tolist()
         tallies.append(Tally(wins, draws, losses, len(seen)))
         everything |= seen

@@ -1,5 +1,5 @@
-"""Self-play networks. This is the only package that imports torch, and it never uses the solver."""
+"""Training networks. This is the only package that imports torch, and it never uses the solver."""
 
 from qttt.errors import require_extra
 
-require_extra("torch", "neural", "a network")
+require_extra("torch", "neural", "training a network, or opening a .pt file,")

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from qttt.arrays import Floats, Ints
-from qttt.game.board import EMPTY, sides_to_move
+from qttt.five.forced import after_moves
+from qttt.game.board import EMPTY, own_view, sides_to_move
 from qttt.game.rollout import Games
-from qttt.neural.forced import after_moves
-from qttt.neural.learner import Learner, own_view
+from qttt.neural.learner import Learner
 
 
 class AfterstateLearner(Learner):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from qttt.arrays import Ints
+from qttt.five.forced import wins_and_threats
 from qttt.game.board import EMPTY, O, X
 from qttt.game.rollout import Mover, pick_any, play_games
-from qttt.neural.forced import wins_and_threats
 from qttt.neural.learner import Learner
 
 

@@ -8,11 +8,10 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from qttt.arrays import Floats, Ints
-from qttt.game.board import EMPTY, Board, sides_to_move
+from qttt.game.board import EMPTY, Board, own_view, sides_to_move
 from qttt.game.rollout import Games
 from qttt.neural.afterstate import AfterstateLearner
 from qttt.neural.layers import Planes, dense, image_layout
-from qttt.neural.learner import own_view
 from qttt.neural.replay import Replay
 
 CAPACITY = 20_000  # distinct positions remembered; with more, old and weak play lingers

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from qttt.arrays import Floats, Ints
-from qttt.game.board import EMPTY, Board, sides_to_move
+from qttt.game.board import EMPTY, Board, own_view, sides_to_move
 from qttt.game.rewards import DISCOUNT
 from qttt.game.rollout import Games, pick_any, play_games
 from qttt.neural.orthogonal import orthogonal_step
@@ -48,7 +48,6 @@ class Learner(ABC):
         self.replay = Replay(capacity=0)
         self.draw_rate = 0.0  # in the latest round, for a learner that goes by it
         self.matrices: list[Tensor] = []  # the weights that take orthogonal steps, not AdamW's
-        self.dtype = torch.float32
         self.bf16 = False  # training turns it on where it pays; playing never uses it
 
     @abstractmethod
@@ -121,12 +120,6 @@ class Learner(ABC):
             twin.move_to(board)
         return twin
 
-    def in_double_precision(self) -> "Learner":
-        twin = self.copy(self.board, torch.device("cpu"))  # which every CPU has, and not every GPU
-        twin.dtype = torch.float64
-        twin.model.to(twin.dtype)
-        return twin
-
     @cached_property
     def optimiser(self) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.model.parameters(), weight_decay=0.01, fused=True)
@@ -136,7 +129,7 @@ class Learner(ABC):
         return torch.zeros_like(torch.stack(self.matrices))
 
     def tensor(self, array: Any) -> Tensor:
-        return torch.as_tensor(array, device=self.device, dtype=self.dtype)
+        return torch.as_tensor(array, device=self.device, dtype=torch.float32)
 
     def evaluate(self, function: Callable[[Tensor], Tensor], inputs: Ints) -> Floats:
         """`function` of `inputs`, (positions, cells), in batches of bounded size."""
@@ -171,13 +164,7 @@ class Learner(ABC):
 
     def _apply(self, function: Callable[[Tensor], Tensor], inputs: Ints) -> Tensor:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
-            return function(self.tensor(inputs)).to(self.dtype)
+            return function(self.tensor(inputs)).float()
 
     def _round_up(self, count: int) -> int:
         return count + -count % BATCH_MULTIPLE if self.is_large else count
-
-
-def own_view(marks: Ints, sides: Ints) -> Ints:
-    """(positions, cells): 1 for the marks of each row's side, -1 for the opponent's, else 0."""
-    own = marks == sides[:, None]
-    return np.where(own, 1, np.where(marks == EMPTY, 0, -1)).astype(np.int8)

@@ -6,19 +6,19 @@ their weights, so the network treats rotations and reflections alike by construc
 same weights fit every board with the same win length.
 
 Features are (cells or lines, positions, channels), so that a sum over a line adds long rows.
+This is for training; `five/line_net.py` plays with the same weights.
 """
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
+from qttt.five.line_net import EXCHANGES, LINES_SHARE
 from qttt.game.board import Board
 from qttt.neural.incidence import Incidence
 from qttt.neural.layers import maximum
 
 CHANNELS = 32
-EXCHANGES = 4
-LINES_SHARE = 0.5  # scales a cell's sum of lines, of which it has up to 20 with five in a row
 
 
 class Exchange(nn.Module):

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
+from qttt.five.forced import FULL, OPEN, WINS, after_moves, follow_forced, wins_and_threats
 from qttt.game.board import EMPTY, Board
 from qttt.game.rollout import Games
-from qttt.neural.forced import FULL, OPEN, WINS, after_moves, follow_forced, wins_and_threats
 from qttt.neural.hyperparameters import Hyperparameters
 
 Scorer = Callable[[Ints], Floats]  # from positions to their moves' values, both (positions, cells)

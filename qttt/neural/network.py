@@ -1,8 +1,11 @@
-"""A network as a player, like a table."""
+"""A learner's network as a player. A line network leaves torch behind, and plays in `five/`."""
 
 from functools import cached_property
 
+import torch
+
 from qttt.arrays import Floats, Ints
+from qttt.five.network import LineNetwork
 from qttt.game.board import Board
 from qttt.neural.conv import Conv
 from qttt.neural.learner import Learner
@@ -46,32 +49,23 @@ class Network:
         return ask_everywhere(self, symmetric=self._learner.symmetric)
 
 
-class LineNetwork(Network):
-    """The network that convolves along lines, whose weights fit a board of any size."""
-
-    def score(self, marks: Ints) -> Floats:
-        return rounded(self._exact.score(marks))
-
-    def line_weights(self) -> dict[str, Floats]:
-        layers = self._learner.model.state_dict().items()
-        return {name: weights.cpu().numpy() for name, weights in layers}
-
-    def on_board(self, board: Board) -> "LineNetwork":
-        board.require_playable_size()
-        return LineNetwork(self._learner.copy(board))
-
-    @cached_property
-    def _exact(self) -> Learner:
-        """In single precision, rounding errors would choose among a line network's equal moves.
-
-        In double they tie, so that every machine, and the exported page, plays the same move.
-        """
-        return self._learner.in_double_precision()
+def network_of(learner: Learner) -> Network | LineNetwork:
+    if not isinstance(learner.model, LineNet):
+        return Network(learner)
+    layers = learner.model.state_dict().items()
+    weights = {name: each.cpu().numpy().copy() for name, each in layers}
+    return LineNetwork(weights, learner.board, learner.discount)
 
 
-def network_of(learner: Learner) -> Network:
-    return LineNetwork(learner) if isinstance(learner.model, LineNet) else Network(learner)
-
-
-def learner_of(network: Network) -> Learner:
-    return network._learner
+def learner_of(network: Network | LineNetwork) -> Learner:
+    """Return a learner on the CPU with the network's weights."""
+    cpu = torch.device("cpu")
+    if isinstance(network, Network):
+        return network._learner.copy(network.board, cpu)
+    # A learner gets this kind of model only on a board that is not tiny.
+    side = max(network.board.win, 4)
+    learner = Q(Board(side, side, network.board.win), cpu, seed=0)
+    weights = {name: torch.tensor(each) for name, each in network.line_weights().items()}
+    learner.model.load_state_dict(weights)
+    learner.move_to(network.board)
+    return learner

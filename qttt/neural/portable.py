@@ -6,6 +6,7 @@ import warnings
 import torch
 from torch import Tensor, nn
 
+from qttt.five.network import LineNetwork
 from qttt.neural.learner import Learner
 from qttt.neural.network import Network, learner_of
 
@@ -17,14 +18,13 @@ class Exported(nn.Module):
 
     def __init__(self, learner: Learner) -> None:
         super().__init__()
-        on_cpu = learner.copy(learner.board, torch.device("cpu"))
-        self.model, self.move_values = on_cpu.model, on_cpu.move_values
+        self.model, self.move_values = learner.model, learner.move_values
 
     def forward(self, position: Tensor) -> Tensor:
         return torch.where(position == 0, self.move_values(position), OCCUPIED)
 
 
-def onnx_bytes(network: Network, metadata: dict[str, str]) -> bytes:
+def onnx_bytes(network: Network | LineNetwork, metadata: dict[str, str]) -> bytes:
     example = torch.zeros(2, network.board.cells)
     logger = logging.getLogger("torch.onnx")
     level = logger.level

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from qttt.arrays import Floats, Ints
-from qttt.game.board import EMPTY, Board, sides_to_move
+from qttt.game.board import EMPTY, Board, own_view, sides_to_move
 from qttt.game.rollout import Games
 from qttt.neural.hyperparameters import hyperparameters_for
 from qttt.neural.layers import Planes, dense
-from qttt.neural.learner import Learner, own_view
+from qttt.neural.learner import Learner
 from qttt.neural.line_net import LineNet
 from qttt.neural.lookahead import Lookahead
 from qttt.neural.replay import Replay

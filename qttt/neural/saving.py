@@ -24,11 +24,6 @@ FORMAT_VERSION = 1
 MAX_MEBIBYTES = 512  # the largest real file, conv on 15x15, is about a tenth of this
 
 
-def weights_bytes(learner: Learner) -> bytes:
-    """A file that plays, and is too small to resume."""
-    return _packed(_playing_part(learner, learner.board, learner.model.state_dict()))
-
-
 def checkpoint_bytes(training: Training) -> bytes:
     learner, replay = training.learner, training.learner.replay
     saved = {
@@ -115,7 +110,7 @@ def _read(path: Path) -> Any:
 
 def _learner(saved: Any, path: Path, device: torch.device) -> Learner:
     board = board_from(saved, path, FORMAT_VERSION)
-    board.require_playable_size()
+    board.require_trainable_size()
     learner = LEARNERS[saved["recipe"]](board, device, seed=0)
     learner.model.load_state_dict(saved["weights"])
     learner.discount = float(saved.get("discount", DISCOUNT))  # files that lack it all had this one

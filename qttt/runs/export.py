@@ -11,7 +11,7 @@ from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
 from qttt.runs.methods import how_made, scale_of
-from qttt.sources.kinds import Source, is_path, name_of
+from qttt.sources.kinds import Source, is_five, is_path, name_of
 from qttt.sources.paths import paths_of
 from qttt.table.abilities import HasLineWeights, Searchable
 from qttt.table.player import Player
@@ -36,7 +36,9 @@ def export(
     refuse_overwriting(paths, [*files, *beside], option)
     check_writable(paths)
 
-    title = listed(file.name for file in files) if files else name_of(source)
+    title = (
+        listed(file.name for file in files) if files and not is_five(source) else name_of(source)
+    )
     subject = Subject(
         player,
         DIALECTS[dialect or "plain"],

@@ -8,7 +8,8 @@ import numpy as np
 from qttt.checks import named
 from qttt.errors import InputError
 from qttt.formats.folder import has_tables
-from qttt.game.board import Board, O, X
+from qttt.game.board import SIDES, Board, O, X
+from qttt.game.state import to_marks
 from qttt.judge.answers import Answer
 from qttt.judge.choice import has_no_answer
 from qttt.judge.opponents import LEVELS
@@ -23,16 +24,15 @@ from qttt.table.player import Player
 from qttt.table.qtable import QTable, rows_of
 from qttt.table.traits import traits_of
 
-NEARLY_EQUAL = 0.02  # of a network's values, which is one more game won in a hundred
-DECISIVE = 0.7  # past this, a small difference is a quicker win or a slower loss, or is proved
-
 
 class Computer:
     def __init__(self, player: Player, level: str, search: int | None, *, opens: bool) -> None:
         if search is None and level == "best" and isinstance(player, Searchable):
             search = player.usual_search
         self.lookup, self.board = Lookup(with_search(player, search)), player.board
-        self._randomness, self._rng = LEVELS[level], np.random.default_rng()
+        self._level, self._rng = level, np.random.default_rng()
+        has_own_levels = traits_of(player).is_network and self.board.is_roomy
+        self._randomness = 0 if has_own_levels else LEVELS[level]
         self.gap = f"{has_no_answer(player)} for this position"
         table = self.lookup.player
         if isinstance(table, QTable) and not len(rows_of(table).of_side(X if opens else O)):
@@ -46,21 +46,24 @@ class Computer:
         """The cell to play, from 0."""
         if self._rng.random() >= self._randomness:
             if isinstance(answer := self.hint(state, turn), Answer):
-                return int(self._rng.choice(self._candidates(answer))) - 1
+                return self._choice(answer)
             if not traits_of(self.lookup.player).guesses:
                 raise answer
             tell(f"{self.gap.capitalize()}, so the move is random.")
         return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
 
-    def _candidates(self, answer: Answer) -> list[int]:
-        """A network varies its moves, or a line that beat it once would always do so."""
-        value = answer.values[answer.move]
-        is_opening = not answer.state.strip("-")
-        if not traits_of(self.lookup.player).is_network or is_opening:
-            return [answer.move]
-        if value == 0 or abs(value) > DECISIVE:  # a proved draw is exactly 0
-            return answer.best
-        return [cell for cell, other in answer.values.items() if other >= value - NEARLY_EQUAL]
+    def _choice(self, answer: Answer) -> int:
+        if not traits_of(self.lookup.player).is_network or not answer.state.strip("-"):
+            return answer.move - 1
+        from qttt.five.levels import among_the_best, odds_of_moves
+
+        values = np.array([answer.values.get(cell + 1, np.nan) for cell in range(self.board.cells)])
+        if self.board.is_roomy:
+            marks, side = to_marks([answer.state], self.board)[0], SIDES[answer.turn]
+            odds = odds_of_moves(self.board, marks, side, values, self._level)
+        else:
+            odds = among_the_best(values)
+        return int(self._rng.choice(len(odds), p=odds))
 
     def hint(self, state: str, turn: str) -> Answer | InputError:
         return self.lookup.answers([state], turn)[0]

@@ -117,7 +117,7 @@ def _checked(request: Request) -> Request:
         if request.seed is not None:
             raise InputError(f"{named('seed')} does not apply to {resume}, which carries on a run")
     else:
-        Board.parse(request.board, request.win).require_playable_size()
+        Board.parse(request.board, request.win).require_trainable_size()
         _require_free(request)
     if request.curve:
         check_chart_name(request.curve, "curve")

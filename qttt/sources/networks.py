@@ -4,6 +4,7 @@ from pathlib import Path
 
 from qttt.checks import named, whole
 from qttt.errors import InputError
+from qttt.sources.paths import FIVE_FILE
 from qttt.table.abilities import Searchable
 from qttt.table.player import Player
 from qttt.table.traits import traits_of
@@ -12,6 +13,10 @@ MAX_SEARCH = 100_000  # positions for each move
 
 
 def open_network(path: Path) -> Player:
+    if path == FIVE_FILE:
+        from qttt.five.network import LineNetwork
+
+        return LineNetwork.of_five(path)
     from qttt.neural.network import network_of
     from qttt.neural.saving import load_learner
 
@@ -26,6 +31,6 @@ def with_search(player: Player, positions: int | None) -> Player:
         raise InputError(
             f"{named('search')} applies to networks, not to a {traits_of(player).noun}"
         )
-    from qttt.neural.search import Search
+    from qttt.five.search import Search
 
     return Search(player, positions)

@@ -6,6 +6,7 @@ someone else's, so the main job never loads it.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -68,19 +69,24 @@ def open_sources(
 
 def _open_paths(sources: Sequence[Source], options: Options) -> Player:
     paths = [path for source in sources for path in files_at(path_of("source", source))]
+    if FIVE_FILE in paths:
+        return _open_network(FIVE_FILE, FIVE, len(paths), options)
     before = stamps(paths)
     files = [Folder(path) if path.is_dir() else container_of(path) for path in paths]
     containers = [file for file in files if isinstance(file, Container)]
     for file in containers:
         refuse_python(file)
     if networks := [file.path for file in containers if file.kind is Kind.NETWORK]:
-        name = FIVE if networks[0] == FIVE_FILE else networks[0]
-        if len(paths) > 1:
-            raise InputError(f"{name} is a network, and cannot be joined with other sources")
-        return _as_asked(open_network(networks[0]), name, options)
+        return _open_network(networks[0], networks[0], len(paths), options)
     if containers == files and (ours := _open_ours(containers, before, options)):
         return ours
     return _open_foreign(files, listed(paths), options)
+
+
+def _open_network(path: Path, name: object, sources: int, options: Options) -> Player:
+    if sources > 1:
+        raise InputError(f"{name} is a network, and cannot be joined with other sources")
+    return _as_asked(open_network(path), name, options)
 
 
 def _open_ours(

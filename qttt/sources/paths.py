@@ -9,7 +9,7 @@ from qttt.formats.container import Folder
 from qttt.formats.folder import TABLE_NAMES, has_tables
 from qttt.sources.kinds import Source, is_five
 
-FIVE_FILE = Path(__file__).with_name("five.pt")
+FIVE_FILE = Path(__file__).parent.parent / "five" / "five.npz"
 
 
 def paths_of(sources: Sequence[Source]) -> list[Path]:

@@ -39,6 +39,9 @@ class Page:
         for cell in cells:
             buttons[cell - 1].click()
 
+    def is_enabled(self, selector):
+        return self.find(selector).get_attribute("aria-disabled") == "false"
+
     def status(self):
         return self.find("#status").text
 
@@ -64,9 +67,11 @@ class Page:
         self.click(*(n for n, mark in enumerate(state, 1) for _ in range("-xo".index(mark))))
 
     @contextmanager
-    def on_a_phone(self, width):
+    def on_a_phone(self, width, height=1_200):
         """In a frame, as no browser makes its window so narrow."""
-        frame = f'<iframe src="{self.path.name}" width={width} height=1200 frameborder=0></iframe>'
+        frame = (
+            f'<iframe src="{self.path.name}" width={width} height={height} frameborder=0></iframe>'
+        )
         self.path.with_name("phone.html").write_text(frame)
         self.browser.get(self.path.with_name("phone.html").as_uri())
         self.browser.switch_to.frame(0)

@@ -7,9 +7,10 @@ from selenium.webdriver import Keys
 pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
-from qttt.game.board import Board
+from qttt.five.levels import odds_of_moves
+from qttt.game.board import Board, O
 from qttt.game.notation import state_after
-from qttt.game.state import to_states
+from qttt.game.state import to_marks, to_states
 from qttt.neural.network import learner_of, network_of
 from tests.exports.page import Page
 from tests.neural.test_learners import fresh, self_play
@@ -45,8 +46,9 @@ def test_it_plays_the_move_of_qttt_move(browser, tmp_path, shape, games):
 def test_a_game_with_undo_a_hint_and_the_last_move_marked(page):
     assert "six in a row wins too" in page.find("#about").text
     page.click(113, 113)
-    reply = qttt.move("five", state_after("h8", BOARD)).move
-    assert page.state() == state_after(f"h8 {reply}", BOARD)
+    assert page.state() == state_after(f"h8 {marked(page, 'last')[0]}", BOARD)
+    assert page.find("#level").get_attribute("value") == "medium"
+    assert page.browser.title == "qttt: five in a row, against five"
     assert f"O played {marked(page, 'last')[0]}. Your move, as X." == page.status()
     page.find("#hint").click()
     (hint,) = marked(page, "hint")
@@ -54,44 +56,81 @@ def test_a_game_with_undo_a_hint_and_the_last_move_marked(page):
     assert state_after(hint, BOARD) == state_after(str(best), BOARD) and hint in page.status()
     page.find("#undo").click()
     assert page.state() == "-" * 225 and not marked(page, "last") + marked(page, "hint")
-    assert not page.find("#undo").is_enabled()
+    assert not page.is_enabled("#undo")
 
 
 def test_as_o_it_meets_the_centre_and_a_careless_game_is_lost_with_the_line_marked(page):
     page.find("[value=o]").click()
-    assert page.state() == state_after("h8", BOARD) and not page.find("#undo").is_enabled()
+    assert page.state() == state_after("h8", BOARD) and not page.is_enabled("#undo")
     final = page.play_on()[-1]
-    assert "X has won" in page.status() and len(marked(page, "winning")) >= 5
+    assert "You lost" in page.status() and len(marked(page, "winning")) >= 5
     page.click(225)
-    page.find("[value=x]").click()
-    assert page.state() == final and not page.find("#hint").is_enabled()
+    assert page.state() == final and not page.is_enabled("#hint")
+    for side, marks in (("x", 0), ("o", 1)):
+        page.find(f"[value={side}]").click()
+        assert 225 - page.state().count("-") == marks and "Your move" in page.status()
+        page.find("#undo").click()
+        assert page.state() == final and "You lost" in page.status()
+
+
+@pytest.mark.parametrize("level", ["easy", "medium", "best"])
+def test_its_levels_are_those_of_play(page, level):
+    games = ("h8", "h8 g8 h6", "f8 e8 g8 h9 h8 f10 i8", "a1 h8 a2 h9 a3 h10 a4 h11 o1")
+    for state in (state_after(moves, BOARD) for moves in games):
+        marks = to_marks([state], BOARD)
+        odds = odds_of_moves(BOARD, marks[0], O, qttt.open_source("five").score(marks)[0], level)
+        theirs = dict(page.run("return oddsOfMoves(arguments[0], 'o', arguments[1])", state, level))
+        shares = {cell: weight / sum(theirs.values()) for cell, weight in theirs.items()}
+        assert shares == pytest.approx({cell: odds[cell] for cell in np.flatnonzero(odds)})
+    page.open(f"#level={level}")
+    replies = "return Array.from({length: 12}, () => moveAt(stateAfter([112]), 'o', arguments[0]))"
+    assert len(set(page.run(replies, level))) > 1
+
+
+def test_a_finger_aims_first_where_squares_are_small(page):
+    tap = """buttons[arguments[0]].dispatchEvent(
+        new PointerEvent("pointerdown", {pointerType: "touch", bubbles: true}));
+        buttons[arguments[0]].click()"""
+    with page.on_a_phone(360, 640):
+        page.run(tap, 111)
+        page.run(tap, 112)
+        assert page.state() == "-" * 225 and marked(page, "aimed") == ["h8"]
+        page.run(tap, 112)
+        assert page.state().index("x") == 112 and not marked(page, "aimed")
 
 
 def test_six_in_a_row_wins_and_the_address_keeps_the_game(page):
     page.open("#moves=a1o1b1o3c1o5e1o7f1o9")
     page.click(4)
     page.browser.refresh()
-    assert "X has won" in page.status()
+    assert "You won" in page.status()
     assert marked(page, "winning") == ["a1", "b1", "c1", "d1", "e1", "f1"]
     page.open("#moves=h8h8<b>")
     assert page.state() == "-" * 225 and "no game of this page" in page.status()
 
 
 def test_the_keyboard_plays_and_tab_stops_at_one_cell(page):
-    page.press(Keys.TAB, Keys.TAB, Keys.ARROW_RIGHT, Keys.ARROW_DOWN, Keys.ENTER)
+    page.press(Keys.TAB, Keys.ARROW_RIGHT, Keys.ARROW_DOWN, Keys.ENTER)
     assert page.state().index("x") == state_after("i9", BOARD).index("x")
     page.press("h", Keys.SPACE)
     assert page.state().count("x") == 2
     page.press("u", Keys.TAB, Keys.ENTER)
-    assert page.state() == "-" * 225
+    assert page.state() == "-" * 225 and page.run("return document.activeElement.id") == "undo"
+    page.run("buttons[14].focus()")
+    page.press(Keys.ARROW_RIGHT, Keys.ARROW_UP, Keys.ENTER)
+    assert page.state().index("x") == 14
 
 
-def test_it_fits_a_phone(page):
-    with page.on_a_phone(360):
-        page.click(113)
-        sizes = page.run("return buttons.map((button) => button.getBoundingClientRect().width)")
-        assert page.run("return document.documentElement.scrollWidth") <= 360
-        assert min(sizes) >= 24 and page.state().count("o") == 1
+@pytest.mark.parametrize("width, height", [(360, 640), (1_366, 650)])
+def test_the_board_its_coordinates_the_status_and_the_buttons_fit_one_view(page, width, height):
+    with page.on_a_phone(width, height):
+        page.run("choose(112)")
+        for name in ("board", "letters", "numbers", "status", "undo", "modes", "level"):
+            box = page.run("return byId(arguments[0]).getBoundingClientRect().toJSON()", name)
+            assert 0 <= box["left"] < box["right"] <= width, name
+            assert 0 <= box["top"] < box["bottom"] <= height, name
+        # A frame has a scroll bar, which a phone lays over the page.
+        assert page.run("return buttons[0].offsetWidth") >= 22
 
 
 def test_3x3_keeps_the_tables_page_and_other_networks_of_a_big_board_are_refused(cli):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.game.notation import state_after
 
@@ -58,3 +59,12 @@ def test_a_bad_move_is_refused_by_name(cli, tables, moves, cause):
 @pytest.mark.parametrize("args", [[], ["x--------", "--moves", "a1"], ["--moves", "a1", "b2"]])
 def test_it_takes_a_state_or_moves(cli, tables, args):
     assert cli("move", *args).refused("either a STATE or --moves")
+
+
+def test_a_game_may_be_numbered():
+    board = Board(15, 15, 5)
+    for moves in ("1. h8 i9 2. h9", "1.h8 i9\n2.h9", "1) h8 2) i9 3) h9", "1. 113, 129 2. 128"):
+        assert state_after(moves, board) == state_after("h8 i9 h9", board)
+    for moves in ("113 129 1.", "113. 129. 128", "1. h8 i9 3. h9"):
+        with pytest.raises(InputError, match="is no move"):
+            state_after(moves, board)

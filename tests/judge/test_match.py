@@ -62,7 +62,7 @@ def test_bad_matches_are_refused(cli, tables):
     cli("generate", "--board", "2x3", "--out", "small")
     assert cli("match", ".", "small").refused("3x3", "2x3")
     assert cli("match", "random", "perfect", "--board", "5x5").refused("16")
-    assert cli("match", "random", "random", "--board", "900x900").refused("15x15")
+    assert cli("match", "random", "random", "--board", "900x900").refused("20x20")
     assert cli("match", "random", "random", "--games", "1e9").refused("1,000,000")
     assert cli("match", "randon", "random").refused("randon", "tactical")
 

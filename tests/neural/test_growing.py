@@ -109,7 +109,7 @@ def test_a_q_network_plays_on_another_size_only_when_asked(cli):
         "contradicts"
     )
     assert cli("move", state, "--from", "mlp.pt", "--board", "15x15").refused("contradicts")
-    assert cli("move", state, "--from", "n.pt", "--board", "16x16").refused("15x15")
+    assert cli("move", state, "--from", "n.pt", "--board", "21x21").refused("20x20")
     assert "on 9x9" in cli("match", "n.pt", "counter", "--board", "9x9", "--games", "2").out
     small = qttt.open_source("n.pt")
     assert qttt.open_source(small, board="9x9").board.rows == 9 == 3 + small.board.rows

@@ -6,11 +6,11 @@ import pytest
 pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
+from qttt.five.search import Search, scores_at, tree_for
+from qttt.five.tree import PROVED, Node, Tree
 from qttt.game.board import Board
 from qttt.game.state import to_marks, to_states
 from qttt.neural.network import Network, network_of
-from qttt.neural.search import Search, scores_at, tree_for
-from qttt.neural.tree import PROVED, Node, Tree
 from tests.neural.test_learners import fresh, self_play
 from tests.reference import Reference, legal
 

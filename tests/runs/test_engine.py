@@ -1,16 +1,16 @@
 """`qttt engine`. Time is simulated: the clock moves on as the network is asked."""
 
+import os
 import re
 import subprocess
+import sys
 
 import pytest
 
-pytest.importorskip("torch", reason="torch is not installed")
-
 import qttt
-from qttt.neural.learner import Learner
+from qttt.five.network import LineNetwork
 from qttt.runs.engine.protocol import Engine
-from tests.helpers import COMMAND
+from tests.helpers import COMMAND, needs_torch
 
 MOVE = re.compile(r"\d+,\d+")
 SECONDS_A_POSITION = 0.005
@@ -18,14 +18,14 @@ SECONDS_A_POSITION = 0.005
 
 @pytest.fixture
 def clock(monkeypatch):
-    now, real = [0.0], Learner.score
+    now, real = [0.0], LineNetwork.quick_score
 
-    def score(learner, marks):
+    def score(network, marks):
         now[0] += SECONDS_A_POSITION * len(marks)
-        return real(learner, marks)
+        return real(network, marks)
 
-    monkeypatch.setattr(Learner, "score", score)
-    for module in ("qttt.neural.search", "qttt.runs.engine.protocol"):
+    monkeypatch.setattr(LineNetwork, "quick_score", score)
+    for module in ("qttt.five.search", "qttt.runs.engine.protocol"):
         monkeypatch.setattr(f"{module}.monotonic", lambda: now[0])
     return lambda: now[0]
 
@@ -82,11 +82,10 @@ def test_takeback_and_restart_clear_stones(send):
         (["TURN h8"], "expected x,y"),
         (["TURN 1," + "9" * 5_000], "expected x,y"),
         (["BEGIN"], "begun"),
-        (["START 20"], "15x15"),
+        (["START 21"], "20x20"),
         (["START 4"], "does not fit"),
         (["RECTSTART 0,9"], "too small"),
         (["TAKEBACK 0,0"], "no stone"),
-        (["INFO timeout_turn soon"], "expected milliseconds"),
         (["BOARD", "1,1,1", "1,1,2", "oops", "DONE"], "1,1 is taken"),
         (["BOARD", "1,1,3", "DONE"], "owner"),
         (listing("0,0", "1,1 2,2 3,3 4,4 5,5"), "over"),
@@ -101,6 +100,36 @@ def test_a_bad_line_gets_one_error_and_the_game_goes_on(send, lines, cause):
     assert send("TURN 8,8") == untroubled[1:]
 
 
+def test_a_malformed_info_gets_no_answer_and_changes_nothing(send, clock):
+    assert send("INFO", "INFO timeout_turn soon", "INFO rule", "INFO max_node 1.5") == []
+    started = clock()
+    assert MOVE.fullmatch(*send("TURN 7,7")) and clock() - started < 0.1
+
+
+def test_it_takes_20x20_and_two_sizes(send):
+    assert send("START 20", "BEGIN", "START 15 15", "BEGIN") == ["OK", "9,9", "OK", "7,7"]
+
+
+@pytest.mark.parametrize("info, most", [("max_node 20", 20), ("max_memory 60100000", 30)])
+def test_it_keeps_to_a_managers_limits(send, clock, info, most):
+    send("INFO timeout_turn 30000", f"INFO {info}")
+    started = clock()
+    assert MOVE.fullmatch(*send("TURN 7,7"))
+    assert most / 2 < round((clock() - started) / SECONDS_A_POSITION) <= most
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it counts threads in /proc")
+def test_it_runs_on_one_thread_whatever_the_environment_says():
+    code = (
+        "import atexit, os; from qttt.cli import pbrain\n"
+        "atexit.register(lambda: print(len(os.listdir('/proc/self/task')))); pbrain()"
+    )
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "4")
+    options = {"input": "START 15\nTURN 7,7", "env": os.environ | threads, "text": True}
+    assert subprocess.check_output([sys.executable, "-c", code], **options).split()[-1] == "1"
+
+
+@needs_torch
 def test_a_move_needs_a_board_and_an_engine_a_network_for_five_in_a_row(cli, tables):
     assert cli("engine", stdin="BEGIN\nSWAP2BOARD\n").out.splitlines() == [
         "ERROR there is no board yet: send START first",

@@ -13,14 +13,16 @@ const winningCells = (state) => [...linesOf(state, "x"), ...linesOf(state, "o")]
 
 /** Fill the board with a button for each cell. Arrow keys move between them. */
 function layOutBoard(choose) {
-  const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -cols, ArrowDown: cols };
+  const steps = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
   const buttons = [...EMPTY_BOARD].map((_, cell) => {
     const button = document.createElement("button");
     Object.assign(button, { type: "button", className: "cell" });
     button.addEventListener("click", () => choose(cell));
     button.addEventListener("keydown", (event) => {
       if (!steps[event.key] || isShortcut(event)) return;
-      buttons[cell + steps[event.key]]?.focus();
+      const [down, right] = steps[event.key];
+      const col = (cell % cols) + right;
+      if (col >= 0 && col < cols) buttons[cell + down * cols + right]?.focus();
       event.preventDefault();
     });
     return button;
@@ -28,6 +30,11 @@ function layOutBoard(choose) {
   byId("board").append(...buttons);
   byId("board").style.setProperty("--cols", cols);
   return buttons;
+}
+
+/** A button that is really disabled would drop the focus. */
+function enable(id, isEnabled) {
+  byId(id).setAttribute("aria-disabled", !isEnabled);
 }
 
 function isShortcut(event) {

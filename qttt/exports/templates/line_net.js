@@ -1,4 +1,4 @@
-// The network of qttt/neural/line_net.py. Features are arrays with an entry for each channel.
+// The network of qttt/five/line_net.py. Features are arrays with an entry for each channel.
 const LINES_SHARE = 0.5;
 
 function decoded(base64) {
@@ -68,11 +68,4 @@ function valuesOf(state, side) {
   for (const layer of exchanges) cells = layer(cells);
   const scale = 10 ** data.decimals;
   return cells.map((features) => Math.round(Math.tanh(head(features)[0] / 2) * scale) / scale);
-}
-
-/** The cell that `qttt move` plays, from 0: the first of the highest value. */
-function bestMove(state, side) {
-  if (state === EMPTY_BOARD) return data.opening;
-  const values = valuesOf(state, side);
-  return emptyCells(state).reduce((best, cell) => (values[cell] > values[best] ? cell : best));
 }

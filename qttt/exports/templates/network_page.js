@@ -1,13 +1,18 @@
 // A game against a network.
 const { squares } = data;
-const DEFAULTS = { moves: "", side: "x" };
+const DEFAULTS = { moves: "", side: "x", level: "medium" };
+const FINGER = 44; // pixels: a smaller square is easy to miss
 const ALLOWED = {
   moves: (text) => movesIn(text) !== null,
   side: (text) => ["x", "o"].includes(text),
+  level: (text) => data.levels.includes(text),
 };
 
 let side; // the person's
 let moves; // the cells in the order played
+let shelved = []; // the [moves, side] of the games that a new one replaced, for Undo
+let aimed = null; // the cell that a finger has touched once
+let isTouch = false; // whether the click to come is a finger's
 
 const sideAfter = (count) => (count % 2 ? "o" : "x");
 const stateAfter = (cells) =>
@@ -29,11 +34,14 @@ function movesIn(text) {
 function situation(state) {
   const last = sideAfter(moves.length + 1).toUpperCase();
   const played = moves.length ? `${last} played ${squares[moves.at(-1)]}.` : "";
-  if (winningCells(state).length) return `${played} Game over: ${last} has won.`;
+  if (winningCells(state).length) {
+    return `${played} Game over. You ${last === side.toUpperCase() ? "won" : "lost"}.`;
+  }
   return `${played} ${isOver(state) ? "Game over: a draw." : `Your move, as ${side.toUpperCase()}.`}`;
 }
 
-function draw({ hint = null, remark = "" } = {}) {
+function draw({ hint = null, aim = null, remark = "" } = {}) {
+  aimed = aim;
   const state = stateAfter(moves);
   const winning = winningCells(state);
   const over = isOver(state);
@@ -45,21 +53,24 @@ function draw({ hint = null, remark = "" } = {}) {
     button.classList.toggle("last", cell === moves.at(-1));
     button.classList.toggle("winning", winning.includes(cell));
     button.classList.toggle("hint", cell === hint);
+    button.classList.toggle("aimed", cell === aim);
   });
   byId("status").textContent = `${situation(state)} ${remark}`.trim();
-  byId("undo").disabled = lastOwnMove() < 0;
-  byId("hint").disabled = over;
+  enable("undo", lastOwnMove() >= 0 || shelved.length > 0);
+  enable("hint", !over);
   document.querySelector(`#modes [value=${side}]`).checked = true;
 }
 
 /** Let the network move if it is its turn. */
 function reply() {
   const state = stateAfter(moves);
-  if (sideAfter(moves.length) !== side && !isOver(state)) moves.push(bestMove(state, OTHER[side]));
+  if (sideAfter(moves.length) === side || isOver(state)) return;
+  moves.push(moveAt(state, OTHER[side], byId("level").value));
 }
 
 function remember(isStep) {
-  writeAddress({ moves: moves.map((cell) => squares[cell]).join(""), side }, null, isStep);
+  const game = moves.map((cell) => squares[cell]).join("");
+  writeAddress({ moves: game, side, level: byId("level").value }, { shelved }, isStep);
 }
 
 /** Go on from these moves. Back returns from it. */
@@ -75,23 +86,40 @@ function recall() {
   const settings = readAddress(DEFAULTS, ALLOWED);
   side = (settings ?? DEFAULTS).side;
   moves = movesIn((settings ?? DEFAULTS).moves);
+  byId("level").value = (settings ?? DEFAULTS).level;
+  shelved = history.state?.shelved ?? [];
   reply();
   draw({ remark: settings ? "" : badAddress() });
   if (settings) remember(false);
 }
 
 function choose(cell) {
-  if (!moves.includes(cell) && !isOver(stateAfter(moves))) change([...moves, cell]);
+  const mustAim = isTouch && buttons[cell].offsetWidth < FINGER && cell !== aimed;
+  isTouch = false;
+  if (moves.includes(cell) || isOver(stateAfter(moves))) return;
+  if (mustAim) draw({ aim: cell, remark: `Tap ${squares[cell]} again to play it.` });
+  else change([...moves, cell]);
+}
+
+function newGame(newSide) {
+  if (lastOwnMove() >= 0) shelved.push([moves, side]);
+  side = newSide;
+  change([]);
 }
 
 function undo() {
-  if (lastOwnMove() >= 0) change(moves.slice(0, lastOwnMove()));
+  if (lastOwnMove() >= 0) {
+    change(moves.slice(0, lastOwnMove()));
+  } else if (shelved.length) {
+    [moves, side] = shelved.pop();
+    change(moves);
+  }
 }
 
 function showHint() {
   const state = stateAfter(moves);
   if (isOver(state)) return;
-  const hint = bestMove(state, side);
+  const hint = bestMove(state, side, urgentCells(state, side) ?? emptyCells(state));
   draw({ hint, remark: `The network would play ${squares[hint]}.` });
   buttons[hint].focus();
 }
@@ -104,21 +132,25 @@ function tabTo(stop) {
 function labelEdges() {
   const label = (text) => Object.assign(document.createElement("span"), { textContent: text });
   byId("frame").style.setProperty("--cols", cols);
+  byId("frame").style.setProperty("--rows", rows);
   byId("letters").append(...squares.slice(0, cols).map((name) => label(name[0])));
   byId("numbers").append(...Array.from({ length: rows }, (_, row) => label(row + 1)));
 }
 
 const buttons = layOutBoard(choose);
+for (const name of data.levels) byId("level").add(new Option(name));
 labelEdges();
 tabTo(buttons[data.opening]);
 byId("board").addEventListener("focusin", (event) => tabTo(event.target));
 byId("undo").addEventListener("click", undo);
 byId("hint").addEventListener("click", showHint);
-byId("restart").addEventListener("click", () => change([]));
-byId("modes").addEventListener("change", (event) => {
-  side = event.target.value;
-  change(moves.length > 1 ? moves : []); // one move is only the network's opening
-});
+byId("restart").addEventListener("click", () => newGame(side));
+for (const choice of byId("modes").elements) {
+  choice.addEventListener("click", () => newGame(choice.value)); // even if it is chosen already
+}
+byId("level").addEventListener("change", () => remember(false));
+byId("board").addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
+byId("board").addEventListener("keydown", () => (isTouch = false));
 document.addEventListener("keydown", (event) => {
   if (!isShortcut(event)) ({ h: showHint, u: undo })[event.key.toLowerCase()]?.();
 });

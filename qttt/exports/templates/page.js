@@ -68,7 +68,7 @@ function draw() {
   if (hinted) hint = row() ? advice(moves, turn() === mode) : "The table has no row for this position.";
   byId("status").textContent = `${news} ${stop ?? `${whoseTurn()} ${hint}`}`.trim();
   byId("go").hidden = !tablesTurn();
-  byId("undo").disabled = !earlier.length;
+  enable("undo", earlier.length > 0);
   byId("opener").checked = opener === "o";
   document.querySelector(`#modes [value=${mode}]`).checked = true;
 }
@@ -140,6 +140,7 @@ function changeOpener() {
 }
 
 function undo() {
+  if (!earlier.length) return;
   [state, opener, lastBy] = earlier.pop();
   show(state, false);
   remember(true);

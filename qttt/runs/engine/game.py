@@ -4,6 +4,7 @@ import numpy as np
 
 from qttt.arrays import Ints
 from qttt.errors import InputError
+from qttt.five.search import ClockedSearch, Limits
 from qttt.game.board import other, side_after
 from qttt.game.state import winner
 from qttt.judge.choice import choose
@@ -15,18 +16,17 @@ Stones = dict[int, int]  # by cell, from 0: OWN or OPPONENTS
 
 class Game:
     def __init__(self, network: Player) -> None:
-        from qttt.neural.search import ClockedSearch
-
         self.board, self.stones = network.board, Stones()
         self._network, self._search = network, ClockedSearch(network)
-        self._search.scores(self._marks({}), deadline=0)  # torch's first pass is its slowest
+        self._search.scores(self._marks({}), Limits(deadline=0))  # the first pass is the slowest
 
-    def play(self, stones: Stones, deadline: float) -> int:
+    def play(self, stones: Stones, limits: Limits) -> int:
         """Take up this position, and make a move in it."""
         marks = self._marks(stones)
         if marks.all() or winner(marks, self.board) is not None:
             raise InputError("the game is over")
-        values = self._search.scores(marks, deadline if stones else 0)  # the centre needs no time
+        limits = limits if stones else Limits(deadline=0)  # the centre needs no time
+        values = self._search.scores(marks, limits)
         cell = int(choose(self._network, marks[None], values[None])[0])
         self.stones = stones | {cell: OWN}
         return cell

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf
 from time import monotonic
 
 from qttt.errors import InputError
+from qttt.five.search import MEMORY, Limits
 from qttt.game.board import Board
 from qttt.runs.engine.clock import Clock
 from qttt.runs.engine.game import OPPONENTS, OWN, Game, Stones
@@ -17,6 +19,8 @@ from qttt.words import quoted
 
 WIN = 5
 FREESTYLE = "0"  # the protocol's rule by which five or more in a row win
+WHOLE = "-?[0-9]{1,20}"
+PROCESS_BYTES = 60_000_000  # for Python, numpy and a pass through the network
 CLOCK_KEYS = {"timeout_turn": "turn", "timeout_match": "match", "time_left": "left"}
 
 
@@ -36,6 +40,7 @@ class Engine:
             raise InputError(f"an engine plays five in a row, and this is for {network.board}")
         self._network: Player = network
         self._clock, self._rule = Clock(), FREESTYLE
+        self._limits = Limits()
         self._game: Game | None = None
         self._listing: Listing | None = None
         self.has_ended = False
@@ -64,6 +69,8 @@ class Engine:
         return self._game
 
     def start(self, text: str) -> str:
+        if re.search("[ ,]", text):  # as Yixin-Board sends it
+            return self.rectstart(",".join(text.replace(",", " ").split()))
         (side,) = _numbers(text, "n")
         return self._new_game(side, side)
 
@@ -94,12 +101,19 @@ class Engine:
         self._listing = Listing()
 
     def info(self, text: str) -> None:
+        """A manager reads no answer to this, so even a malformed one gets none."""
         key, _, value = text.partition(" ")
+        if not re.fullmatch(WHOLE, value):
+            return
         if key == "rule":
-            self._rule = value
+            self._rule = str(int(value))
         elif key in CLOCK_KEYS:
-            (milliseconds,) = _numbers(value, "milliseconds")
-            setattr(self._clock, CLOCK_KEYS[key], milliseconds / 1_000)
+            setattr(self._clock, CLOCK_KEYS[key], int(value) / 1_000)
+        elif key == "max_node":
+            self._limits = replace(self._limits, positions=int(value) if int(value) > 0 else inf)
+        elif key == "max_memory":
+            left = int(value) - PROCESS_BYTES if int(value) > 0 else MEMORY
+            self._limits = replace(self._limits, memory=min(left, MEMORY))
 
     def about(self, _: str) -> str:
         return f'name="qttt", version="{__version__}"'
@@ -145,7 +159,8 @@ class Engine:
         if self._rule != FREESTYLE:
             raise InputError(f"only rule 0, five or more, is played, not {quoted(self._rule)}")
         started = monotonic()
-        cell = self.game.play(stones, deadline=started + self._clock.for_this_move)
+        limits = replace(self._limits, deadline=started + self._clock.for_this_move)
+        cell = self.game.play(stones, limits)
         self._clock.spend(monotonic() - started)
         y, x = divmod(cell, self.game.board.cols)
         return f"{x},{y}"
@@ -167,7 +182,7 @@ COMMANDS: dict[str, Callable[[Engine, str], str | None]] = {
 def _numbers(text: str, form: str) -> list[int]:
     """The whole numbers in `text`, which has as many as `form`, such as "x,y", has names."""
     words = [word.strip() for word in text.split(",")]
-    is_whole = all(re.fullmatch("-?[0-9]{1,20}", word) for word in words)
+    is_whole = all(re.fullmatch(WHOLE, word) for word in words)
     if not is_whole or len(words) != len(form.split(",")):
         raise InputError(f"expected {form}, not {quoted(text)}")
     return list(map(int, words))

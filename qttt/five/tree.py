@@ -10,8 +10,8 @@ from math import log, sqrt
 import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
+from qttt.five.forced import FULL, LOSES, OPEN, WINS, after_moves, follow_forced, wins_and_threats
 from qttt.game.board import EMPTY, Board
-from qttt.neural.forced import FULL, LOSES, OPEN, WINS, after_moves, follow_forced, wins_and_threats
 
 LEAVES = 16  # that go through the network together
 WIDTH = 6  # the moves of a position that are searched, not counting proved losses ...

@@ -2,11 +2,10 @@
 
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
-
-pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
 from qttt.game.board import Board
@@ -14,7 +13,7 @@ from qttt.game.notation import cells_by_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.runs.play import Computer
 from qttt.sources.open import FIVE_FILE
-from tests.helpers import DATA
+from tests.helpers import DATA, output_of
 
 BOARD = Board(15, 15, 5)
 
@@ -34,11 +33,19 @@ def test_a_file_or_folder_of_its_name_wins(cli):
     assert "play cell 5" in cli("move", "x--------", "--from", "five").out
 
 
-def test_messages_call_it_by_its_name_and_it_cannot_be_resumed(cli):
+def test_messages_call_it_by_its_name(cli):
     result = cli("move", "--moves", "h8", "--from", "five", "--win", 4)
-    assert result.refused("five") and "five.pt" not in result.err
-    shutil.copy(FIVE_FILE, "copy.pt")
-    assert cli("train", "--resume", "--out", "copy.pt", "--games", 1).refused("weights alone")
+    assert result.refused("five") and "five.npz" not in result.err
+
+
+def test_it_plays_and_writes_its_page_without_torch(tmp_path):
+    code = (
+        "import sys; sys.modules['torch'] = None; from qttt.cli.app import run\n"
+        "for line in ('move --moves h8 --search 9 --from five', 'match five random --games 2',\n"
+        "    'play --from five', 'engine', 'export html --from five --out five.html'):\n"
+        "    assert not run(line.split())"
+    )
+    assert "Wrote five.html" in output_of([sys.executable, "-c", code], tmp_path, text="")
 
 
 @pytest.mark.parametrize("search", [0, 30])
@@ -65,8 +72,8 @@ def test_in_front_of_an_open_four_it_blocks_an_end(search):
     assert qttt.move("five", state, search=search).move in cells("e8", "j8")
 
 
-def moves_played(moves, turn, search):
-    computer = Computer(qttt.open_source("five"), "best", search, opens=True)
+def moves_played(moves, turn, search, level="best"):
+    computer = Computer(qttt.open_source("five"), level, search, opens=True)
     computer._rng = np.random.default_rng(0)
     return {computer.move(state_after(moves, BOARD), turn) + 1 for _ in range(12)}
 
@@ -78,7 +85,15 @@ def test_play_varies_among_good_moves_and_always_opens_at_the_centre():
     assert len(replies) > 1 and min(map(values.get, replies)) >= max(values.values()) - 0.02
 
 
+@pytest.mark.parametrize("level, count", [("easy", 8), ("medium", 6)])
+def test_an_easier_level_keeps_to_the_best_few_moves(level, count):
+    values = qttt.move("five", state_after("h8 g8 h6", BOARD)).values
+    played = moves_played("h8 g8 h6", "o", None, level)
+    assert len(played) > 2 and played <= set(sorted(values, key=values.get)[-count:])
+
+
+@pytest.mark.parametrize("level", ["easy", "medium", "best"])
 @pytest.mark.parametrize("search", [0, 20])
-def test_play_never_gives_up_a_win_or_a_block_for_variety(search):
-    assert moves_played("f8 e8 g8 h9 h8 f10 i8 a1", "x", search) == cells("j8")
-    assert moves_played("f8 e8 g8 h9 h8 f10 i8", "o", search) == cells("j8")
+def test_every_level_takes_a_win_and_blocks_a_four(search, level):
+    assert moves_played("f8 e8 g8 h9 h8 f10 i8 a1", "x", search, level) == cells("j8")
+    assert moves_played("f8 e8 g8 h9 h8 f10 i8", "o", search, level) == cells("j8")

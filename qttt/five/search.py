@@ -1,13 +1,15 @@
 """A network that looks ahead, as a player. `tree.py` has the search itself."""
 
+from dataclasses import dataclass
+from math import inf
 from time import monotonic
 
 import numpy as np
 
 from qttt.arrays import Floats, Ints
+from qttt.five.forced import wins_and_threats
+from qttt.five.tree import LEAVES, PROVED, Node, Tree
 from qttt.game.rewards import DISCOUNT
-from qttt.neural.forced import wins_and_threats
-from qttt.neural.tree import LEAVES, PROVED, Node, Tree
 from qttt.table.abilities import Searchable
 from qttt.table.player import Player
 from qttt.table.qtable import rounded
@@ -20,7 +22,17 @@ TIE_BREAK = STEP / 10  # too little to be taken for a move more
 UNSEARCHED_GAP = 0.05  # below the best move, so that nobody takes such a move for nearly as good
 HOPELESS_MOVES = 5  # an estimate is hopeless if it is worse than a loss so many moves away
 SLOWDOWN = 2  # how many times as long as the last one a step of the search may take
-MAX_NODES = 50_000  # about 150 MB on 15x15
+NODE_BYTES, NODE_BYTES_A_CELL = 1_800, 8  # a position in the tree, and each of its cells
+MEMORY = 150_000_000  # bytes for a tree, which leaves the process well under Gomocup's 350 MB
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a search for one move may use."""
+
+    deadline: float = inf  # on the monotonic clock
+    positions: float = inf
+    memory: float = MEMORY
 
 
 class Search:
@@ -65,15 +77,17 @@ class ClockedSearch:
     def __init__(self, network: Player) -> None:
         self._tree = tree_for(network)
 
-    def scores(self, marks: Ints, deadline: float) -> Floats:
-        """`scores_at` one position, (cells,), before `monotonic()` reaches the deadline."""
+    def scores(self, marks: Ints, limits: Limits) -> Floats:
+        """`scores_at` one position, (cells,)."""
         tree, leaves, started = self._tree, 1, monotonic()
         root = tree.root_at(marks)
-        while not root.is_solved and not root.has_one_choice and len(tree) < MAX_NODES:
+        fit = limits.memory // (NODE_BYTES + NODE_BYTES_A_CELL * tree.board.cells)
+        most = min(fit, len(tree) - 1 + limits.positions)  # the root is one of them
+        while not root.is_solved and not root.has_one_choice and len(tree) < most:
             now = monotonic()
-            if now + SLOWDOWN * (now - started) > deadline:
+            if now + SLOWDOWN * (now - started) > limits.deadline:
                 break
-            tree.grow(root, leaves)
+            tree.grow(root, int(min(leaves, most - len(tree))))
             leaves, started = min(2 * leaves, LEAVES), now  # a slow network is found out in time
         return scores_at(tree, root)
 
