@@ -41,18 +41,18 @@ def pytest_configure(config):
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def needs_torch_to_import(path):
-    return path.parent.name == "neural" or path.name == "test_network_page.py"
+def needs_an_extra_to_import(path):
+    return path.parent.name == "neural" or path.name in ("test_network_page.py", "test_patterns.py")
 
 
 def pytest_ignore_collect(collection_path, config):
-    return (config.getoption("--quick") and needs_torch_to_import(collection_path)) or None
+    return (config.getoption("--quick") and needs_an_extra_to_import(collection_path)) or None
 
 
 def pytest_itemcollected(item):
     if "browser" in item.fixturenames:
         item.add_marker("browser")
-    if {"browser", "libreoffice"} & set(item.fixturenames) or needs_torch_to_import(item.path):
+    if {"browser", "libreoffice"} & set(item.fixturenames) or needs_an_extra_to_import(item.path):
         item.add_marker("slow")
 
 

@@ -17,7 +17,7 @@ from qttt.sources.open import open_sources
     "source",
     metavar="NETWORK",
     default=FIVE,
-    help=f"A network for five in a row.  [default: {FIVE}]",
+    help=f"five, five-patterns, or a network of your own.  [default: {FIVE}]",
 )
 def engine(source: str) -> None:
     """Play five in a row for a Gomocup manager.
@@ -27,7 +27,7 @@ def engine(source: str) -> None:
     \b
     Example:
       qttt engine
-      qttt engine --from mine.pt
+      qttt engine --from five-patterns
     """
     from qttt.runs.engine.protocol import Engine  # no other command needs the search
 

@@ -36,7 +36,8 @@ SIDE = click.Choice(list(SIDES), case_sensitive=False)
 @click.option(
     "--search",
     type=Count(),
-    help=f"With a network, look at up to N positions.  [default: {SEARCH} at level best]",
+    help=f"With a network, look at up to N positions. "
+    f"At level best it is {SEARCH}, or for five-patterns a second's worth.",
 )
 @source_options
 def play(

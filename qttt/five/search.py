@@ -23,7 +23,9 @@ UNSEARCHED_GAP = 0.05  # below the best move, so that nobody takes such a move f
 HOPELESS_MOVES = 5  # an estimate is hopeless if it is worse than a loss so many moves away
 SLOWDOWN = 2  # how many times as long as the last one a step of the search may take
 NODE_BYTES, NODE_BYTES_A_CELL = 1_800, 8  # a position in the tree, and each of its cells
-MEMORY = 150_000_000  # bytes for a tree, which leaves the process well under Gomocup's 350 MB
+MEMORY = 340_000_000  # bytes for the whole process, a little less than Gomocup allows
+PROCESS_BYTES = 60_000_000  # for Python, numpy and a pass through the network
+TREE_BYTES = 150_000_000  # at most, as a larger tree takes too long to prune between moves
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,10 @@ class Limits:
 
     deadline: float = inf  # on the monotonic clock
     positions: float = inf
-    memory: float = MEMORY
+    memory: int = MEMORY  # for the whole process
+
+    def for_a_tree(self, taken: int) -> int:
+        return min(self.memory - taken, TREE_BYTES)
 
 
 class Search:
@@ -75,13 +80,15 @@ class ClockedSearch:
     """Searches until a deadline, and keeps its tree from one move of a game to the next."""
 
     def __init__(self, network: Player) -> None:
-        self._tree = tree_for(network)
+        self.tree = tree_for(network)
 
     def scores(self, marks: Ints, limits: Limits) -> Floats:
         """`scores_at` one position, (cells,)."""
-        tree, leaves, started = self._tree, 1, monotonic()
+        tree, leaves, started = self.tree, 1, monotonic()
         root = tree.root_at(marks)
-        fit = limits.memory // (NODE_BYTES + NODE_BYTES_A_CELL * tree.board.cells)
+        fit = limits.for_a_tree(PROCESS_BYTES) // (
+            NODE_BYTES + NODE_BYTES_A_CELL * tree.board.cells
+        )
         most = min(fit, len(tree) - 1 + limits.positions)  # the root is one of them
         while not root.is_solved and not root.has_one_choice and len(tree) < most:
             now = monotonic()

@@ -11,7 +11,7 @@ from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
 from qttt.runs.methods import how_made, scale_of
-from qttt.sources.kinds import Source, is_five, is_path, name_of
+from qttt.sources.kinds import FIVE, FIVE_PATTERNS, Source, is_path, is_shipped, name_of
 from qttt.sources.paths import paths_of
 from qttt.table.abilities import HasLineWeights, Searchable
 from qttt.table.player import Player
@@ -37,7 +37,7 @@ def export(
     check_writable(paths)
 
     title = (
-        listed(file.name for file in files) if files and not is_five(source) else name_of(source)
+        listed(file.name for file in files) if files and not is_shipped(source) else name_of(source)
     )
     subject = Subject(
         player,
@@ -63,6 +63,8 @@ def form_for(name: str, player: Player) -> Export:
 
 def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
     """Refuse, before the table is read, an export that cannot be made."""
+    if player.info.get("net") == "patterns":
+        raise InputError(f"{FIVE_PATTERNS} cannot be exported; use {FIVE}, which can")
     if dialect is not None and not form.dialects:
         takers = listed(other.name for other in EXPORTS.values() if other.dialects)
         raise InputError(f"{named('dialect')} applies to {takers}, not to {form.name}")

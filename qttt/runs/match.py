@@ -10,10 +10,10 @@ from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
 from qttt.judge.opponents import BUILT_IN
-from qttt.sources.kinds import FIVE, Source, is_five, is_path, name_of, options_for
+from qttt.sources.kinds import SHIPPED, Source, is_path, is_shipped, name_of, options_for
 from qttt.sources.networks import with_search
 from qttt.sources.open import open_sources
-from qttt.table.abilities import Searchable
+from qttt.table.abilities import Searchable, SearchesItself
 
 # A file or a folder with one of these names is played in place of the built-in player.
 YIELDING = ("counter",)
@@ -42,14 +42,14 @@ def _is_built_in(source: Source) -> bool:
 def _entrant(source: Source, among: list[Source], reading: dict[str, Any]) -> Entrant:
     if _is_built_in(source):
         return str(source)
-    if is_path(source) and not os.path.lexists(source) and not is_five(source):
-        names = ", ".join([*BUILT_IN, FIVE])
+    if is_path(source) and not os.path.lexists(source) and not is_shipped(source):
+        names = ", ".join([*BUILT_IN, *SHIPPED])
         raise InputError(f"{source} is not a file, a folder or one of {names}")
     return open_sources([source], **options_for(source, among, reading))
 
 
 def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:
-    networks = [isinstance(entrant, Searchable) for entrant in entrants]
+    networks = [isinstance(entrant, Searchable | SearchesItself) for entrant in entrants]
     if not isinstance(search, list | tuple):
         search = [search if is_one or not any(networks) else None for is_one in networks]  # type: ignore[misc]
     if len(search) != len(entrants):

@@ -17,9 +17,8 @@ from qttt.progress import tell
 from qttt.runs.generate import generate
 from qttt.runs.lookup import Lookup
 from qttt.sources.kinds import Source
-from qttt.sources.networks import with_search
+from qttt.sources.networks import with_search, with_usual_search
 from qttt.sources.open import open_sources
-from qttt.table.abilities import Searchable
 from qttt.table.player import Player
 from qttt.table.qtable import QTable, rows_of
 from qttt.table.traits import traits_of
@@ -27,9 +26,9 @@ from qttt.table.traits import traits_of
 
 class Computer:
     def __init__(self, player: Player, level: str, search: int | None, *, opens: bool) -> None:
-        if search is None and level == "best" and isinstance(player, Searchable):
-            search = player.usual_search
-        self.lookup, self.board = Lookup(with_search(player, search)), player.board
+        is_usual = search is None and level == "best"
+        self.lookup = Lookup(with_usual_search(player) if is_usual else with_search(player, search))
+        self.board = player.board
         self._level, self._rng = level, np.random.default_rng()
         has_own_levels = traits_of(player).is_network and self.board.is_roomy
         self._randomness = 0 if has_own_levels else LEVELS[level]

@@ -11,7 +11,7 @@ from qttt.errors import warn
 from qttt.table.traits import traits_of
 
 Source = Any  # a path, a Command, a Player, a dict, a list, an array, a DataFrame or a function
-FIVE = "five"  # names the network that comes with qttt
+FIVE, FIVE_PATTERNS = SHIPPED = ("five", "five-patterns")  # the players that come with qttt
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,9 @@ def is_path(source: Source) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def is_five(source: Source) -> bool:
-    """Whether it names the network that comes with qttt, and no file or folder of the user's."""
-    return is_path(source) and os.fsdecode(source) == FIVE and not os.path.lexists(source)
+def is_shipped(source: Source) -> bool:
+    """Whether it names a player that comes with qttt, and no file or folder of the user's."""
+    return is_path(source) and os.fsdecode(source) in SHIPPED and not os.path.lexists(source)
 
 
 def is_run(source: Source, function: str | None) -> bool:

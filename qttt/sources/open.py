@@ -17,12 +17,12 @@ from qttt.formats.container import ASK_IT, Container, Folder, Kind, container_of
 from qttt.formats.text import Sheet
 from qttt.game.board import Board
 from qttt.sources.code import open_code, refuse_python
-from qttt.sources.kinds import FIVE, Source, is_path, is_run, name_of
+from qttt.sources.kinds import Source, is_path, is_run, name_of
 from qttt.sources.networks import open_network
 from qttt.sources.ours.files import TableFiles, agreed_board, own_record, stamps
 from qttt.sources.ours.merge import SavedRows, merged, rows_of_sheet
 from qttt.sources.ours.recognise import has_our_rows, is_our_sheet, takes_its_wins
-from qttt.sources.paths import FIVE_FILE, files_at
+from qttt.sources.paths import SHIPPED_FILES, files_at
 from qttt.table.abilities import Resizable
 from qttt.table.player import Player
 from qttt.words import listed
@@ -69,8 +69,9 @@ def open_sources(
 
 def _open_paths(sources: Sequence[Source], options: Options) -> Player:
     paths = [path for source in sources for path in files_at(path_of("source", source))]
-    if FIVE_FILE in paths:
-        return _open_network(FIVE_FILE, FIVE, len(paths), options)
+    for name, path in SHIPPED_FILES.items():
+        if path in paths:
+            return _open_network(path, name, len(paths), options)
     before = stamps(paths)
     files = [Folder(path) if path.is_dir() else container_of(path) for path in paths]
     containers = [file for file in files if isinstance(file, Container)]

@@ -7,9 +7,10 @@ from qttt.checks import path_of
 from qttt.errors import FileError, readable
 from qttt.formats.container import Folder
 from qttt.formats.folder import TABLE_NAMES, has_tables
-from qttt.sources.kinds import Source, is_five
+from qttt.sources.kinds import FIVE, FIVE_PATTERNS, Source, is_shipped
 
-FIVE_FILE = Path(__file__).parent.parent / "five" / "five.npz"
+_FOLDER = Path(__file__).parent.parent / "five"
+SHIPPED_FILES = {FIVE: _FOLDER / "five.npz", FIVE_PATTERNS: _FOLDER / "patterns.npz"}
 
 
 def paths_of(sources: Sequence[Source]) -> list[Path]:
@@ -19,9 +20,9 @@ def paths_of(sources: Sequence[Source]) -> list[Path]:
 
 
 def files_at(source: Path) -> list[Path]:
-    """A folder that qttt wrote stands for its tables, and FIVE for its file."""
-    if is_five(source):
-        return [FIVE_FILE]
+    """A folder that qttt wrote stands for its tables, and a shipped player's name for its file."""
+    if is_shipped(source):
+        return [SHIPPED_FILES[str(source)]]
     with readable(source):
         if not source.exists():
             is_command = str(source).startswith("run:")

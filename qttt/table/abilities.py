@@ -28,6 +28,14 @@ class Searchable(Player, Protocol):
 
 
 @runtime_checkable
+class SearchesItself(Player, Protocol):
+    """A player that brings a search of its own."""
+
+    def searching(self, positions: int, seconds: float = ...) -> Player:
+        """The same player, looking at up to so many positions for up to so long."""
+
+
+@runtime_checkable
 class Searching(Player, Protocol):
     """A player that looks ahead, and so is too slow to be asked about every position."""
 

@@ -12,7 +12,7 @@ from qttt.game.board import Board
 from qttt.game.notation import cells_by_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.runs.play import Computer
-from qttt.sources.open import FIVE_FILE
+from qttt.sources.paths import SHIPPED_FILES
 from tests.helpers import DATA, output_of
 
 BOARD = Board(15, 15, 5)
@@ -24,7 +24,7 @@ def cells(*squares):
 
 def test_it_is_small_and_beats_the_line_counter_with_no_search(cli):
     total = json.loads(cli("match", "five", "counter", "--games", 20, "--json").out)["total"]
-    assert total["wins"] >= 15 and FIVE_FILE.stat().st_size < 120_000
+    assert total["wins"] >= 15 and SHIPPED_FILES["five"].stat().st_size < 120_000
 
 
 def test_a_file_or_folder_of_its_name_wins(cli):
@@ -38,9 +38,10 @@ def test_messages_call_it_by_its_name(cli):
     assert result.refused("five") and "five.npz" not in result.err
 
 
-def test_it_plays_and_writes_its_page_without_torch(tmp_path):
+def test_it_plays_and_writes_its_page_without_torch_or_numba(tmp_path):
     code = (
-        "import sys; sys.modules['torch'] = None; from qttt.cli.app import run\n"
+        "import sys; sys.modules['torch'] = sys.modules['numba'] = None\n"
+        "from qttt.cli.app import run\n"
         "for line in ('move --moves h8 --search 9 --from five', 'match five random --games 2',\n"
         "    'play --from five', 'engine', 'export html --from five --out five.html'):\n"
         "    assert not run(line.split())"
@@ -97,3 +98,8 @@ def test_an_easier_level_keeps_to_the_best_few_moves(level, count):
 def test_every_level_takes_a_win_and_blocks_a_four(search, level):
     assert moves_played("f8 e8 g8 h9 h8 f10 i8 a1", "x", search, level) == cells("j8")
     assert moves_played("f8 e8 g8 h9 h8 f10 i8", "o", search, level) == cells("j8")
+
+
+def test_without_numba_the_pattern_table_names_its_extra(cli, monkeypatch):
+    monkeypatch.setattr("qttt.errors.find_spec", lambda name: None)
+    assert cli("move", "--moves", "h8", "--from", "five-patterns").refused('".[jit]"')

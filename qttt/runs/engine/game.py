@@ -4,6 +4,7 @@ import numpy as np
 
 from qttt.arrays import Ints
 from qttt.errors import InputError
+from qttt.five.pattern_player import PatternSearch, PatternTable
 from qttt.five.search import ClockedSearch, Limits
 from qttt.game.board import other, side_after
 from qttt.game.state import winner
@@ -14,11 +15,17 @@ OWN, OPPONENTS = 1, 2  # whose a stone is, as the protocol numbers it
 Stones = dict[int, int]  # by cell, from 0: OWN or OPPONENTS
 
 
+def search_for(network: Player) -> ClockedSearch | PatternSearch:
+    """Make a search, and run it once, as its first step is by far its slowest."""
+    search = PatternSearch(network) if isinstance(network, PatternTable) else ClockedSearch(network)
+    search.scores(np.zeros(network.board.cells, dtype=np.int8), Limits(deadline=0))
+    return search
+
+
 class Game:
     def __init__(self, network: Player) -> None:
         self.board, self.stones = network.board, Stones()
-        self._network, self._search = network, ClockedSearch(network)
-        self._search.scores(self._marks({}), Limits(deadline=0))  # the first pass is the slowest
+        self._network, self._search = network, search_for(network)
 
     def play(self, stones: Stones, limits: Limits) -> int:
         """Take up this position, and make a move in it."""

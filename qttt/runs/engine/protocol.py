@@ -10,8 +10,8 @@ from qttt.errors import InputError
 from qttt.five.search import MEMORY, Limits
 from qttt.game.board import Board
 from qttt.runs.engine.clock import Clock
-from qttt.runs.engine.game import OPPONENTS, OWN, Game, Stones
-from qttt.table.abilities import Resizable, Searchable
+from qttt.runs.engine.game import OPPONENTS, OWN, Game, Stones, search_for
+from qttt.table.abilities import Resizable, Searchable, SearchesItself
 from qttt.table.player import Player
 from qttt.table.traits import traits_of
 from qttt.version import __version__
@@ -20,7 +20,6 @@ from qttt.words import quoted
 WIN = 5
 FREESTYLE = "0"  # the protocol's rule by which five or more in a row win
 WHOLE = "-?[0-9]{1,20}"
-PROCESS_BYTES = 60_000_000  # for Python, numpy and a pass through the network
 CLOCK_KEYS = {"timeout_turn": "turn", "timeout_match": "match", "time_left": "left"}
 
 
@@ -34,11 +33,12 @@ class Listing:
 
 class Engine:
     def __init__(self, network: Player) -> None:
-        if not isinstance(network, Searchable):
+        if not isinstance(network, Searchable | SearchesItself):
             raise InputError(f"an engine needs a network, not a {traits_of(network).noun}")
         if network.board.win != WIN:
             raise InputError(f"an engine plays five in a row, and this is for {network.board}")
         self._network: Player = network
+        search_for(network)  # whatever it must load or compile, no command's clock is running yet
         self._clock, self._rule = Clock(), FREESTYLE
         self._limits = Limits()
         self._game: Game | None = None
@@ -112,8 +112,7 @@ class Engine:
         elif key == "max_node":
             self._limits = replace(self._limits, positions=int(value) if int(value) > 0 else inf)
         elif key == "max_memory":
-            left = int(value) - PROCESS_BYTES if int(value) > 0 else MEMORY
-            self._limits = replace(self._limits, memory=min(left, MEMORY))
+            self._limits = replace(self._limits, memory=int(value) if int(value) > 0 else MEMORY)
 
     def about(self, _: str) -> str:
         return f'name="qttt", version="{__version__}"'

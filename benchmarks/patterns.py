@@ -1,0 +1,101 @@
+"""`five-patterns` against `five`, or against another table, on one thread each.
+
+    python benchmarks/patterns.py speed
+    python benchmarks/patterns.py five [OPENINGS]        # 100 games at 0.3 s a move
+    python benchmarks/patterns.py TABLE.npz [OPENINGS]   # 200 games at 0.05 s a move
+
+Each opening is played from both sides. OPENINGS has the cells of one on each line; the rest are
+random ones that `five` rates as even.
+"""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = "1"
+
+import sys
+from collections import Counter
+from functools import partial
+from multiprocessing import Pool
+from pathlib import Path
+from time import monotonic
+
+import numpy as np
+from measure import print_machine
+
+import qttt
+from qttt.five.pattern_player import PatternSearch, PatternTable
+from qttt.five.search import ClockedSearch, Limits
+from qttt.game.board import EMPTY, Board, O, X, side_after
+from qttt.game.state import replay, winner
+from qttt.runs.engine.game import search_for
+
+BOARD, SHIPPED = Board(15, 15, 5), "five-patterns"
+EVEN = 0.15  # the most that the best move of an opening may be worth to `five`, either way
+
+
+def fresh_openings(count: int) -> list[list[int]]:
+    five, rng, openings = qttt.open_source("five"), np.random.default_rng(2_026), []
+    while len(openings) < count:
+        squares = rng.integers(3, 12, size=2) + rng.integers(-3, 4, size=(rng.integers(3, 7), 2))
+        cells = (squares @ (BOARD.cols, 1)).tolist()
+        is_legal = len(set(cells)) == len(cells)
+        if is_legal and abs(np.nanmax(five.score(replay(cells, BOARD)[None]))) < EVEN:
+            openings.append(cells)
+    return openings
+
+
+def player_named(name: str) -> qttt.Player:
+    return PatternTable.open(Path(name)) if name.endswith(".npz") else qttt.open_source(name)
+
+
+def game(own: str, opponent: str, seconds: float, opening: list[int], side: int) -> str:
+    searches = dict.fromkeys((X, O), search_for(player_named(opponent)))
+    searches[side], marks = search_for(player_named(own)), replay(opening, BOARD)
+    while (won := winner(marks, BOARD)) is None and EMPTY in marks:
+        mover = side_after(np.count_nonzero(marks))
+        values = searches[mover].scores(marks.copy(), Limits(monotonic() + seconds))
+        marks[np.nanargmax(values)] = mover
+    return "draws" if won is None else "wins" if won == side else "losses"
+
+
+def match(own: str, opponent: str, seconds: float, openings: list[list[int]]) -> None:
+    search_for(player_named(own))  # so that it is compiled once
+    games = [(opening, side) for opening in openings for side in (X, O)]
+    with Pool() as pool:
+        tally = Counter(pool.starmap(partial(game, own, opponent, seconds), games, chunksize=1))
+    score = (tally["wins"] + tally["draws"] / 2) / len(games)
+    print(f"Against {opponent} at {seconds} s a move it scores {score:.1%}: {dict(tally)}")
+
+
+def speed() -> None:
+    compiled, five = PatternSearch(player_named(SHIPPED)), player_named("five")
+    counts = Counter()
+    for marks in (replay(opening, BOARD) for opening in fresh_openings(20)):
+        started = monotonic()
+        counts["playouts"] += int(compiled.run(marks, Limits(started + 0.5))[0]["visits"])
+        counts["its seconds"] += monotonic() - started
+        search, started = ClockedSearch(five), monotonic()
+        search.scores(marks, Limits(started + 0.5))
+        counts["positions"] += len(search.tree)
+        counts["five's seconds"] += monotonic() - started
+    playouts = counts["playouts"] / counts["its seconds"]
+    positions = counts["positions"] / counts["five's seconds"]
+    print(
+        f"{playouts:,.0f} playouts a second: {playouts / positions:.0f} x five's {positions:,.0f}"
+    )
+
+
+def main(opponent: str = "", file: str = "") -> None:
+    if not opponent:
+        raise SystemExit(__doc__)
+    print_machine()
+    if opponent == "speed":
+        return speed()
+    seconds, count = (0.3, 50) if opponent == "five" else (0.05, 100)
+    lines = Path(file).read_text().splitlines() if file else []
+    given = [[int(cell) - 1 for cell in line.split()] for line in lines][:count]
+    return match(SHIPPED, opponent, seconds, given + fresh_openings(count - len(given)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

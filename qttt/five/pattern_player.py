@@ -1,0 +1,179 @@
+"""`five-patterns` as a player: the table alone, or with its compiled search."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from math import inf
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from qttt.arrays import Floats, Ints
+from qttt.five.forced import wins_and_threats
+from qttt.five.patterns import Table, evaluate
+from qttt.five.search import ESTIMATE, STEP, TIE_BREAK, Limits, Search
+from qttt.game.board import EMPTY, Board, sides_to_move
+from qttt.progress import tell
+from qttt.table.provenance import NETWORK, Info
+from qttt.table.qtable import rounded
+from qttt.table.traits import Traits
+
+WIDTH = 24  # moves of a position that are searched
+PLAYOUTS_A_STEP = 256  # between two looks at the clock, which is a few milliseconds
+# What one point of a move's score is worth, so that the easier levels are like those of `five`.
+VALUE_OF_A_POINT = 0.04
+PROCESS_BYTES = 220_000_000  # for Python, numpy and numba, if it has had to compile
+SURE = 0.95  # no mean is shown beyond this, which leaves room for wins that are seen and not proved
+RARE_GAP = 0.1  # below the best move, for one that was never tried; less as its visits come near
+
+
+class PatternTable:
+    """Scores moves from -1 to 1 with no search, though it takes a win and blocks a four."""
+
+    _traits = Traits(noun="pattern table", one_at_a_time=True, is_network=True)
+
+    def __init__(self, table: Table, board: Board) -> None:
+        self.table, self.board = table, board
+        self.info: Info = {"method": NETWORK, "net": "patterns"}
+
+    @classmethod
+    def open(cls, path: Path) -> "PatternTable":
+        with np.load(path) as saved:
+            return cls(dict(saved), Board(15, 15, 5))
+
+    def __repr__(self) -> str:
+        return f"<pattern table on {self.board}>"
+
+    def score(self, marks: Ints) -> Floats:
+        rows = [_by_the_rules(self.board, row, self.first_sight(row)) for row in marks]
+        return np.array(rows).reshape(marks.shape)
+
+    def first_sight(self, marks: Ints) -> Floats:
+        """(cells,): the best move has the position's value, and the others less by their scores."""
+        value, scores = evaluate(self.table, self.board, marks)
+        gaps = VALUE_OF_A_POINT * (np.fmax.reduce(scores) - scores)
+        return np.asarray(SURE * np.tanh(value - gaps))
+
+    def on_board(self, board: Board) -> "PatternTable":
+        board.require_playable_size()
+        return PatternTable(self.table, board)
+
+    def searching(self, positions: int, seconds: float = inf) -> Search:
+        return PatternPlayer(self, positions, seconds)
+
+
+class PatternPlayer(Search):
+    """Searches each move afresh. If that shows a win or a loss, it tries to prove it."""
+
+    _traits = replace(PatternTable._traits, noun="searched pattern table")
+
+    def __init__(self, table: PatternTable, positions: int, seconds: float) -> None:
+        super().__init__(table, positions)
+        self._table, self._seconds = table, seconds
+
+    @cached_property
+    def _search(self) -> "PatternSearch":
+        return PatternSearch(self._table)
+
+    def _searched(self, marks: Ints) -> Floats:
+        search = self._search  # which may compile, and so comes before the clock is read
+        limits = Limits(monotonic() + self._seconds, self._positions)
+        return search.scores(marks, limits, prove=True)
+
+
+class PatternSearch:
+    """The compiled search, with its memory and its clock. Making one imports numba."""
+
+    def __init__(self, table: PatternTable) -> None:
+        from qttt.five import kernel
+
+        self._table, self._board = table, table.board
+        self._state = kernel.new_state(table.table, table.board)
+        self._nodes: Any = np.zeros(0)
+        with _telling_of_a_compilation():
+            self.run(np.zeros(table.board.cells, dtype=np.int8), Limits(positions=1))
+
+    def scores(self, marks: Ints, limits: Limits, *, prove: bool = False) -> Floats:
+        """(cells,): from -1 to 1, with proved results at the two ends; NaN at occupied cells."""
+        values = self._table.first_sight(marks)
+        wins, threats = wins_and_threats(self._board, marks[None])
+        if wins.any() or threats.sum() > 1 or (threats.any() and not prove):
+            return _by_the_rules(self._board, marks, values)
+        root, moves = self.run(marks, limits, hurry=not prove)
+        values = _values_of(moves, values, is_proof=False)
+        if prove and root["result"] and (left := limits.positions - root["visits"]) > 0:
+            root, moves = self.run(marks, replace(limits, positions=left), self._board.cells)
+            values = _values_of(moves, values, is_proof=True) if root["result"] else values
+        return _by_the_rules(self._board, marks, values)
+
+    def run(
+        self, marks: Ints, limits: Limits, width: int = WIDTH, *, hurry: bool = False
+    ) -> tuple[Any, Any]:
+        """Search a position where the mover has no win and at most one threat to block.
+
+        Return the root and its children. With `hurry`, it stops once one move alone is not lost.
+        """
+        from qttt.five import kernel, puct
+
+        room = max(limits.for_a_tree(PROCESS_BYTES) // puct.NODE.itemsize, 4 * self._board.cells)
+        if len(self._nodes) != room:
+            self._nodes = np.empty(room, puct.NODE)  # which takes memory only as it is used
+        nodes, side = self._nodes, int(sides_to_move(marks))
+        kernel.set_root(self._state, self._board, marks)
+        blocks = np.flatnonzero(wins_and_threats(self._board, marks[None])[1])
+        nodes[:2], used, left = 0, 1 + len(blocks), max(limits.positions, 2)
+        if len(blocks):
+            nodes[0]["first"], nodes[0]["count"], nodes[1]["cell"] = 1, 1, blocks[0]
+        while True:
+            playouts = int(min(left, PLAYOUTS_A_STEP))
+            used, done = puct.grow(self._state, nodes, used, side, playouts, width)
+            moves, left = nodes[1 : 1 + nodes[0]["count"]], left - done
+            is_decided = hurry and np.count_nonzero(moves["result"] == 0) == 1
+            if done < playouts or not left or is_decided or monotonic() > limits.deadline:
+                return nodes[0].copy(), moves.copy()
+
+
+def _values_of(moves: Any, first_sight: Floats, *, is_proof: bool) -> Floats:
+    """(cells,): the move to play has the highest. That is a win, or else the most visited."""
+    results, visits = moves["result"], moves["visits"] * (moves["result"] == 0)
+    means = moves["mean"].astype(float).clip(-SURE, SURE)
+    best = means[visits.argmax()]
+    ceilings = best - TIE_BREAK - RARE_GAP * (1 - visits / max(visits.max(), 1))
+    ceilings[visits.argmax()] = best
+    estimates = np.minimum(np.where(visits, means, first_sight[moves["cell"]]), ceilings)
+    estimates = np.maximum(estimates, min(best, -SURE) - TIE_BREAK)
+    extreme = 1 if is_proof else ESTIMATE
+    found = np.where(results, np.sign(results) * (extreme - STEP * (abs(results) - 1)), estimates)
+    values = np.minimum(first_sight, max(found.max() - RARE_GAP, -ESTIMATE))
+    values[moves["cell"]] = found
+    return np.asarray(values)
+
+
+def _by_the_rules(board: Board, marks: Ints, values: Floats) -> Floats:
+    """Give a win 1, and a move that leaves the opponent a win the value of a loss in two."""
+    wins, threats = (each[0] for each in wins_and_threats(board, marks[None]))
+    leaves_a_win = (threats.sum() > threats) & (marks == EMPTY)
+    losses = STEP - 1 + TIE_BREAK * threats  # even when it is lost, it blocks
+    return rounded(np.select([wins, leaves_a_win], [1, losses], values))
+
+
+@contextmanager
+def _telling_of_a_compilation() -> Iterator[None]:
+    from numba.core.event import Listener, install_listener
+
+    class Teller(Listener):  # type: ignore[misc]
+        has_told = False
+
+        def on_start(self, event: object) -> None:
+            if not self.has_told:
+                self.has_told = True
+                tell("Compiling the search, which takes some seconds, and caching it if possible.")
+
+        def on_end(self, event: object) -> None:
+            pass
+
+    with install_listener("numba:compile", Teller()):
+        yield
