@@ -3,8 +3,8 @@
     python scripts/make_patterns.py FOLDER [SEED]
 
 It first copies `five`, which gives FOLDER/table-0.npz. Then it learns from its own search, in
-rounds of self-play. The last table is the one to ship, as qttt/five/patterns.npz. Run it again with
-the same folder, and it goes on from where it stopped.
+rounds of self-play. FOLDER/patterns.npz is the table to ship. Run it again with the same folder,
+and it goes on from where it stopped.
 """
 
 import os
@@ -22,6 +22,7 @@ import torch
 from pattern_games import examples_of_five, examples_of_self_play
 from pattern_model import VALUE_WEIGHT, Model
 
+from qttt.five.patterns import FEATURES, Table
 from qttt.parallel import keep_freed_memory
 
 FIVES_PARTS, FIVES_PART = 6, 100_000  # positions of the play of `five`
@@ -31,6 +32,9 @@ BATCH, HELD_OUT = 1_024, 4_096
 # Steps and their highest learning rate: to copy `five`, for a round, and for the last round.
 COPY, ROUND, LAST_ROUND = (4_000, 6e-3), (2_000, 3e-3), (6_000, 2e-3)
 OWN_RATE = 0.3  # of that rate, for a row's own part, which few positions teach
+# Self-play learns from its own visits, which makes its scores too sure. Scaled by 0.35 to 0.5 they
+# spread the search more widely, and it wins more games.
+SOFTENING = 0.45
 
 
 def fit(model: Model, examples: np.ndarray, steps: int, rate: float, seed: tuple) -> str:
@@ -77,6 +81,11 @@ def learn(model: Model, folder: Path, number: int, parts: list[Future], seed: in
     torch.save(model.state_dict(), checkpoint)
 
 
+def softened(table: Table) -> Table:
+    scales = np.array([SOFTENING] * FEATURES + [1], np.float32)  # the last output is the value
+    return {**table, **{name: scales * table[name] for name in ("3.weight", "3.bias")}}
+
+
 def main(folder: Path, seed: int = 0) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     keep_freed_memory()
@@ -98,6 +107,7 @@ def main(folder: Path, seed: int = 0) -> None:
             # The next round is played while this one is learned, so that no core is idle.
             parts, playing = parts + playing, start_round(number + 1) if number < ROUNDS else []
             learn(model, folder, number, parts, seed)
+    np.savez_compressed(folder / "patterns.npz", **softened(model.table()))
 
 
 if __name__ == "__main__":

@@ -24,8 +24,9 @@ from qttt.table.traits import Traits
 WIDTH = 24  # moves of a position that are searched
 PLAYOUTS_A_STEP = 256  # between two looks at the clock, which is a few milliseconds
 # What one point of a move's score is worth, so that the easier levels are like those of `five`.
-VALUE_OF_A_POINT = 0.04
-PROCESS_BYTES = 220_000_000  # for Python, numpy and numba, if it has had to compile
+VALUE_OF_A_POINT = 0.6
+PROCESS_BYTES = 245_000_000  # for Python, numpy and numba, if it has had to compile
+LEAST_TREE_BYTES = 2_000_000  # too little to matter beside that, and enough for a fair move
 SURE = 0.95  # no mean is shown beyond this, which leaves room for wins that are seen and not proved
 RARE_GAP = 0.1  # below the best move, for one that was never tried; less as its visits come near
 
@@ -118,7 +119,7 @@ class PatternSearch:
         """
         from qttt.five import kernel, puct
 
-        room = max(limits.for_a_tree(PROCESS_BYTES) // puct.NODE.itemsize, 4 * self._board.cells)
+        room = max(limits.for_a_tree(PROCESS_BYTES), LEAST_TREE_BYTES) // puct.NODE.itemsize
         if len(self._nodes) != room:
             self._nodes = np.empty(room, puct.NODE)  # which takes memory only as it is used
         nodes, side = self._nodes, int(sides_to_move(marks))

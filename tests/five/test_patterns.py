@@ -116,12 +116,10 @@ def test_a_search_repeats_whatever_was_searched_before():
 
 
 def test_a_full_tree_ends_the_search():
-    marks, search = (
-        to_marks([state_after("h8 a1", BOARD)], BOARD)[0],
-        PatternSearch(qttt.open_source(NAME)),
-    )
+    marks = to_marks([state_after("a1", BOARD)], BOARD)[0]
+    search = PatternSearch(qttt.open_source(NAME))
     root, _ = search.run(marks, Limits(positions=10**9, memory=1))
-    assert 0 < root["visits"] < 1_000
+    assert 1_000 < root["visits"] < 100_000 and not root["result"]
 
 
 def test_the_commands_take_it_and_exports_point_to_five(cli):
