@@ -69,16 +69,31 @@ else:
     import fcntl
 
     def _hold(lock: Path, release: ExitStack) -> None:
-        handle = os.open(lock, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        handle, kinds = _open(lock)
         release.callback(os.close, handle)
         try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            for kind in kinds:
+                fcntl.flock(handle, kind | fcntl.LOCK_NB)
             is_ours = os.path.samestat(os.fstat(handle), lock.stat())
         except (BlockingIOError, FileNotFoundError):  # held, or deleted by its last holder
             is_ours = False
+        except OSError:  # the disk gives no lock, which is no reason to leave the file behind
+            is_ours = True
         if not is_ours:
             raise Busy(lock)
         release.callback(_delete, lock)
+
+    def _open(lock: Path) -> tuple[int, list[int]]:
+        """Return a handle, and the kinds of lock to take on it, in order.
+
+        On NFS an exclusive lock needs a file that is open for writing. Another user's may not be,
+        and there a shared lock still finds out whether it is held.
+        """
+        flags = os.O_CREAT | os.O_NOFOLLOW
+        try:
+            return os.open(lock, flags | os.O_RDWR, 0o666), [fcntl.LOCK_EX]
+        except PermissionError:
+            return os.open(lock, flags | os.O_RDONLY, 0o666), [fcntl.LOCK_SH, fcntl.LOCK_EX]
 
     def _delete(lock: Path) -> None:
         with suppress(OSError):  # another user's file may have to stay

@@ -10,7 +10,7 @@ import pytest
 
 import qttt
 from qttt.formats.folder import NOTICE_NAME
-from qttt.formats.locks import locked
+from qttt.formats.locks import Busy, locked
 from qttt.interrupts import interrupts_held
 from tests.helpers import DATA, contents, posix, same, slow
 
@@ -52,6 +52,35 @@ def test_another_programs_lock_on_the_folder_stops_nothing(cli, tables, kind):
     results = [cli("move", "x--------"), cli("generate", "--episodes", "50")]
     os.close(handle)
     assert [(result.status, result.err) for result in results] == [(0, "")] * 2
+
+
+@posix
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_a_lock_holds_on_nfs_and_leaves_no_file(tmp_path, monkeypatch, is_writable):
+    """There `flock` acts as `lockf` does. Another user's lock file may be closed to writing."""
+    import fcntl
+
+    def open_unwritable(path, flags, *mode, real=os.open):
+        if flags & os.O_RDWR:
+            raise PermissionError
+        return real(path, flags, *mode)
+
+    holder = (
+        "import fcntl; fcntl.flock = fcntl.lockf; from qttt.formats.locks import locked\n"
+        "with locked('n.pt', 0): print(flush=True); input()"
+    )
+    monkeypatch.setattr(fcntl, "flock", fcntl.lockf)
+    if not is_writable:
+        monkeypatch.setattr(os, "open", open_unwritable)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", holder], cwd=tmp_path, **pipes) as other:
+        other.stdout.readline()
+        with pytest.raises(Busy), locked(tmp_path / "n.pt", patience=0):
+            pass
+        other.communicate(b"\n")
+    with locked(tmp_path / "n.pt", patience=0):
+        assert len(list(tmp_path.iterdir())) == 1
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_second_training_into_one_file_is_refused(cli, tmp_path):
