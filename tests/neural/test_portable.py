@@ -8,6 +8,8 @@ import pytest
 pytest.importorskip("onnxscript", reason="the onnx extra is not installed")
 pytest.importorskip("onnxruntime", reason="onnxruntime is not installed")
 
+import onnx
+
 import qttt
 from qttt.game.state import to_states
 from tests.helpers import ROOT
@@ -24,14 +26,14 @@ RECIPE = (ROOT / "docs" / "networks.md").read_text().split("```python\n")[1].spl
 def test_the_recipe_gives_the_values_of_move(cli, net, board, win):
     network = qttt.train("n.pt", net=net, board=board, win=win, games=20)
     result = cli("export", "onnx", "--from", "n.pt", "--out", "five.onnx")
-    assert (result.status, result.err) == (0, "") and str(ROOT).encode() not in Path(
-        "five.onnx"
-    ).read_bytes()
+    assert (result.status, result.err) == (0, "")
+    assert str(ROOT).encode() not in Path("five.onnx").read_bytes()
+    onnx.checker.check_model(model := onnx.load("five.onnx"), full_check=True)
+    assert (model.ir_version, [each.version for each in model.opset_import]) == (7, [14])
     exec(RECIPE, names := {})
     metadata = names["session"].get_modelmeta().custom_metadata_map
-    assert (metadata["board"], metadata["win"]) == (board, str(win)) and "to move" in metadata[
-        "input"
-    ]
+    assert (metadata["board"], metadata["win"]) == (board, str(win))
+    assert "to move" in metadata["input"]
     marks, _ = self_play(fresh("q", network.board), 12).decisions()
     for state in to_states(marks):
         answer = qttt.move(network, state)
