@@ -71,8 +71,8 @@ def move(
     """Show the move to play in a position.
 
     STATE lists the cells row by row: x, o, and - or _ or . for empty. Rows may be parted by
-    spaces, / or |. With - for STATE, it reads one state a line and answers each with a cell
-    number, or with a line that starts with "error:".
+    spaces, commas, / or |. With - for STATE, it reads one state a line and answers each with a
+    cell number, or with a line that starts with "error:".
 
     \b
     Example:

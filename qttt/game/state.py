@@ -1,6 +1,7 @@
 """State strings such as `x---o----`: reading them as people type them, and checking them."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,13 +12,13 @@ from qttt.game.board import EMPTY, LETTERS, Board, O, X, lead, side_after, swapp
 from qttt.words import quoted
 
 _TO_PLAIN = str.maketrans("XO_.\u2212", "xo---")
-_GAPS = re.compile(r"[\s/|]+")
+_GAPS = re.compile(r"[\s/|,]+")
 _MARK_OF_BYTE = bytes.maketrans(LETTERS.encode(), bytes([EMPTY, O, X]))
 
 
 def plain_state(text: str, board: Board) -> str:
     """`text` in lower case with `-` for empty and nothing between rows, e.g. from `X../.O./...`."""
-    typed = text.translate(_TO_PLAIN)
+    typed = normalize("NFKC", text).translate(_TO_PLAIN)  # a no-break space becomes a plain one
     state = _GAPS.sub("", typed)
     if state.strip(LETTERS):
         raise InputError(
@@ -25,7 +26,7 @@ def plain_state(text: str, board: Board) -> str:
         )
     if len(state) < board.cells and "-" not in state:
         # Spaces stand for empty cells, which is only unambiguous when every cell is there.
-        for gap in ("", "[ /|]"):
+        for gap in ("", "[ /|,]"):
             if rows := re.fullmatch(gap.join([f"([xo ]{{{board.cols}}})"] * board.rows), typed):
                 return "".join(rows.groups()).replace(" ", "-")
     if len(state) != board.cells:

@@ -18,13 +18,13 @@ def test_a_state_survives_the_trip_through_marks(state):
     assert to_states(to_marks([state], BOARD)) == [state]
 
 
-@given(states, st.sampled_from("-_. "), st.sampled_from(["", " ", "/", "|"]), st.booleans())
+@given(states, st.sampled_from("-_. \xa0\u202f"), st.sampled_from(["", *" /|,\xa0"]), st.booleans())
 def test_every_way_to_type_a_state_reads_the_same(state, empty, gap, upper):
     typed = gap.join(state[at : at + 3].replace("-", empty) for at in (0, 3, 6))
     assert plain_state(typed.upper() if upper else typed, BOARD) == state
 
 
-@given(st.text(max_size=14) | st.text("xoXO-_. /|", max_size=14))
+@given(st.text(max_size=14) | st.text("xoXO-_. /|,", max_size=14))
 def test_any_text_is_a_state_or_a_one_line_error(text):
     try:
         state = plain_state(text, BOARD)
@@ -35,9 +35,10 @@ def test_any_text_is_a_state_or_a_one_line_error(text):
         assert state.count("x") == text.lower().count("x")
 
 
-def test_spaces_for_empty_cells_are_refused_once_some_are_trimmed():
+@pytest.mark.parametrize("typed", ["x   o", "x\xa0\xa0\xa0o", "x,,,,o,,,,", "x-, o-,---"])
+def test_a_state_whose_empty_cells_cannot_be_placed_is_refused(typed):
     with pytest.raises(InputError, match="malformed"):
-        plain_state("x   o", BOARD)
+        plain_state(typed, BOARD)
 
 
 @given(
