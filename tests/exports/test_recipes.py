@@ -4,9 +4,6 @@ import random
 import re
 import shutil
 import sys
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import openpyxl
 import pytest
@@ -20,6 +17,7 @@ SECTIONS = (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:]
 RECIPES = {s.partition("\n")[0]: re.findall(r"```\w+\n(.*?)```", s, re.DOTALL) for s in SECTIONS}
 LINES = "".join(f"{state} {turn}\n" for state, turn, _ in CASES)
 ANSWER_ALL = ".match(/.+/g).map((line) => bestMove(...line.split(' '))).join(' ')"
+PRINT_ALL = f'console.log(fs.readFileSync(0, "utf8"){ANSWER_ALL});'
 
 
 def python(blocks, folder):
@@ -28,8 +26,15 @@ def python(blocks, folder):
 
 
 def javascript(blocks, folder):
-    driver = f'console.log(fs.readFileSync(0, "utf8"){ANSWER_ALL});'
-    (folder / "recipe.cjs").write_text(blocks[0] + blocks[1] + driver)
+    qttt.export(folder, "json", folder / "qttt.json")
+    (folder / "recipe.mjs").write_text(
+        f'import fs from "node:fs";{blocks[0]}{blocks[1]}{PRINT_ALL}'
+    )
+    yield output_of([program("node"), "recipe.mjs"], folder, LINES)
+
+
+def javascript_over_csv(blocks, folder):
+    (folder / "recipe.cjs").write_text(blocks[0] + PRINT_ALL)
     yield output_of([program("node"), "recipe.cjs"], folder, LINES)
 
 
@@ -69,6 +74,7 @@ RUNNERS = {
     "Python, csv": python,
     "pandas": python,
     "JavaScript": javascript,
+    "JavaScript, CSV": javascript_over_csv,
     "awk": awk,
     "SQL": sql,
     "Java": java,
@@ -126,23 +132,25 @@ def test_the_spreadsheet_formula_plays_a_best_move_in_every_case(libreoffice, ta
     assert not wrong_among(" ".join(row.split(",")[14] for row in result.read_text().splitlines()))
 
 
-def test_the_browser_form_plays_a_best_move_in_every_case(browser, tables):
-    shared, _, in_browser = RECIPES["JavaScript"]
+def moves_of_qttt(folder):
+    states, turns, _ = zip(*CASES, strict=True)
+    return " ".join(map(str, qttt.moves(folder, states, turn=list(turns))))
+
+
+@pytest.mark.parametrize("name", ["JavaScript", "C"])
+def test_a_recipe_over_an_export_plays_the_move_of_qttt_move(tables, name):
+    (cells,) = RUNNERS[name](RECIPES[name], tables)
+    assert cells.split() == moves_of_qttt(tables).split()
+
+
+def test_so_does_a_page_with_no_server(browser, tables):
+    _, function, tag = RECIPES["JavaScript"]
+    (path,) = qttt.export(tables, "json", tables / "qttt.json")
+    (tables / "qttt.js").write_text(f"const table ={path.read_text()}")
     driver = f"document.body.innerHTML = `<p>${{{LINES!r}{ANSWER_ALL}}}</p>`;"
-    (tables / "index.html").write_text(
-        f'<body><script type="module">{shared}{in_browser}{driver}</script>'
-    )
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tables)
-    ) as server:
-        Thread(target=server.serve_forever).start()
-        try:
-            browser.implicitly_wait(60)
-            browser.get(f"http://127.0.0.1:{server.server_port}/")
-            assert not wrong_among(browser.find_element("css selector", "p").text)
-        finally:
-            browser.implicitly_wait(0)
-            server.shutdown()
+    (tables / "index.html").write_text(f"<body>{tag}<script>{function}{driver}</script>")
+    browser.get((tables / "index.html").as_uri())
+    assert browser.find_element("css selector", "p").text.split() == moves_of_qttt(tables).split()
 
 
 def test_the_levels_are_those_of_play_and_err_in_that_order(on_top_of_csv):
@@ -159,7 +167,7 @@ def levels_in_javascript(folder):
     seeded = "let seed = 1; Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;"
     driver = """const cases = fs.readFileSync(0, "utf8").match(/.+/g).map((l) => l.split(" "));
         for (const level in RANDOM_SHARE) console.log(...cases.map((c) => moveAt(level, ...c)));"""
-    code = [*RECIPES["JavaScript"][:2], RECIPES["Three levels"][1], seeded, driver]
+    code = [*RECIPES["JavaScript, CSV"], RECIPES["Three levels"][1], seeded, driver]
     (folder / "levels.cjs").write_text("".join(code))
     return output_of([program("node"), "levels.cjs"], folder, LINES).splitlines()
 
