@@ -18,7 +18,8 @@ from tests.reference import Reference
 from tests.released.make import NETWORKS, parameters
 from tests.released.make_76f8a44 import BIG, GROWING, digests, outputs
 
-V1, ADDED = RELEASES = [Path(__file__).parent / name for name in ("v1", "76f8a44")]
+RELEASES = [Path(__file__).parent / name for name in ("v1", "76f8a44", "6e74e9e")]
+V1, ADDED, V1_1 = RELEASES
 ANSWERS = {
     name: answers
     for folder in RELEASES
@@ -121,6 +122,26 @@ def test_the_released_database_opens_whole(tmp_path):
     assert_same_answers(path)
 
 
+def test_the_tables_workbook_and_json_of_1_1_open_whole(tmp_path):
+    exports = [unpacked(name, tmp_path, V1_1) for name in ("book.xlsx", "export.json")]
+    for path in (V1_1 / "2x4", *exports):
+        assert_fixed_point(qttt.load(path), Reference(2, 4, 3))
+    for path in exports:
+        assert_same_answers(path)
+
+
+@needs_torch
+def test_the_networks_of_1_1_give_the_same_values_and_one_resumes(cli, tmp_path):
+    assert_same_answers(V1_1 / "five.pt")
+    assert_same_answers(path := unpacked("drawn.pt", tmp_path, V1_1))
+    assert "from 60 games" in cli("train", "--out", path, "--resume", "--games", "20").out
+
+
+def test_five_gives_the_released_moves():
+    for state, given in ANSWERS["five.pt"].items():
+        assert qttt.move("five", state).move == given["move"]
+
+
 def test_a_released_info_file_with_sizes_still_lets_a_4x4_table_be_sought(cli, monkeypatch):
     cli("generate", *BIG.split())
     assert digests(".") == ANSWERS["4x4"]  # so these are the tables that the release wrote
@@ -184,9 +205,10 @@ def test_released_json_keys_are_still_there(cli):
     assert all(set(match[key]) >= TALLY for key in ("x", "o", "total"))
 
 
-def test_the_keys_and_columns_that_were_added_are_still_there(cli):
+@pytest.mark.parametrize("release", [ADDED, V1_1], ids=lambda folder: folder.name)
+def test_the_keys_and_columns_that_were_added_are_still_there(cli, release):
     now = outputs()
-    for name, released in SURFACES[ADDED]["outputs"].items():
+    for name, released in SURFACES[release]["outputs"].items():
         if name.endswith(".csv"):
             assert now[name][: len(released)] == released
         else:
