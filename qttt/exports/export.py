@@ -15,6 +15,8 @@ from qttt.judge.outcomes import Oracle, oracle
 from qttt.table.player import Player, tabulate
 from qttt.table.qtable import QTable, provenance_of, rows_of
 
+OPENER_WINS = "On this board the opener can force a win, even against perfect play."
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -24,6 +26,7 @@ class Subject:
     dialect: Dialect
     title: str  # names the source
     made: str  # how the table was made
+    reading: str  # how someone else's file was read, if it is one
     scale: Rewards | AgainstRandom | None  # that it was learned on
 
     @cached_property
@@ -50,6 +53,12 @@ class Subject:
 
     @property
     def verdict(self) -> str:
+        if self.solved.by_layer[0].max() > 0:
+            return f"{self._soundness} {OPENER_WINS}"
+        return self._soundness
+
+    @property
+    def _soundness(self) -> str:
         audit, count = self.audit, len(self.table)
         sides = [side for side in SIDES.values() if audit.has(side)]
         missing = sum(int(audit.missing[d].sum()) for side in sides for d in audit.depths(side))

@@ -82,8 +82,9 @@ class LookupSheet:
             f"The values are the table's own: blue above zero, orange below. {subject.legend}",
             "'Leads to' and the replies that lose are the exact solver's. Among moves of the same "
             "value, the one after which most of the opponent's replies lose sets the most traps.",
+            subject.reading,
         )
-        for row, line in enumerate(lines, self.answer_row + 8):
+        for row, line in enumerate(filter(None, lines), self.answer_row + 8):
             self.sheet.set_row(row, 15 * (1 + len(line) // (12 * 3 * self.board.cols)) + 4)
             self.sheet.merge_range(row, 0, row, self.replies_col + self.board.cols - 1, "", wrapped)
             self.sheet.write_string(row, 0, line, wrapped)

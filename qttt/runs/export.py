@@ -10,7 +10,7 @@ from qttt.formats.dialects import DIALECTS
 from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
-from qttt.runs.methods import how_made, scale_of
+from qttt.runs.methods import how_made, how_read, scale_of
 from qttt.sources.kinds import FIVE, FIVE_PATTERNS, Source, is_path, is_shipped, name_of
 from qttt.sources.paths import paths_of
 from qttt.table.abilities import HasLineWeights, Searchable
@@ -44,6 +44,7 @@ def export(
         DIALECTS[dialect or "plain"],
         title.encode(errors="replace").decode(),  # a file's name may be no valid text
         how_made(player).encode(errors="replace").decode(),
+        how_read(player).encode(errors="replace").decode(),
         scale_of(board, player.info),
     )
     if write_folder:

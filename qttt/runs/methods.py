@@ -84,9 +84,7 @@ def how_made(player: Player) -> str:
     if provenance.is_asked:
         return f"The answers of a {info.get('method')}."
     if provenance.is_foreign:
-        origin = origin_of(player) if isinstance(player, QTable) else None
-        reading = f", and read as: {origin.in_words}" if origin and origin.in_words else ""
-        return f"Made by another program{reading}."
+        return "Made by another program."
     if not (found := recorded(board, info)):
         return "Its source does not say how it was made."
     method, settings = found
@@ -98,6 +96,13 @@ def how_made(player: Player) -> str:
         f"Learned by the {method.name} rule from {counted(settings['episodes'], 'episode')}"
         f"{method.episodes_note}{', with ' + listed(changed) if changed else ''}."
     )
+
+
+def how_read(player: Player) -> str:
+    origin = origin_of(player) if isinstance(player, QTable) else None
+    if not origin or not origin.in_words:
+        return ""
+    return f"How the table's file is written, which is no rule of the game: {origin.in_words}."
 
 
 def scale_of(board: Board, info: Info) -> Rewards | AgainstRandom | None:

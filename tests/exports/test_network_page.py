@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from selenium.webdriver import Keys
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 pytest.importorskip("torch", reason="torch is not installed")
 
@@ -105,8 +106,17 @@ def test_six_in_a_row_wins_and_the_address_keeps_the_game(page):
     page.browser.refresh()
     assert "You won" in page.status()
     assert marked(page, "winning") == ["a1", "b1", "c1", "d1", "e1", "f1"]
-    page.open("#moves=h8h8<b>")
-    assert page.state() == "-" * 225 and "no game of this page" in page.status()
+
+
+def test_a_damaged_link_keeps_all_that_can_be_read_and_back_leaves_the_level(page):
+    page.open("#moves=h8i9h8<b>x&amp;level=easy.&side=")
+    assert page.state() == state_after("h8 i9", BOARD) and '"h8<b>x&side"' in page.status()
+    assert page.find("#level").get_attribute("value") == "easy"
+    page.click(1)
+    Select(page.find("#level")).select_by_visible_text("best")
+    page.browser.back()
+    WebDriverWait(page.browser, 10).until(lambda _: page.state().count("x") == 1)
+    assert page.find("#level").get_attribute("value") == "best"
 
 
 def test_the_keyboard_plays_and_tab_stops_at_one_cell(page):

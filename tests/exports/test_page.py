@@ -91,7 +91,8 @@ def test_it_plays_what_the_data_says_and_has_no_solver(browser, tables):
     page.click(1)
     assert page.state() == "xo-------"
     page.set_up("-x-------")
-    assert "no row" in page.status()
+    assert "no row here. The solver plays cell 1, 3, 5 or 8: draw." in page.status()
+    assert "loss in" in page.cells[3].text and not page.find(".value").text
 
 
 def test_a_file_name_stays_text_and_nothing_is_fetched(browser, table, tmp_path):
@@ -221,27 +222,10 @@ def test_a_change_of_opener_keeps_the_position_or_says_why_not(page):
     assert page.state() == reached and page.find("#opener").is_selected()
 
 
-def test_values_that_differ_never_look_alike(browser, tmp_path):
-    close = [0.5, 0.501, 0.5000001, 1e-9, 0, -1e-9, 7, 7, 3]
-    page = Page(browser, lambda state: close, tmp_path)
-    shown = [float(each.text) for each in browser.find_elements("css selector", ".value")]
-    assert shown == close and "The same value: 8" in page.status()
-
-
-def test_the_board_stands_still_whatever_is_said(browser, poor, tmp_path):
-    page = Page(browser, poor, tmp_path)
-    script = """return arguments[0].map((s) => {
-        show(s, false);
-        const { top, bottom } = byId("board").getBoundingClientRect();
-        return [top, bottom, byId("status").offsetHeight];
-    })"""
-    with page.on_a_phone(320):
-        tops, bottoms, heights = zip(*page.run(script, [*STATES[::20], "xoxxoooxx"]), strict=True)
-    assert len(set(tops)) == len(set(bottoms)) == 1 < len(set(heights))
-
-
-def test_someone_elses_table_is_described_in_words(browser, poor, tmp_path):
-    rows = poor.to_frame().iterrows()
-    theirs = {tuple("-xo".index(mark) for mark in state): row.to_numpy() for state, row in rows}
-    about = Page(browser, theirs, tmp_path).find("#about").text
-    assert "1 opens and 2 replies" in about and "=" not in about
+@pytest.mark.parametrize("state", ["o-o-x----", "xxxoo-o--"])
+def test_a_game_that_o_opened_is_offered_as_that(page, state):
+    page.set_up(state)
+    assert page.status() == "This is a game that O opened."
+    page.find("#accept").click()
+    assert page.state() == state and page.find("#opener").is_selected()
+    assert "opened" not in page.status() and not page.find("#accept").is_displayed()

@@ -1,5 +1,7 @@
 """The page keeps its game in its address."""
 
+from html import escape
+
 import pytest
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
@@ -37,12 +39,59 @@ def test_a_link_opens_its_position_and_nobody_moves_unasked(page):
 
 
 @pytest.mark.parametrize(
-    "fragment",
+    "part",
     ["position=xo", "side=z", "level=constructor", "__proto__=1", "%", "position=<b/id=mine>x"],
 )
-def test_a_bad_link_gives_an_empty_board_and_its_text_stays_text(page, fragment):
-    page.open(f"#first=o&{fragment}")
-    assert settings(page) == ("-" * 9, "x", False, "best") and "is no game" in page.status()
+def test_a_bad_part_of_a_link_is_named_and_its_text_stays_text(page, part):
+    page.open(f"#level=best&{part}")
+    assert settings(page) == ("-" * 9, "x", False, "best") and f'"{part}" could' in page.status()
     assert not page.browser.find_elements("css selector", "#status *")
     page.click(1)
     assert page.state() == "x---o----"
+
+
+@pytest.mark.parametrize(
+    "link, unread",
+    [
+        ("side=o&position=x-x-o----.", None),
+        ("position=x-x-o----&side=o).", None),
+        ("position=x-x-o----&amp;side=o", None),
+        ("position=x-x-o----&side=o&level=be", "level=be"),
+        ("position=x-x-o----&side=o&utm_source=a", "utm_source=a"),
+        ("position=x-x-o----&side=o?utm_source=a", "utm_source=a"),
+    ],
+)
+def test_a_damaged_link_keeps_all_that_can_be_read(page, link, unread):
+    page.open(f"#{link}")
+    assert settings(page) == ("x-x-o----", "o", False, "best")
+    assert (
+        f'"{unread}" could not be read' in page.status() if unread else "link" not in page.status()
+    )
+
+
+def test_back_takes_back_a_move_and_leaves_the_level_and_the_values(page):
+    page.click(1)
+    Select(page.find("#level")).select_by_value("easy")
+    page.find("#hints").click()
+    page.browser.back()
+    WebDriverWait(page.browser, 10).until(lambda _: page.state() == "-" * 9)
+    assert settings(page)[3] == "easy" and not page.find("#hints").is_selected()
+    assert page.browser.current_url.endswith("level=easy&values=hide")
+
+
+def test_a_position_can_be_sent_as_a_puzzle(page):
+    page.open("#position=xx-oo----")
+    page.find("#hints").click()
+    page.open("#" + page.browser.current_url.partition("#")[2])
+    assert page.status() == "Your move, as X." and page.cells[2].text == "3"
+
+
+def test_it_plays_in_a_notebooks_frame(page):
+    notebook = page.path.with_name("notebook.html")
+    frame = f'<iframe width=600 height=900 srcdoc="{escape(page.path.read_text())}"></iframe>'
+    notebook.write_text(frame)
+    page.browser.get(notebook.as_uri())
+    page.browser.switch_to.frame(0)
+    page.run("window.errors = []; addEventListener('error', (e) => errors.push(e.message))")
+    page.click(1)
+    assert page.state() == "x---o----" and not page.run("return errors")

@@ -1,23 +1,37 @@
 // The game is kept in the address's fragment, so that reload, Back and a link all bring it back.
+const LONGEST_QUOTE = 40; // characters of a link that a message repeats
 
-/** The fragment's settings, with `defaults` for the rest. Null unless `allowed` passes them all. */
+/** The fragment's settings, with `defaults` for the rest, and the parts that `allowed` refuses. */
 function readAddress(defaults, allowed) {
-  const settings = { ...defaults };
-  for (const [name, text] of new URLSearchParams(location.hash.slice(1).toLowerCase())) {
-    if (!Object.hasOwn(allowed, name) || !allowed[name](text)) return null;
-    settings[name] = text;
+  const [settings, unread] = [{ ...defaults }, []];
+  // Mail and chat programs escape a link, add to it, or take in the end of the sentence around it.
+  const fragment = location.hash.slice(1).toLowerCase().replace(/&(amp;)+|\?/g, "&");
+  for (const [name, typed] of new URLSearchParams(fragment)) {
+    const text = typed.replace(/[^a-z0-9-]+$/, "");
+    if (Object.hasOwn(allowed, name) && allowed[name](text)) settings[name] = text;
+    else unread.push(typed ? `${name}=${typed}` : name);
   }
-  return settings;
+  return { settings, unread };
 }
 
 /** A step is one that Back returns from. `kept` outlives a reload, but is no part of a link. */
 function writeAddress(settings, kept, isStep) {
   const fragment = `#${new URLSearchParams(settings)}`;
-  if (isStep && fragment !== location.hash) history.pushState(kept, "", fragment);
-  else history.replaceState(kept, "", fragment);
+  try {
+    if (isStep && fragment !== location.hash) history.pushState(kept, "", fragment);
+    else history.replaceState(kept, "", fragment);
+  } catch (error) {
+    if (error.name !== "SecurityError") throw error; // a notebook's frame has no address to change
+  }
 }
 
-function badAddress() {
-  const shown = location.hash.length > 60 ? `${location.hash.slice(0, 60)}...` : location.hash;
-  return `The link's ending, ${shown}, is no game of this page, so the board is empty.`;
+/** Whether Back or Forward led here. They move through the game, and leave preferences alone. */
+function isRetracing(event) {
+  return Boolean(event?.state);
+}
+
+function remarkOn(unread) {
+  const text = unread.join("&");
+  const shown = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
+  return text && `The link's "${shown}" could not be read.`;
 }

@@ -3,7 +3,7 @@ const { squares } = data;
 const DEFAULTS = { moves: "", side: "x", level: "medium" };
 const FINGER = 44; // pixels: a smaller square is easy to miss
 const ALLOWED = {
-  moves: (text) => movesIn(text) !== null,
+  moves: () => true, // they are read as far as they make a game
   side: (text) => ["x", "o"].includes(text),
   level: (text) => data.levels.includes(text),
 };
@@ -20,15 +20,16 @@ const stateAfter = (cells) =>
 const isOver = (state) => winningCells(state).length > 0 || !state.includes("-");
 const lastOwnMove = () => moves.findLastIndex((_, count) => sideAfter(count) === side);
 
-/** The cells of squares such as "h8i9", or null if they are no game. */
+/** The cells of squares such as "h8i9", and the text from the first that is no legal move. */
 function movesIn(text) {
   const cells = [];
-  for (const name of text.match(/[a-z]\d+|[^\s,]/g) ?? []) {
+  for (const { 0: name, index } of text.matchAll(/[a-z]\d+|[^\s,]/g)) {
     const cell = squares.indexOf(name);
-    if (cell < 0 || cells.includes(cell) || isOver(stateAfter(cells))) return null;
+    const isLegal = cell >= 0 && !cells.includes(cell) && !isOver(stateAfter(cells));
+    if (!isLegal) return { cells, rest: [text.slice(index)] };
     cells.push(cell);
   }
-  return cells;
+  return { cells, rest: [] };
 }
 
 function situation(state) {
@@ -82,15 +83,15 @@ function change(cells) {
 }
 
 /** Take up the game in the address. */
-function recall() {
-  const settings = readAddress(DEFAULTS, ALLOWED);
-  side = (settings ?? DEFAULTS).side;
-  moves = movesIn((settings ?? DEFAULTS).moves);
-  byId("level").value = (settings ?? DEFAULTS).level;
+function recall(event) {
+  const { settings, unread } = readAddress(DEFAULTS, ALLOWED);
+  const { cells, rest } = movesIn(settings.moves);
+  [side, moves] = [settings.side, cells];
+  if (!isRetracing(event)) byId("level").value = settings.level;
   shelved = history.state?.shelved ?? [];
   reply();
-  draw({ remark: settings ? "" : badAddress() });
-  if (settings) remember(false);
+  draw({ remark: remarkOn([...rest, ...unread]) });
+  remember(false);
 }
 
 function choose(cell) {

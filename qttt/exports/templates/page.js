@@ -1,11 +1,18 @@
 // A game against the table, or a position being set up.
 const { levels, seats, positions } = data;
-const DEFAULTS = { position: EMPTY_BOARD, side: seats[1] ? "x" : "o", first: "x", level: "best" };
+const DEFAULTS = {
+  position: EMPTY_BOARD,
+  side: seats[1] ? "x" : "o",
+  first: "x",
+  level: "best",
+  values: "show",
+};
 const ALLOWED = {
   position: (text) => /^[-xo]*$/.test(text) && text.length === EMPTY_BOARD.length,
   side: (text) => ["x", "o", "setup"].includes(text),
   first: (text) => ["x", "o"].includes(text),
   level: (text) => Object.hasOwn(levels, text),
+  values: (text) => ["show", "hide"].includes(text),
 };
 
 let mode; // the person's side, or "setup"
@@ -21,8 +28,10 @@ const turn = () => (lead() ? OTHER[opener] : opener);
 const tablesTurn = () => mode !== "setup" && turn() !== mode && !obstacle();
 const isPlayable = (cell) => state[cell] === "-" && turn() === mode && !obstacle();
 const swapped = () => [...state].map((mark) => OTHER[mark]).join("");
-/** The table's row. It knows games that X opened, so otherwise the marks are swapped. */
-const row = () => positions[opener === "x" ? state : swapped()];
+/** The data knows games that X opened, so otherwise the marks are swapped. */
+const entry = () => positions[opener === "x" ? state : swapped()];
+const tablesCell = () => entry()[0] - 1; // or -1, where it has no row
+const needsOtherOpener = () => impossibility(opener) && !impossibility(OTHER[opener]);
 
 /** Why no game that `first` opened can reach this position, or null. */
 function impossibility(first) {
@@ -37,6 +46,7 @@ function impossibility(first) {
 
 /** Why nobody can move here, or null. */
 function obstacle() {
+  if (needsOtherOpener()) return `This is a game that ${OTHER[opener].toUpperCase()} opened.`;
   const cause = impossibility(opener);
   const remedy = mode === "setup" ? "" : " Go back to Set up, or start again.";
   if (cause) return `Impossible position: ${cause}.${remedy}`;
@@ -51,23 +61,24 @@ function obstacle() {
 function whoseTurn() {
   const side = turn().toUpperCase();
   if (mode === "setup") return `${side} to move.`;
-  return tablesTurn() ? `The table's turn, as ${side}.` : `Your move, as ${side}.`;
+  if (!tablesTurn()) return `Your move, as ${side}.`;
+  return `The table's turn, as ${side}: press "${byId("go").textContent}".`;
 }
 
 function draw() {
   const stop = obstacle();
   const hinted = !stop && byId("hints").checked;
-  const moves = hinted && row() ? movesOf(state, row()) : [];
+  const moves = hinted ? movesOf(state, entry()) : [];
   const winning = winningCells(state);
   buttons.forEach((button, cell) => {
     drawCell(button, cell, state[cell], moves.find((move) => move.cell === cell), OTHER[turn()]);
     button.classList.toggle("winning", winning.includes(cell));
     button.setAttribute("aria-disabled", mode !== "setup" && !isPlayable(cell));
   });
-  let hint = "";
-  if (hinted) hint = row() ? advice(moves, turn() === mode) : "The table has no row for this position.";
+  const hint = hinted ? advice(moves, turn() === mode) : "";
   byId("status").textContent = `${news} ${stop ?? `${whoseTurn()} ${hint}`}`.trim();
   byId("go").hidden = !tablesTurn();
+  byId("accept").hidden = !needsOtherOpener();
   enable("undo", earlier.length > 0);
   byId("opener").checked = opener === "o";
   document.querySelector(`#modes [value=${mode}]`).checked = true;
@@ -78,9 +89,10 @@ function show(next, reply = true, remark = "") {
   [state, news] = [next, remark];
   if (reply && tablesTurn()) {
     const empty = emptyCells(state);
-    const random = !row() || Math.random() < levels[byId("level").value];
-    const cell = random ? empty[Math.floor(Math.random() * empty.length)] : row()[0] - 1;
-    if (row()) news += ` The table played ${cell + 1}${random ? ", at random" : ""}.`;
+    const hasRow = tablesCell() >= 0;
+    const random = !hasRow || Math.random() < levels[byId("level").value];
+    const cell = random ? empty[Math.floor(Math.random() * empty.length)] : tablesCell();
+    if (hasRow) news += ` The table played ${cell + 1}${random ? ", at random" : ""}.`;
     else news += ` The table had no row, and played ${cell + 1} at random.`;
     [state, lastBy] = [withMark(state, cell, turn()), "table"];
   }
@@ -88,18 +100,22 @@ function show(next, reply = true, remark = "") {
 }
 
 function remember(isStep) {
-  const settings = { position: state, side: mode, first: opener, level: byId("level").value };
+  const [level, values] = [byId("level").value, byId("hints").checked ? "show" : "hide"];
+  const settings = { position: state, side: mode, first: opener, level, values };
   writeAddress(settings, { earlier, lastBy }, isStep);
 }
 
 /** Take up the game in the address. The table waits to be asked, or Back could never pass it. */
-function recall() {
-  const settings = readAddress(DEFAULTS, ALLOWED);
-  const { position, side, first, level } = settings ?? DEFAULTS;
-  [mode, opener, byId("level").value] = [side, first, level];
+function recall(event) {
+  const { settings, unread } = readAddress(DEFAULTS, ALLOWED);
+  [mode, opener] = [settings.side, settings.first];
+  if (!isRetracing(event)) {
+    byId("level").value = settings.level;
+    byId("hints").checked = settings.values === "show";
+  }
   ({ earlier, lastBy } = history.state ?? { earlier: [], lastBy: null });
-  show(position, !location.hash, settings ? "" : badAddress());
-  if (settings) remember(false);
+  show(settings.position, !location.hash, remarkOn(unread));
+  remember(false);
 }
 
 /** Make a change that Undo and Back take back. */
@@ -161,10 +177,17 @@ byId("go").addEventListener("click", () => {
   letTheTableMove();
   buttons[0].focus();
 });
+byId("accept").addEventListener("click", () => {
+  changeOpener();
+  buttons[0].focus();
+});
 byId("restart").addEventListener("click", () => {
   if (state !== EMPTY_BOARD || tablesTurn()) change(EMPTY_BOARD);
 });
-byId("hints").addEventListener("change", draw);
+byId("hints").addEventListener("change", () => {
+  draw();
+  remember(false);
+});
 byId("level").addEventListener("change", () => remember(false));
 byId("opener").addEventListener("change", changeOpener);
 // Changing the mode keeps the position and its Undo. Arrow keys pass through the modes on their

@@ -1,13 +1,15 @@
 // What the table and the solver say of a position, in words and colours. It is all in the data.
 const largest = data.verdicts.reduce((most, [value]) => Math.max(most, Math.abs(value)), 1e-9);
+const LONGEST_NUMBER = 10; // characters, which fit a cell on a phone
 
-/** What is known of each empty cell, from the position's row of the data. */
+/** What is known of each empty cell, from the position's entry in the data. */
 function movesOf(state, [move, ...numbers]) {
   const moves = emptyCells(state).map((cell, index) => {
     const [value, outcome, grade, losing] = data.verdicts[numbers[index]];
     const replies = outcome === "win in 1" ? 0 : numbers.length - 1;
     return { cell, value, outcome, grade, losing, replies, chosen: cell === move - 1 };
   });
+  if (!move) return moves; // the table has no row, so only the solver speaks
   const top = moves.find((each) => each.chosen).value;
   const spell = speller(moves.map((each) => each.value ?? 0));
   return moves.map((each) => ({
@@ -17,13 +19,20 @@ function movesOf(state, [move, ...numbers]) {
   }));
 }
 
-/** The shortest way to write these values in which no two look alike, and none looks like 0. */
+const fits = (text) => text.length <= LONGEST_NUMBER;
+
+/** A value to as many digits as fit a cell. */
+function fitted(value) {
+  const spellings = [7, 6, 5, 4, 3].map((digits) => String(+value.toPrecision(digits)));
+  return spellings.find(fits) ?? value.toExponential(2);
+}
+
+/** The fewest decimals that tell these values from each other and from 0, as far as a cell can. */
 function speller(values) {
-  const distinct = [...new Set([0, ...values])];
+  const distinct = (spell) => new Set([0, ...values].map((value) => +spell(value))).size;
   const fixed = [2, 3, 4, 5, 6].map((digits) => (value) => value.toFixed(digits));
-  const precise = [3, 6, 9, 12].map((digits) => (value) => value.toPrecision(digits));
-  const tellsApart = (spell) => new Set(distinct.map((v) => +spell(v))).size === distinct.length;
-  return [...fixed, ...precise].find(tellsApart) ?? String;
+  const willDo = (spell) => distinct(spell) >= distinct(fitted) && values.map(spell).every(fits);
+  return fixed.find(willDo) ?? fitted;
 }
 
 function advice(moves, isMine) {
@@ -31,6 +40,7 @@ function advice(moves, isMine) {
   const best = moves.reduce((a, b) => (b.grade > a.grade ? b : a));
   const ties = moves.filter((move) => move.tied);
   const bests = listed(moves.filter((move) => move.grade === best.grade), "or");
+  if (!chosen) return `The table has no row here. The solver plays cell ${bests}: ${best.outcome}.`;
   const who = isMine ? "In your place, the table" : "The table";
   let text = `${who} plays cell ${chosen.cell + 1}: ${chosen.outcome}.`;
   if (ties.length) text += ` The same value: ${listed(ties, "and")}.`;
@@ -64,7 +74,7 @@ function drawCell(button, cell, mark, move, replier) {
     const { number, outcome, losing, replies, chosen, tied } = move;
     const traps = replies ? `${losing} of ${replier.toUpperCase()}'s ${replies}\nreplies lose` : "";
     parts.push(span("star", chosen ? "\u2605" : tied ? "\u2606" : ""), span("outcome", outcome));
-    parts.push(span("value", number), span("replies", traps));
+    parts.push(span("value", number ?? ""), span("replies", traps));
     const remark = chosen ? "the table's choice" : tied ? "a tie" : "";
     label = [label, outcome, number, traps.replace("\n", " "), remark].filter(Boolean).join(", ");
   }
