@@ -64,7 +64,8 @@ class Subject:
         missing = sum(int(audit.missing[d].sum()) for side in sides for d in audit.depths(side))
         if not (wrong := audit.count_wrong()) and not missing:
             return f"Perfect: the exact solver agrees in all {count:,} positions that it has."
-        gaps = f", and {missing:,} more are missing" if missing else ""
+        verb = "is" if missing == 1 else "are"
+        gaps = f", and {missing:,} more {verb} missing" if missing else ""
         return f"Not perfect: {wrong:,} of its {count:,} positions are wrong{gaps}."
 
 

@@ -68,3 +68,9 @@ def test_it_says_where_the_opener_wins(page, table_3x4, tmp_path):
     assert "force a win" not in page.find("#about").text
     about = Page(page.browser, table_3x4, tmp_path).find("#about b").text
     assert about.startswith("Perfect") and "the opener can force a win" in about
+
+
+def test_a_laptop_shows_the_board_and_that_button_in_one_view(page):
+    with page.on_a_phone(1_366, 650):
+        page.run("mode = 'o'; draw()")
+        assert 0 < page.run("return byId('go').getBoundingClientRect().bottom") <= 650

@@ -38,7 +38,8 @@ function situation(state) {
   if (winningCells(state).length) {
     return `${played} Game over. You ${last === side.toUpperCase() ? "won" : "lost"}.`;
   }
-  return `${played} ${isOver(state) ? "Game over: a draw." : `Your move, as ${side.toUpperCase()}.`}`;
+  if (isOver(state)) return `${played} Game over: a draw.`;
+  return `${played} Your move, as ${side.toUpperCase()}.`;
 }
 
 function draw({ hint = null, aim = null, remark = "" } = {}) {
