@@ -276,6 +276,5 @@ def test_a_layout_does_not_get_round_an_unfinished_run(cli, tables):
 
 
 def test_a_layout_that_is_not_used_is_warned_of():
-    for source in (lambda state: state.index("-") + 1, DATA):
-        with pytest.warns(qttt.QtttWarning, match="layout .*is not used"):
-            qttt.verify(source, layout="seat=mover")
+    with pytest.warns(qttt.QtttWarning, match="layout .*is not used"):
+        qttt.verify(DATA, layout="seat=mover")

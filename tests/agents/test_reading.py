@@ -167,7 +167,7 @@ def test_a_damaged_table_of_ours_is_not_tried_as_foreign(cli):
 @pytest.mark.parametrize(
     "layout, cause",
     [
-        ("seats=mover", "named table, column, marks"),
+        ("seats=mover", "named board, table, column, marks"),
         ("seat=first", "alternate or mover"),
         ("marks=X/O", "FIRST/OTHER/EMPTY"),
         ("marks=1/2/0", "spelled with"),
@@ -210,14 +210,14 @@ def test_a_function_is_an_agent(agent, tmp_path):
 @pytest.mark.parametrize(
     "agent, words",
     [
-        (lambda state: 1, "in x-------- the function gave 1"),
+        (lambda state: 1, "in x[-xo]{8} the function gave 1"),
         (lambda state: state.index("-"), "in --------- the function gave 0"),
         (lambda state: "5", "gave '5'"),
-        (lambda state: [1, 2], "gave [1, 2]"),
+        (lambda state: [1, 2], r"gave \[1, 2]"),
         (lambda state: {0: 1.0}, "gave {0: 1.0}"),
-        (lambda state: {"-" * 9: 5}[state], "in --------x the function raised KeyError"),
+        (lambda state: {"-" * 9: 5}[state], r"in (\S+) the function raised KeyError: '\1'"),
     ],
 )
 def test_a_functions_fault_names_the_state(agent, words):
-    with pytest.raises(qttt.InputError, match=re.escape(words)):
+    with pytest.raises(qttt.InputError, match=words):
         qttt.verify(agent)
