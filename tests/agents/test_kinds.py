@@ -249,7 +249,7 @@ REFUSED = {
     "made by hash()": lambda: pickle.dumps({hash(cells(s)): nine(r) for s, r in Q.items()}),
     "in no usual coding": lambda: pickle.dumps(dict(enumerate(map(nine, Q.values())))),
     "only a log of games": lambda: pickle.dumps({"memory": memory(), "epsilon": 0.1}),
-    "8 numbers beside each": lambda: frame().sort_index(axis=1).drop(columns=4).to_csv(),
+    "8 numbers beside each": lambda: frame().sort_index(axis=1).drop(columns=8).to_csv(),
     "'about' stands where": lambda: frame().fillna(0).to_csv().replace(",0.0,", ",about 0,", 1),
     "totals and counts": lambda: json.dumps({s: [round(v * 40), 50] for s, v in V.items()}),
     "column=3 or --layout column=4": lambda: as_csv((s, c, v, v / 3 + 0.1) for s, c, v in MOVES),
