@@ -4,7 +4,6 @@ import logging
 import warnings
 
 import torch
-from onnx.version_converter import convert_version
 from torch import Tensor, nn
 
 from qttt.five.network import LineNetwork
@@ -12,9 +11,9 @@ from qttt.neural.learner import Learner
 from qttt.neural.network import Network, learner_of
 
 OCCUPIED = -2.0
-# The lowest versions reach the most runtimes. torch writes no operator set below 18, and that
-# converts down to 14, where Reshape gained an attribute that the networks use.
-TORCHS_OPSET, OPSET, IR_VERSION = 18, 14, 7
+# The lowest versions reach the most runtimes. torch writes no operator set below 18, and
+# older releases of onnx fail to convert these networks any lower.
+OPSET, IR_VERSION = 18, 8
 
 
 class Exported(nn.Module):
@@ -42,13 +41,13 @@ def onnx_bytes(network: Network | LineNetwork, metadata: dict[str, str]) -> byte
                 input_names=["position"],
                 output_names=["values"],
                 dynamic_shapes=[{0: "positions"}],
-                opset_version=TORCHS_OPSET,
+                opset_version=OPSET,
                 verbose=False,
             )
     finally:
         logger.setLevel(level)
     assert program is not None
-    model = convert_version(program.model_proto, OPSET)
+    model = program.model_proto
     model.ir_version = IR_VERSION
     for key, value in metadata.items():
         model.metadata_props.add(key=key, value=value)

@@ -29,7 +29,7 @@ def test_the_recipe_gives_the_values_of_move(cli, net, board, win):
     assert (result.status, result.err) == (0, "")
     assert str(ROOT).encode() not in Path("five.onnx").read_bytes()
     onnx.checker.check_model(model := onnx.load("five.onnx"), full_check=True)
-    assert (model.ir_version, [each.version for each in model.opset_import]) == (7, [14])
+    assert (model.ir_version, [each.version for each in model.opset_import]) == (8, [18])
     exec(RECIPE, names := {})
     metadata = names["session"].get_modelmeta().custom_metadata_map
     assert (metadata["board"], metadata["win"]) == (board, str(win))
