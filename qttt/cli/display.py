@@ -79,8 +79,8 @@ def wrote(paths: list[Path], remark: str = "", *more: str) -> None:
         show(line)
 
 
-def aligned(rows: list[list[str]], left: int = 0) -> str:
-    """Rows of fields as a table. The first `left` columns are flush left, the rest flush right."""
+def aligned(rows: list[list[str]]) -> str:
+    """Rows of fields as a table, flush right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    form = "  ".join(f"{{:{'<' if at < left else '>'}{width}}}" for at, width in enumerate(widths))
+    form = "  ".join(f"{{:>{width}}}" for width in widths)
     return "\n".join(form.format(*row).rstrip() for row in rows)

@@ -48,7 +48,7 @@ def write(subject: Subject, draft: Path) -> None:
 
 def _where_it_has_no_row(subject: Subject) -> Iterator[Answers]:
     """Answers with the solver's grades alone."""
-    keys = np.concatenate([layer.keys for layer in subject.solved.graph.layers])
+    keys = subject.solved.graph.all_keys()
     marks = decode(np.setdiff1d(keys, rows_of(subject.table).keys), subject.table.board.cells)
     cells, values = np.full(len(marks), NO_MOVE), np.full(marks.shape, np.nan)
     yield Answers(marks, sides_to_move(marks), cells, values, subject.solved.grades(marks))

@@ -50,6 +50,10 @@ class Graph:
     symmetries: Ints  # (symmetries, cells) that the rows stand for; the identity alone if none
     layers: list[Layer]
 
+    def all_keys(self) -> Ints:
+        """(positions,): layer after layer."""
+        return np.concatenate([layer.keys for layer in self.layers])
+
 
 def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
     """Enumerate the game. With `symmetry`, the lowest key stands for all of its images."""

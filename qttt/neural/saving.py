@@ -12,11 +12,10 @@ from typing import Any
 import torch
 
 from qttt.errors import FileError, QtttError, readable
-from qttt.game.board import Board
 from qttt.game.rewards import DISCOUNT
 from qttt.neural.learner import Learner
 from qttt.neural.network import LEARNERS
-from qttt.neural.training import Run, Training, Weights
+from qttt.neural.training import Run, Training
 from qttt.table.header import board_from, header_of
 from qttt.version import __version__
 
@@ -27,7 +26,11 @@ MAX_MEBIBYTES = 512  # the largest real file, conv on 15x15, is about a tenth of
 def checkpoint_bytes(training: Training) -> bytes:
     learner, replay = training.learner, training.learner.replay
     saved = {
-        **_playing_part(learner, training.board, training.best or learner.model.state_dict()),
+        **header_of(training.board, FORMAT_VERSION),
+        "qttt_version": __version__,
+        "recipe": learner.name,
+        "weights": training.best or learner.model.state_dict(),  # the ones that play
+        "discount": learner.discount,
         "draw_rate": learner.draw_rate,
         "run": asdict(training.run),
         "optimiser": learner.optimiser.state_dict(),
@@ -41,20 +44,6 @@ def checkpoint_bytes(training: Training) -> bytes:
         saved["stage"] = [learner.board.rows, learner.board.cols]
         saved["momentum"] = learner.momentum
         saved["latest"] = learner.model.state_dict() if training.best else None
-    return _packed(saved)
-
-
-def _playing_part(learner: Learner, board: Board, weights: Weights) -> dict[str, Any]:
-    return {
-        **header_of(board, FORMAT_VERSION),
-        "qttt_version": __version__,
-        "recipe": learner.name,
-        "weights": weights,
-        "discount": learner.discount,
-    }
-
-
-def _packed(saved: dict[str, Any]) -> bytes:
     packed = io.BytesIO()
     torch.save(saved, packed)
     return packed.getvalue()

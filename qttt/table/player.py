@@ -50,7 +50,7 @@ def ask_everywhere(player: Player, *, symmetric: bool = False) -> QTable:
     """`symmetric` promises that mirror images score alike, so only one of each is asked about."""
     board = player.board
     graph = build_graph(board, symmetry=symmetric)
-    marks = decode(np.concatenate([layer.keys for layer in graph.layers]), board.cells)
+    marks = decode(graph.all_keys(), board.cells)
     parts = (marks[part] for part in chunks(len(marks), "Asking the player", size=2_048))
     legal = np.concatenate([scores(player, part)[part == EMPTY] for part in parts])
     ends = np.cumsum([layer.cells.size for layer in graph.layers])

@@ -158,7 +158,7 @@ def top_valued(values: Floats) -> Bools:
 def table_from_graph(graph: Graph, q: list[Floats], info: Info) -> QTable:
     """The table of `q`, (positions, moves) for each layer, with every symmetry written out."""
     cells = graph.board.cells
-    marks = decode(np.concatenate([layer.keys for layer in graph.layers]), cells)
+    marks = decode(graph.all_keys(), cells)
     compact = np.full(marks.shape, np.nan)  # (graph rows, cells)
     compact[marks == 0] = rounded(np.concatenate([values.ravel() for values in q]))
     images = [encode(marks[:, symmetry]) for symmetry in graph.symmetries]

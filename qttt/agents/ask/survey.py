@@ -37,8 +37,8 @@ class Survey:
 
     def __init__(self, ask: Ask, board: Board, show_progress: Callable[[float], None]) -> None:
         self._ask, self._show_progress = ask, show_progress
-        self._layers = build_graph(board).layers
-        self.keys = np.concatenate([layer.keys for layer in self._layers])
+        graph = build_graph(board)
+        self._layers, self.keys = graph.layers, graph.all_keys()
         self.marks = decode(self.keys, board.cells)  # (positions, cells), layer after layer
         self.values = np.full(self.marks.shape, np.nan)
         self.sides = sides_to_move(self.marks)
