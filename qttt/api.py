@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from qttt.checks import StrPath, path_of, refusal
 from qttt.curves.comparison import COLUMNS
-from qttt.formats.dialects import dialect_named
+from qttt.formats.dialects import DEFAULT_DIALECT, dialect_named
 from qttt.formats.tables import write_tables
 from qttt.game.board import Board
 from qttt.judge.answers import Answer
@@ -53,7 +53,7 @@ def generate(
     explore: str | None = None,
     curve: StrPath | None = None,
     trace: StrPath | None = None,
-    dialect: str = "plain",
+    dialect: str = DEFAULT_DIALECT,
 ) -> QTable:
     """Learn a table in memory. The arguments are those of `qttt generate`; None is the default."""
     settings: dict[str, Any] = {"episodes": episodes, "seed": seed, "symmetry": symmetry}
@@ -69,7 +69,7 @@ def generate(
     ).table
 
 
-def save(table: Source, folder: StrPath = ".", *, dialect: str = "plain") -> list[Path]:
+def save(table: Source, folder: StrPath = ".", *, dialect: str = DEFAULT_DIALECT) -> list[Path]:
     """Write the two CSVs and the info file into `folder`, and return their paths."""
     folder, spelling = path_of("folder", folder), dialect_named(dialect)
     return write_tables(load(table), folder, spelling)

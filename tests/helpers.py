@@ -51,7 +51,7 @@ def contents(folder):
 
 def rewrite_row(path, state, fields):
     """Plant a fault: give the row of `state` these fields, or delete it for None."""
-    lines = path.read_text().splitlines()
+    lines, state = path.read_text().splitlines(), state.replace("-", "_")
     at = next(i for i, line in enumerate(lines) if line.startswith(state + ","))
     lines[at : at + 1] = [] if fields is None else [f"{state},{fields}"]
     path.write_text("\n".join(lines) + "\n")

@@ -42,7 +42,7 @@ from tests.reference import CASES, STATES
         (lambda t: qttt.load(DATA, win=2), "board or win contradicts"),
         (lambda t: qttt.load(t, board="3x4"), "board or win contradicts"),
         (lambda t: qttt.save(t, 5), "folder must be a path"),
-        (lambda t: qttt.save(t, dialect=None), "dialect must be plain"),
+        (lambda t: qttt.save(t, dialect=None), "dialect must be excel"),
         (lambda t: qttt.export(t, "pdf", "t"), "format must be csv"),
         (lambda t: qttt.export(t, "json", None), "path must be a path"),
         (lambda t: qttt.export(DATA, "json", DATA / "q-table-x.csv"), "choose another path"),

@@ -131,8 +131,8 @@ def test_every_public_name_is_documented():
         assert getattr(qttt, name).__doc__ and f"`{name}" in page
 
 
-def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_the_examples_in_the_docs_run(tables, monkeypatch):
+    monkeypatch.chdir(tables)
     texts = [qttt.__doc__, *(page.read_text().replace("```", "\n") for page in PAGES)]
     runner = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)
     for text in texts:

@@ -9,7 +9,7 @@ from qttt.cli.display import wrote
 from qttt.cli.options import PATH, source_options
 from qttt.cli.sources import source_option
 from qttt.exports import EXPORTS
-from qttt.formats.dialects import DIALECTS
+from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.runs import export as run
 from qttt.sources.kinds import Source
 from qttt.sources.open import open_sources
@@ -28,7 +28,7 @@ FORMAT is one of:
 \b
 Example:
   qttt export xlsx --out qttt.xlsx
-  qttt export csv --dialect excel --out for-excel
+  qttt export csv --dialect plain --out plain
 """
 
 
@@ -46,7 +46,7 @@ Example:
     type=click.Choice(list(DIALECTS)),
     metavar="D",
     help=f"How to spell {listed(form.name for form in EXPORTS.values() if form.dialects)}: "
-    f"{', '.join(DIALECTS)}.  [default: plain]",
+    f"{', '.join(DIALECTS)}.  [default: {DEFAULT_DIALECT}]",
 )
 @source_options
 def export(

@@ -9,13 +9,12 @@ import click
 from qttt.cli.display import current_display, wrote
 from qttt.cli.help import write_sections
 from qttt.cli.options import PATH, Count, F, board_options, curve_option
-from qttt.formats.dialects import DIALECTS
+from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.game.board import Board
 from qttt.learn.method import OPTIONS
 from qttt.runs import generate as run
 from qttt.runs.methods import METHODS
 
-EXCEL_HINT = "For Excel, add --dialect excel (or excel-semicolon where decimals have a comma)."
 SECTIONS = {
     "Main options": ["--episodes", "--out", "--dialect"],
     "More options": ["--seed", "--board", "--win", "--quiet", "--help"],
@@ -59,9 +58,9 @@ def setting_options(command: F) -> F:
 @click.option(
     "--dialect",
     type=click.Choice(list(DIALECTS)),
-    default="plain",
+    default=DEFAULT_DIALECT,
     metavar="D",
-    help=f"How to spell the CSVs: {', '.join(DIALECTS)}.  [default: plain]",
+    help=f"How to spell the CSVs: {', '.join(DIALECTS)}.  [default: {DEFAULT_DIALECT}]",
 )
 @board_options("Rows and columns, up to 16 cells.")
 @click.option("--quiet", is_flag=True, help="Print nothing but warnings and errors.")
@@ -95,7 +94,7 @@ def generate(
     \b
     Example:
       qttt generate --episodes 1000000
-      qttt generate --dialect excel --out tables
+      qttt generate --dialect excel-semicolon --out tables
       qttt generate --method stepwise --episodes 100 --trace trace.csv
       qttt generate --board 3x4 --win 3 --curve learning.png
     """
@@ -104,6 +103,6 @@ def generate(
     shape = Board.parse(board, win)
     done = run.generate(shape, method, settings, out=out, dialect=dialect, curve=curve, trace=trace)
     if not quiet:
-        verdict, hint = done.verdict(), [] if dialect.startswith("excel") else [EXCEL_HINT]
+        verdict = done.verdict()
         timed = f"{done.work_done()} in {perf_counter() - started:.2f} s."
-        wrote(done.paths, "", timed, verdict, *filter(None, [done.legend()]), *hint)
+        wrote(done.paths, "", timed, verdict, *filter(None, [done.legend()]))

@@ -7,14 +7,16 @@ import numpy as np
 from qttt.errors import warn
 from qttt.exports.export import Export, Subject
 from qttt.formats.dialects import DIALECTS
+from qttt.formats.exporter import Style, write_csv
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import is_stdout
-from qttt.formats.tables import board_beside, write_rows, write_tables
+from qttt.formats.tables import board_beside, write_tables
 from qttt.game.board import Board
 
 
 def write(subject: Subject, draft: Path) -> None:
-    write_rows(subject.table, np.arange(len(subject.table)), draft, subject.dialect, "the CSV")
+    table = subject.table
+    write_csv(table, np.arange(len(table)), draft, Style.of(table, subject.dialect))
 
 
 def check(board: Board, path: Path) -> None:

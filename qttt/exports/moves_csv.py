@@ -37,5 +37,5 @@ EXPORT = Export(
     name="moves",
     summary="a CSV with one answer a row",
     write=write,
-    dialects=("plain", "excel", "excel-semicolon"),
+    dialects=("excel", "excel-semicolon", "plain"),
 )

@@ -1,4 +1,9 @@
-"""The ways to spell a CSV table. Each exists because some program misreads the plain one."""
+"""The ways to spell a CSV table.
+
+The default is right in a spreadsheet and in a first attempt at a program. Its empty square is `_`,
+as Excel takes a leading `-` for a formula. Its occupied cell is a number below every value, as most
+languages read `-` or an empty field as 0, which beats a draw.
+"""
 
 from dataclasses import dataclass
 
@@ -13,12 +18,18 @@ from qttt.game.state import to_states
 class Dialect:
     separator: str = ","
     decimal: str = "."
-    occupied: str = "-"  # the field of an occupied cell
-    letters: str = "-ox"  # empty, O and X in a state
+    letters: str = "_ox"  # empty, O and X in a state
     row_gap: str = ""  # between the board's rows in a state
+    has_dashes: bool = False  # whether an occupied cell is `-`, and not a number
 
-    def number(self, value: float, decimals: int) -> str:
-        return f"{value:z.{decimals}f}".replace(".", self.decimal)  # z: never -0.000000
+    def filler(self, lowest: float) -> str:
+        """The field of an occupied cell, in a table with no value below `lowest`."""
+        if self.has_dashes:
+            return "-"
+        filler = "-99"
+        while float(filler) >= lowest:
+            filler += "9"
+        return filler
 
     def states(self, marks: Ints, cols: int) -> list[str]:
         return to_states(self.with_gaps(marks, cols), self.letters + self.row_gap)
@@ -30,12 +41,13 @@ class Dialect:
         return np.insert(marks, np.arange(cols, marks.shape[1], cols), len(self.letters), axis=1)
 
 
+DEFAULT_DIALECT = "excel"
 DIALECTS = {
-    "plain": Dialect(),
-    "spaced": Dialect(row_gap=" "),
-    "numeric": Dialect(occupied="-99"),  # awk and SQL read "-" as 0, which beats a draw
-    "excel": Dialect(letters="_ox"),  # Excel takes a leading "-" for a formula
-    "excel-semicolon": Dialect(letters="_ox", separator=";", decimal=","),
+    "excel": Dialect(),
+    "excel-semicolon": Dialect(separator=";", decimal=","),
+    "plain": Dialect(letters="-ox", has_dashes=True),
+    "spaced": Dialect(letters="-ox", has_dashes=True, row_gap=" "),
+    "numeric": Dialect(letters="-ox"),
 }
 
 

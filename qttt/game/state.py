@@ -13,7 +13,8 @@ from qttt.words import quoted
 
 _TO_PLAIN = str.maketrans("XO_.\u2212", "xo---")
 _GAPS = re.compile(r"[\s/|,]+")
-_MARK_OF_BYTE = bytes.maketrans(LETTERS.encode(), bytes([EMPTY, O, X]))
+_MARK_BYTES = b"_-ox"  # the CSVs spell an empty cell with the first, and all else with the second
+_MARK_OF_BYTE = bytes.maketrans(_MARK_BYTES, bytes([EMPTY, EMPTY, O, X]))
 
 
 def plain_state(text: str, board: Board) -> str:
@@ -22,7 +23,7 @@ def plain_state(text: str, board: Board) -> str:
     state = _GAPS.sub("", typed)
     if state.strip(LETTERS):
         raise InputError(
-            f"malformed state {quoted(text)}: {state.strip(LETTERS)[0]!r} is not x, o or - (empty)"
+            f"malformed state {quoted(text)}: {state.strip(LETTERS)[0]!r} is not x, o, _ or -"
         )
     if len(state) < board.cells and "-" not in state:
         # Spaces stand for empty cells, which is only unambiguous when every cell is there.
@@ -46,7 +47,7 @@ def to_marks(states: list[str], board: Board) -> Ints:
 def plain_marks(texts: list[str], board: Board) -> Ints | None:
     """`to_marks` if every text is a plain state already, as in bulk most are; otherwise None."""
     data = ("\n".join(texts) + "\n").encode(errors="replace")
-    if data.translate(None, LETTERS.encode()) != b"\n" * len(texts):
+    if data.translate(None, _MARK_BYTES) != b"\n" * len(texts):
         return None
     if len(data) != len(texts) * (board.cells + 1):
         return None

@@ -6,7 +6,7 @@ from qttt.checks import named, one_of
 from qttt.errors import InputError, require_extra
 from qttt.exports import EXPORTS
 from qttt.exports.export import Export, Subject
-from qttt.formats.dialects import DIALECTS
+from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
 from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
@@ -41,7 +41,7 @@ def export(
     )
     subject = Subject(
         player,
-        DIALECTS[dialect or "plain"],
+        DIALECTS[dialect or DEFAULT_DIALECT],
         title.encode(errors="replace").decode(),  # a file's name may be no valid text
         how_made(player).encode(errors="replace").decode(),
         how_read(player).encode(errors="replace").decode(),

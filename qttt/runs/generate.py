@@ -9,7 +9,7 @@ from qttt.checks import named
 from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.curve import Curve
 from qttt.curves.of_table import TableCurve
-from qttt.formats.dialects import dialect_named
+from qttt.formats.dialects import DEFAULT_DIALECT, dialect_named
 from qttt.formats.folder import table_paths
 from qttt.formats.safe import check_writable, drafting
 from qttt.formats.tables import draft_tables, replacing_tables
@@ -92,7 +92,7 @@ def generate(
     given: Settings,
     *,
     out: Path | None = None,
-    dialect: str = "plain",
+    dialect: str = DEFAULT_DIALECT,
     curve: Path | None = None,
     trace: Path | None = None,
 ) -> Generated:

@@ -11,7 +11,7 @@ from qttt.game.graph import build_graph
 from qttt.game.keys import decode
 from qttt.progress import chunks
 from qttt.table.provenance import Info
-from qttt.table.qtable import QTable, rows_of, table_from_graph
+from qttt.table.qtable import LARGEST, QTable, rows_of, table_from_graph
 from qttt.table.traits import Traits
 
 
@@ -68,4 +68,4 @@ def scores(player: Player, marks: Ints) -> Floats:
     values = np.asarray(player.score(marks), dtype=float)
     if values.shape != marks.shape:
         raise InputError(f"score gave an array of shape {values.shape}, not {marks.shape}")
-    return np.where(marks == EMPTY, values, np.nan)
+    return np.where(marks == EMPTY, values.clip(-LARGEST, LARGEST), np.nan)

@@ -86,9 +86,10 @@ def test_every_command_takes_a_foreign_table_and_it_converts_to_ours(cli):
     assert cli("export", "html", "--from", "q.json", "--out", "t.html").status == 0
 
 
-def test_converting_warns_where_six_decimals_make_a_tie(tmp_path):
-    with pytest.warns(qttt.QtttWarning, match="become ties"):
-        qttt.save({state: {c: v * 1e-7 for c, v in r.items()} for state, r in Q.items()}, tmp_path)
+def test_converting_keeps_the_best_moves_of_tiny_values(tmp_path):
+    tiny = {state: {c: v * 1e-7 for c, v in r.items()} for state, r in Q.items()}
+    qttt.save(tiny, tmp_path)
+    assert qttt.verify(tmp_path).wrong == qttt.verify(tiny).wrong
 
 
 def test_our_exports_read_back_on_any_board(tmp_path):

@@ -11,8 +11,9 @@ def test_the_data_folder_is_the_default_run(cli, tmp_path):
     result = cli("generate")
     assert contents(tmp_path) == contents(DATA)
     assert (result.status, result.err) == (0, "")
-    for expected in ("q-table-x.csv", "1,000,000 episodes", " s.", "Perfect", "--dialect excel"):
+    for expected in ("q-table-x.csv", "1,000,000 episodes", " s.", "Perfect"):
         assert expected in result.out
+    assert "Excel" not in result.out
 
 
 @pytest.mark.parametrize("episodes", [1, 50])
@@ -23,9 +24,9 @@ def test_the_files_are_strict_whatever_n_was(cli, tmp_path, episodes):
             (tmp_path / f"q-table-{side}.csv").read_bytes().decode("ascii").split("\n")
         )
         assert (header, end) == (HEADER, "")
-        assert [row[:9] for row in rows] == [state for state in STATES if turn(state) == side]
+        assert [row[:9] for row in rows] == [s.replace("-", "_") for s in STATES if turn(s) == side]
         for row in rows:
-            fields = [r"(?!-0\.0{6})-?\d\.\d{6}" if mark == "-" else "-" for mark in row[:9]]
+            fields = [r"(?!-0\.0{6})-?\d\.\d{6}" if mark == "_" else "-99" for mark in row[:9]]
             assert re.fullmatch(",".join(fields), row[10:])
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -8,7 +9,7 @@ import pytest
 
 import qttt
 from qttt.judge import outcomes
-from tests.helpers import DATA, HEADER, contents, rewrite_row, same, slow
+from tests.helpers import DATA, contents, rewrite_row, same, slow
 from tests.reference import GAME, STATES, legal, turn
 
 ONE_FILE = ["moves", "json", "sqlite", "c", "xlsx", "html"]
@@ -25,8 +26,8 @@ def answers(table):
         ("plain", "-x-oox-x-,7.190000,-,-0.181000,-,-,-,7.190000,-,-0.181000"),
         ("spaced", "-x- oox -x-,7.190000,-,-0.181000,-,-,-,7.190000,-,-0.181000"),
         ("numeric", "-x-oox-x-,7.190000,-99,-0.181000,-99,-99,-99,7.190000,-99,-0.181000"),
-        ("excel", "_x_oox_x_,7.190000,-,-0.181000,-,-,-,7.190000,-,-0.181000"),
-        ("excel-semicolon", "_x_oox_x_;7,190000;-;-0,181000;-;-;-;7,190000;-;-0,181000"),
+        ("excel", "_x_oox_x_,7.190000,-99,-0.181000,-99,-99,-99,7.190000,-99,-0.181000"),
+        ("excel-semicolon", "_x_oox_x_;7,190000;-99;-0,181000;-99;-99;-99;7,190000;-99;-0,181000"),
     ],
 )
 def test_each_dialect_is_the_same_from_generate_and_export(cli, tmp_path, dialect, row):
@@ -49,13 +50,42 @@ def test_csv_of_one_side_is_never_mixed_with_another_table(cli, tmp_path):
     assert set(contents(tmp_path / "new")) == {"q-table-x.csv", "q-table-info.json"}
 
 
-def test_csv_warns_where_its_spelling_would_mislead(cli, tmp_path):
-    (tmp_path / "t.csv").write_text(
-        f"{HEADER}\nxx-oo----,-,-,,-,-,-1,-1,-1,-1\nxx-oo-xo-,,,-100,,,-100,,,-100\n"
-    )
-    err = cli("export", "csv", "--from", "t.csv", "--dialect", "numeric", "--out", "new").err
-    assert "1 legal move(s) have no value, and are written as 0" in err
-    assert "1 position(s) have no value above -99" in err
+@pytest.mark.parametrize("dialect", ["excel", "numeric"])
+@pytest.mark.parametrize(
+    "options, filler",
+    [
+        ("--episodes 50", -99),
+        ("--method classic", -999),
+        ("--penalty -100", -999),
+        ("--reward 10000", -9999),
+    ],
+)
+def test_one_filler_is_below_every_value_of_both_files(cli, tmp_path, dialect, options, filler):
+    assert not cli("generate", "--dialect", dialect, *options.split()).err
+    for side in "xo":
+        _, *rows = csv.reader((tmp_path / f"q-table-{side}.csv").read_text().splitlines())
+        cells = [(mark, float(text)) for s, *row in rows for mark, text in zip(s, row, strict=True)]
+        assert {value for mark, value in cells if mark in "xo"} == {filler}
+        assert min(value for mark, value in cells if mark not in "xo") > filler
+
+
+def test_no_field_of_any_csv_starts_as_a_formula_does(cli, tmp_path, poor):
+    qttt.save(poor, "=saved")
+    for command in (
+        "generate --method stepwise --episodes 50 --trace trace.csv --curve curve.csv",
+        "export csv --out both.csv",
+        "export csv --out folder",
+        "export moves --out moves.csv",
+        "verify --faults faults.csv",
+        "compare --episodes 10 --seeds 1 --out compare.csv",
+    ):
+        cli(*command.split())
+    (tmp_path / "marks.csv").write_text(cli("verify", "--each", "=saved", "--csv").out)
+    paths = [*tmp_path.rglob("*.csv"), *DATA.glob("*.csv")]
+    assert len(paths) == 15
+    for path in paths:
+        fields = {field for row in csv.reader(path.read_text().splitlines()) for field in row}
+        assert not [f for f in fields if re.match(r"\s*[-+=@](?![\d.]+$)", f)], path
 
 
 def test_moves_has_one_answer_a_row(cli, tables, answers):
@@ -63,7 +93,14 @@ def test_moves_has_one_answer_a_row(cli, tables, answers):
     header, *rows = csv.reader((tables / "moves.csv").read_text().splitlines())
     assert header == ["State", "Turn", "Move", "Best", "Outcome", "MovesLeft"]
     assert rows == [
-        [a.state, a.turn, str(a.move), " ".join(map(str, a.best)), a.outcome, str(a.moves_left)]
+        [
+            a.state.replace("-", "_"),
+            a.turn,
+            str(a.move),
+            " ".join(map(str, a.best)),
+            a.outcome,
+            str(a.moves_left),
+        ]
         for a in answers
     ]
 

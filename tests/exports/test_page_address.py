@@ -56,6 +56,7 @@ def test_a_bad_part_of_a_link_is_named_and_its_text_stays_text(page, part):
         ("side=o&position=x-x-o----.", None),
         ("position=x-x-o----&side=o).", None),
         ("position=x-x-o----&amp;side=o", None),
+        ("side=o&position=x_x_o____", None),
         ("position=x-x-o----&side=o&level=be", "level=be"),
         ("position=x-x-o----&side=o&utm_source=a", "utm_source=a"),
         ("position=x-x-o----&side=o?utm_source=a", "utm_source=a"),

@@ -5,7 +5,9 @@ import re
 import shutil
 import sys
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 import qttt
@@ -15,7 +17,8 @@ from tests.reference import CASES, GAME, STATES, legal, play
 
 SECTIONS = (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:]
 RECIPES = {s.partition("\n")[0]: re.findall(r"```\w+\n(.*?)```", s, re.DOTALL) for s in SECTIONS}
-LINES = "".join(f"{state} {turn}\n" for state, turn, _ in CASES)
+TYPED = [(state.replace("-", "_"), turn) for state, turn, _ in CASES]
+LINES = "".join(f"{state} {turn}\n" for state, turn in TYPED)
 ANSWER_ALL = ".match(/.+/g).map((line) => bestMove(...line.split(' '))).join(' ')"
 PRINT_ALL = f'console.log(fs.readFileSync(0, "utf8"){ANSWER_ALL});'
 
@@ -45,12 +48,9 @@ def awk(blocks, folder):
 
 
 def sql(blocks, folder):
-    qttt.export(folder, "sqlite", folder / "qttt.sqlite")
-    for code in blocks:
-        script = "".join(
-            code.replace(":state", repr(s)).replace(":turn", repr(t)) for s, t, _ in CASES
-        )
-        yield output_of([program("sqlite3"), "qttt.sqlite"], folder, script)
+    setup, query = blocks
+    queries = (query.replace(":state", repr(s)).replace(":turn", repr(t)) for s, t in TYPED)
+    yield output_of([program("sqlite3")], folder, setup + "".join(queries))
 
 
 def java(blocks, folder):
@@ -121,7 +121,7 @@ def test_the_recipe_plays_a_best_move_in_every_case(tmp_path, name):
 
 def test_the_spreadsheet_formula_plays_a_best_move_in_every_case(libreoffice, tables):
     blocks, folder = RECIPES["Spreadsheet formula"], tables
-    qttt.export(folder, "csv", folder / "both.csv", dialect="excel")
+    qttt.export(folder, "csv", folder / "both.csv")
     book = openpyxl.load_workbook(libreoffice(folder, ["both.csv"], "xlsx") / "both.xlsx")
     for row, (state, turn, _) in enumerate(CASES, 1):
         formulas = (re.sub(r"([LMN])1", rf"\g<1>{row}", code.strip()) for code in blocks)
@@ -130,6 +130,46 @@ def test_the_spreadsheet_formula_plays_a_best_move_in_every_case(libreoffice, ta
     book.save(folder / "typed.xlsx")
     result = libreoffice(folder, ["typed.xlsx"], "csv") / "typed.csv"
     assert not wrong_among(" ".join(row.split(",")[14] for row in result.read_text().splitlines()))
+
+
+def first_attempts(path):
+    """Yield the cells that the most obvious look-up in each language plays, row by row."""
+    columns = pd.read_csv(path, index_col=0).idxmax(axis=1)
+    yield [int(name[1:]) for name in columns]
+    yield 1 + np.genfromtxt(path, delimiter=",", skip_header=1)[:, 1:].argmax(axis=1)
+    in_javascript = """const [, ...lines] = fs.readFileSync(0, "utf8").trim().split("\\n");
+        for (const row of lines.map((line) => line.split(",").slice(1).map(parseFloat)))
+            console.log(row.indexOf(Math.max(...row)) + 1);"""
+    in_awk = "NR > 1 { b = 2; for (i = 3; i <= NF; i++) if ($i + 0 > $b + 0) b = i; print b - 1 }"
+    for command in ([program("node"), "-e", in_javascript], [program("awk"), "-F,", in_awk]):
+        yield output_of(command, path.parent, path.read_text()).split()
+    values = [f"CAST(A{cell} AS REAL)" for cell in range(1, 10)]
+    cases = " ".join(f"WHEN {value} THEN {cell}" for cell, value in enumerate(values, 1))
+    in_sql = (
+        f".import --csv {path.name} q\nSELECT CASE max({', '.join(values)}) {cases} END FROM q;"
+    )
+    yield output_of([program("sqlite3")], path.parent, in_sql).split()
+
+
+def test_a_programmers_first_attempt_plays_a_best_move_in_every_row(table, tmp_path):
+    (path,) = qttt.export(table, "csv", tmp_path / "both.csv")
+    for cells in first_attempts(path):
+        assert all(int(cell) in GAME.best(s) for s, cell in zip(STATES, cells, strict=True))
+
+
+def test_the_readmes_formula_is_right_in_every_row(libreoffice, tables):
+    (formula,) = re.findall(r"`(=MATCH.*?)`", (ROOT / "README.md").read_text())
+    names = [f"q-table-{side}" for side in "xo"]
+    opened = libreoffice(tables, [f"{name}.csv" for name in names], "xlsx")
+    for name in names:
+        book = openpyxl.load_workbook(opened / f"{name}.xlsx")
+        for row in range(2, book.active.max_row + 1):
+            book.active[f"K{row}"] = formula.replace("2", str(row))
+        book.save(tables / f"{name}.xlsx")
+    saved = libreoffice(tables, [f"{name}.xlsx" for name in names], "csv")
+    rows = pd.concat(pd.read_csv(saved / f"{name}.csv", index_col=0) for name in names)
+    cells = {state.replace("_", "-"): cell for state, cell in rows.iloc[:, -1].items()}
+    assert sorted(cells) == STATES and all(cells[state] in GAME.best(state) for state in STATES)
 
 
 def moves_of_qttt(folder):
@@ -157,7 +197,7 @@ def test_the_levels_are_those_of_play_and_err_in_that_order(on_top_of_csv):
     names = on_top_of_csv("Three levels")
     random.seed(0)
     easy, medium, best = (
-        len(wrong_among(" ".join(str(names["move_at"](level, s, t)) for s, t, _ in CASES)))
+        len(wrong_among(" ".join(str(names["move_at"](level, s, t)) for s, t in TYPED)))
         for level in LEVELS
     )
     assert names["RANDOM_SHARE"] == LEVELS and easy > 2 * medium > best == 0

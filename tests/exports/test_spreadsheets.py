@@ -171,7 +171,7 @@ def test_a_cut_off_workbook_is_refused(cli, workbook, tmp_path):
     [
         ("en-US", ",", ["plain", "spaced", "numeric", "excel"], []),
         ("de-DE", ";", ["excel-semicolon"], []),
-        ("de-DE", ",", [], ["plain"]),
+        ("de-DE", ",", [], ["excel"]),
     ],
 )
 def test_dialects_open_as_numbers_in_their_locale(
@@ -183,12 +183,13 @@ def test_dialects_open_as_numbers_in_their_locale(
     out = libreoffice(
         tmp_path, files, "xlsx", locale=locale, options=[f"--infilter=CSV:{ord(separator)},34,76"]
     )
+    states = table.to_frame("x").index.tolist()
     values = table.to_frame("x").stack().dropna().tolist()
     for dialect in right + wrong:
         rows = list(openpyxl.load_workbook(out / f"{dialect}.xlsx").active.values)[1:]
         found = [value for row in rows for value in row[1:] if value not in ("-", -99)]
         assert (found == values) == (dialect in right)
-        assert all(isinstance(row[0], str) for row in rows)
+        assert [re.sub("[-_]", "-", row[0].replace(" ", "")) for row in rows] == states
         assert qttt.load(out / f"{dialect}.xlsx").to_frame().equals(table.to_frame("x"))
 
 

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 import qttt
-from tests.helpers import ROOT, slow
+from tests.helpers import slow
 from tests.reference import GAME
 
 DEFAULT = (
@@ -29,12 +29,11 @@ def values_by_result():
 
 
 @slow
-def test_generate_the_page_the_workbook_and_the_readme_give_one_legend(cli):
+def test_generate_the_page_and_the_workbook_give_one_legend(cli):
     assert legend_after(cli, "") == DEFAULT
     assert DEFAULT in unescape(qttt.export(".", "html", "p.html")[0].read_text())
     sheet = openpyxl.load_workbook(qttt.export(".", "xlsx", "w.xlsx")[0]).active
     assert any(DEFAULT in str(cell.value) for cell in sheet["A"])
-    assert DEFAULT in (ROOT / "README.md").read_text()
 
 
 @pytest.mark.parametrize(

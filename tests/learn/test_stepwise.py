@@ -41,7 +41,8 @@ def test_replaying_the_trace_by_the_formula_gives_the_table(tmp_path, settings):
     table, rows = traced(tmp_path, **settings)
     q, sign = {}, -1 if settings.get("negate", True) else 1
     for row in rows:
-        state, cell, after = row["state"], int(row["move"]), row["next_state"]
+        state, after = (row[name].replace("_", "-") for name in ("state", "next_state"))
+        cell = int(row["move"])
         schedule = min(int(row["episode"]) / 400, 0.9)
         alpha, gamma = (settings.get(name, schedule) for name in ("alpha", "gamma"))
         reward = settings.get("reward", 9) if GAME.won(after) else settings.get("penalty", -1)

@@ -7,7 +7,7 @@ function readAddress(defaults, allowed) {
   // Mail and chat programs escape a link, add to it, or take in the end of the sentence around it.
   const fragment = location.hash.slice(1).toLowerCase().replace(/&(amp;)+|\?/g, "&");
   for (const [name, typed] of new URLSearchParams(fragment)) {
-    const text = typed.replace(/[^a-z0-9-]+$/, "");
+    const text = typed.replace(/[^a-z0-9_-]+$/, "");
     if (Object.hasOwn(allowed, name) && allowed[name](text)) settings[name] = text;
     else unread.push(typed ? `${name}=${typed}` : name);
   }

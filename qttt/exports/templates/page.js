@@ -8,7 +8,7 @@ const DEFAULTS = {
   values: "show",
 };
 const ALLOWED = {
-  position: (text) => /^[-xo]*$/.test(text) && text.length === EMPTY_BOARD.length,
+  position: (text) => /^[-_xo]*$/.test(text) && text.length === EMPTY_BOARD.length,
   side: (text) => ["x", "o", "setup"].includes(text),
   first: (text) => ["x", "o"].includes(text),
   level: (text) => Object.hasOwn(levels, text),
@@ -114,7 +114,7 @@ function recall(event) {
     byId("hints").checked = settings.values === "show";
   }
   ({ earlier, lastBy } = history.state ?? { earlier: [], lastBy: null });
-  show(settings.position, !location.hash, remarkOn(unread));
+  show(settings.position.replaceAll("_", "-"), !location.hash, remarkOn(unread));
   remember(false);
 }
 

@@ -3,7 +3,7 @@
  *     int cell = qttt_move_for("$example", 'o');   whoever opened; the turn is 'x' or 'o'
  *     int cell = qttt_move("$example");            only for games that X opened
  *
- * A state has one character for each cell, row by row: x, o, or - for empty.
+ * A state has one character for each cell, row by row: x, o, and - or _ for empty.
  * The result is the cell to play, counted from 1, or 0 if the game is over, the position is
  * impossible or not in the table, or the state is malformed.
  *

@@ -60,8 +60,7 @@ def state_in(field: str, board: Board) -> str:
     if bare(field).startswith(("#", "err:")):
         raise InputError(
             f"the state is {quoted(field.strip())}: a spreadsheet turned states into formulas, "
-            f"and they are lost. Write the tables again with {named('dialect', 'excel')}, "
-            "which is safe there"
+            "and they are lost. Write the tables again in the default dialect, which is safe there"
         )
     text = re.sub(r"""^\ufeff?(\s*(=?["'\u2018\u2019]+|=))?|["'\u2018\u2019]+\s*$""", "", field)
     return plain_state(text, board)

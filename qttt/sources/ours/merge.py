@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from qttt.arrays import Bools, Ints
+from qttt.arrays import Bools, Floats, Ints
 from qttt.checks import named
 from qttt.errors import FileError, readable, warn
 from qttt.formats.container import Container, Kind
 from qttt.formats.info import Recorded
 from qttt.formats.text import Sheet, text_sheet
 from qttt.formats.workbook import unpacked_size, workbook_sheets
-from qttt.game.board import Board
+from qttt.game.board import EMPTY, Board
 from qttt.game.keys import decode
 from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
@@ -46,11 +46,18 @@ class SavedRows:
         if not (saved := [chunk.saved for chunk in self.chunks if chunk.saved]):
             return None
         spare_columns = dict.fromkeys(name for each in saved for name in each.left_out)
-        return Origin(
-            marks=np.vstack([each.marks for each in saved]),
-            values=np.vstack([each.values for each in saved]),
-            left_out=(*spare_columns, *self.left_out),
-        )
+        marks = np.vstack([each.marks for each in saved])
+        values = _without_filler(marks, np.vstack([each.values for each in saved]))
+        return Origin(marks, values, left_out=(*spare_columns, *self.left_out))
+
+
+def _without_filler(marks: Ints, values: Floats) -> Floats:
+    """One number in all the occupied cells, below every value, says no more than a dash does."""
+    is_occupied = marks != EMPTY
+    fillers = np.unique(values[is_occupied])
+    if len(fillers) == 1 and not (values[~is_occupied] <= fillers[0]).any():
+        return np.where(is_occupied, np.nan, values)
+    return values
 
 
 def read_rows(containers: Sequence[Container], board: Board, record: Recorded | None) -> SavedRows:

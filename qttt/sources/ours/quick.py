@@ -4,6 +4,7 @@ A block is parsed on trust, and accepted only if writing it again gives its very
 path has no rules of its own, and anything that is not ours is left to the forgiving reader.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -13,8 +14,8 @@ import pandas as pd
 
 from qttt.arrays import Floats, Ints
 from qttt.formats.dialects import DIALECTS, Dialect
+from qttt.formats.exporter import Style, header_line, rows_in_bulk
 from qttt.formats.fields import Column
-from qttt.formats.tables import header_line, rows_in_bulk
 from qttt.formats.text import Sheet
 from qttt.game.board import EMPTY, Board
 from qttt.game.keys import encode
@@ -75,7 +76,9 @@ def _parsed(block: bytes, board: Board, dialect: Dialect) -> tuple[Ints, Floats,
         return None
     values = np.full(marks.shape, np.nan)
     values.put(np.flatnonzero(legal), numbers := _numbers(data, points))
-    if rows_in_bulk(marks, values, board, dialect) != block:
+    filler = re.search(rb"[,;](-9*)[,;\n]", block)
+    style = Style(dialect, filler=filler[1].decode() if filler else "")
+    if rows_in_bulk(marks, values, board, style) != block:
         return None
     codes, distinct = pd.factorize(numbers)
     return encode(marks), distinct, codes.astype(np.min_scalar_type(-len(distinct)))

@@ -67,7 +67,7 @@ class _Numbers(dict[str, float]):
 def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
     columns, titles, first_rows = _find_columns(sheet, board)
     pick = itemgetter(*columns.values)
-    is_plain = re.compile(f"[-ox]{{{board.cells}}}").fullmatch
+    is_plain = re.compile(f"[-_ox]{{{board.cells}}}").fullmatch
     lines: list[int] = []
     states: list[str] = []
     fields: list[str] = []
@@ -152,9 +152,9 @@ def _checked_state(row: list[str], columns: Columns, board: Board) -> str:
 def _refuse_cut_number(sheet: Sheet, line: int, state: str, fields: list[str]) -> None:
     """With no final line end, a last number shorter than all before it has lost digits."""
     earlier = [bare(field) for field in fields[-200:-1]]
-    numbers = [field for field in earlier if field not in ("", "-", "-99")]
+    numbers = [field for field in earlier if field.strip("-9")]  # not a filler
     all_whole = numbers and all(map(_SIX_DECIMALS.fullmatch, numbers))
-    if state[-1] == "-" and all_whole and not _SIX_DECIMALS.fullmatch(bare(fields[-1])):
+    if state[-1] in "-_" and all_whole and not _SIX_DECIMALS.fullmatch(bare(fields[-1])):
         raise sheet.error(line, f"the row is cut off: the file ends at {quoted(fields[-1])}")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from qttt.formats.dialects import DIALECTS
-from qttt.formats.tables import header_line
+from qttt.formats.exporter import header_line
 from qttt.game.board import Board
 
 BLOCK = 4_096  # bytes that are searched in one go
@@ -52,7 +52,7 @@ class SortedFile:
         if self._size not in (None, size) or not (dialect := next(written, None)):
             raise NotAsWritten
         self._separator = dialect.separator.encode()
-        value = rb"(?:-|-99|-?\d{1,3}%b\d{6})" % re.escape(dialect.decimal.encode())
+        value = rb"(?:-9*|-?\d+%b\d{6})" % re.escape(dialect.decimal.encode())
         row = rb"([-_ox ]{1,32})((?:%b%b){%d})\n" % (self._separator, value, self._board.cells)
         self._row = re.compile(row)
         self._empty, self._spaced = b"_" if b"_" in rest else b"-", b" " in rest
@@ -97,7 +97,7 @@ class SortedFile:
             raise NotAsWritten
         values = []
         for letter, field in zip(state, found[2].split(self._separator)[1:], strict=True):
-            if letter == "-" and field in (b"-", b"-99"):
+            if letter == "-" and not field.strip(b"-9"):
                 raise NotAsWritten
             values.append(float(field.replace(b",", b".") if letter == "-" else "nan"))
         return values

@@ -32,7 +32,7 @@ SAMPLE = b"".join((DATA / "q-table-x.csv").read_bytes().splitlines(keepends=True
         (OTHER.replace("9.000000", "1e999") + "\n", "infinite"),
         (OTHER.replace(".", ",") + "\n", "more values"),
         (GOOD.replace("9.000000", "8") + "\n", "disagree with line 2"),
-        ("#NAME?" + GOOD[9:] + "\n", "--dialect excel"),
+        ("#NAME?" + GOOD[9:] + "\n", "turned states into formulas"),
         ("xx-oo" + GOOD[9:] + "\n", "malformed state"),
         (f'{OTHER},"a note\n{OTHER}\n', "never closed"),
         ("x" * 70_000 + "\n", "65,536"),

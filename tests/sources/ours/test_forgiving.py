@@ -11,7 +11,12 @@ import qttt
 from qttt.formats.dialects import DIALECTS
 from tests.helpers import DATA, HEADER, same
 
-X, O = ((DATA / f"q-table-{side}.csv").read_text() for side in "xo")  # noqa: E741
+
+def with_dashes(text):
+    return text.replace("_", "-").replace("-99", "-")
+
+
+X, O = (with_dashes((DATA / f"q-table-{side}.csv").read_text()) for side in "xo")  # noqa: E741
 BODY = (X + O.partition("\n")[2]).splitlines()[1:]
 JOINED = "\n".join([HEADER, *BODY, ""])
 
@@ -92,6 +97,17 @@ def test_a_resaved_file_reads_like_a_clean_one(tmp_path, table, name):
     content = VARIANTS[name]()
     (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
     assert same(qttt.load(tmp_path / "t.csv"), table)
+
+
+@pytest.mark.parametrize("header", [HEADER + "\n", ""])
+@pytest.mark.parametrize("method", ["tuned", "classic"])
+def test_a_poor_table_with_no_info_file_gets_one_report_in_every_dialect(tmp_path, method, header):
+    table, reports = qttt.generate(300, method=method), []
+    for dialect in ("plain", "excel", "numeric"):
+        (path,) = qttt.export(table, "csv", tmp_path / f"{dialect}.csv", dialect=dialect)
+        path.write_text(header + path.read_text().partition("\n")[2])
+        reports.append(qttt.verify(path))
+    assert reports[0] == reports[1] == reports[2] and reports[0].wrong == qttt.verify(table).wrong
 
 
 def test_files_that_pandas_wrote_read_back(tmp_path, table):

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 
 import qttt
 from qttt.formats.dialects import DIALECTS
-from qttt.formats.tables import rows_by_pandas, rows_in_bulk
+from qttt.formats.exporter import Style, write_csv, write_in_bulk
 from qttt.game.board import Board
 from qttt.judge.audit import Audit
 from qttt.runs.generate import generate
 from qttt.sources.ours import quick
-from qttt.table.qtable import rows_of
 from tests.helpers import same
 
 BIG = {"board": "2x7", "win": 2}
@@ -33,10 +32,12 @@ def quiet():
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_rows_in_bulk_are_the_bytes_of_pandas(varied, dialect):
-    rows = rows_of(varied)
-    given = (rows.marks(), rows.values, varied.board, DIALECTS[dialect])
-    assert rows_in_bulk(*given) == rows_by_pandas(*given)
+def test_the_bulk_writer_gives_the_bytes_of_pandas(tmp_path, dialect):
+    table = qttt.generate(3_000, reward=10_000, penalty=-37.3)
+    style, rows = Style.of(table, DIALECTS[dialect]), np.arange(len(table))
+    write_csv(table, rows, tmp_path / "pandas", style)
+    write_in_bulk(table, rows, tmp_path / "bulk", style)
+    assert (tmp_path / "bulk").read_bytes() == (tmp_path / "pandas").read_bytes()
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
