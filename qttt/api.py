@@ -9,9 +9,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qttt.checks import StrPath, path_of, refusal
+from qttt.checks import Paths, StrPath, path_list, path_of, refusal
 from qttt.curves.comparison import COLUMNS
 from qttt.formats.dialects import DEFAULT_DIALECT, dialect_named
+from qttt.formats.outputs import check_outputs, folder_outputs
 from qttt.formats.tables import write_tables
 from qttt.game.board import Board
 from qttt.judge.answers import Answer
@@ -51,27 +52,31 @@ def generate(
     penalty: float | None = None,
     negate: bool = True,
     explore: str | None = None,
-    curve: StrPath | None = None,
+    curve: Paths = None,
     trace: StrPath | None = None,
     dialect: str = DEFAULT_DIALECT,
+    force: bool = False,
 ) -> QTable:
     """Learn a table in memory. The arguments are those of `qttt generate`; None is the default."""
     settings: dict[str, Any] = {"episodes": episodes, "seed": seed, "symmetry": symmetry}
     settings |= {"epsilon": epsilon, "alpha": alpha, "gamma": gamma}
     settings |= {"reward": reward, "penalty": penalty, "negate": negate, "explore": explore}
-    curve, trace, shape = (
-        _optional("curve", curve),
+    curves, trace, shape = (
+        path_list("curve", curve),
         _optional("trace", trace),
         Board.parse(board, win),
     )
     return generating.generate(
-        shape, method, settings, dialect=dialect, curve=curve, trace=trace
+        shape, method, settings, dialect=dialect, curves=curves, trace=trace, force=force
     ).table
 
 
-def save(table: Source, folder: StrPath = ".", *, dialect: str = DEFAULT_DIALECT) -> list[Path]:
+def save(
+    table: Source, folder: StrPath = ".", *, dialect: str = DEFAULT_DIALECT, force: bool = False
+) -> list[Path]:
     """Write the two CSVs and the info file into `folder`, and return their paths."""
     folder, spelling = path_of("folder", folder), dialect_named(dialect)
+    check_outputs(folder_outputs(folder), force)
     return write_tables(load(table), folder, spelling)
 
 
@@ -136,6 +141,7 @@ def verify(
     require: str | None = None,
     side: str | None = None,
     time_limit: float | None = None,
+    force: bool = False,
 ) -> Report:
     """Judge every position against the exact solver. `faults` is a CSV for the wrong ones.
 
@@ -143,7 +149,7 @@ def verify(
     """
     terms = verifying.Terms.of(require, side, time_limit)
     reading = _reading(board, win, layout, function, timeout)
-    return verifying.verify([table], terms, _optional("faults", faults), **reading)
+    return verifying.verify([table], terms, _optional("faults", faults), force, **reading)
 
 
 def verify_each(
@@ -217,13 +223,11 @@ def export(
     layout: str | None = None,
     function: str | None = None,
     timeout: float | None = None,
+    force: bool = False,
 ) -> list[Path]:
     """Write `source` in a format of `qttt export`, and return the paths of the files."""
-    out, player = (
-        path_of("path", path),
-        open_sources([source], board, win, layout, function, timeout),
-    )
-    return exporting.export(source, player, format, out, dialect, "path")[0]
+    reading = _reading(board, win, layout, function, timeout)
+    return exporting.export(source, format, path_of("path", path), dialect, force, **reading)[0]
 
 
 def match(
@@ -249,12 +253,13 @@ def compare(
     *variants: str,
     seeds: int | None = None,
     episodes: int | Iterable[int] | None = None,
-    out: StrPath | None = None,
+    out: Paths = None,
+    force: bool = False,
 ) -> "pd.DataFrame":
     """Run variants such as "tuned:reward=0". Gives a row of variant, episodes, seed and wrong."""
     import pandas as pd
 
-    comparison = comparing.compare(variants, seeds, episodes, _optional("out", out))
+    comparison = comparing.compare(variants, seeds, episodes, path_list("out", out), force)
     return pd.DataFrame(comparison.rows(), columns=list(COLUMNS))
 
 
@@ -268,8 +273,9 @@ def train(
     win: int | None = None,
     seed: int | None = None,
     resume: bool = False,
-    curve: StrPath | None = None,
+    curve: Paths = None,
     device: str | None = None,
+    force: bool = False,
 ) -> Player:
     """Train a network by self-play, save it in `out`, and return it. Ctrl-C saves it too."""
     request = training.Request(
@@ -281,7 +287,8 @@ def train(
         win=win,
         seed=seed,
         resume=resume,
-        curve=_optional("curve", curve),
+        force=force,
+        curves=path_list("curve", curve),
         device=device,
     )
     trained = training.train(request)

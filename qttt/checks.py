@@ -1,7 +1,7 @@
 """Checking arguments, in the caller's words: `episodes` in Python, `--episodes` in a command."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from decimal import Decimal
@@ -14,6 +14,7 @@ from qttt.words import listed, quoted
 
 MAX_SEED = 2**63 - 1
 StrPath = str | os.PathLike[str]
+Paths = StrPath | Sequence[StrPath] | None
 Wording = Callable[[str, object], str]  # from an argument's name, and its value or None
 
 
@@ -90,10 +91,26 @@ def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
+def once_each(where: str, pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """The pairs as a dict. A second value for a name is refused, as it would undo the first."""
+    given: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in given:
+            raise InputError(f"{where} can give {name} only once")
+        given[name] = value
+    return given
+
+
 def path_of(name: str, value: Any) -> Path:
     if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value):
         raise refusal(name, "a path", value)
     return Path(os.fsdecode(value))
+
+
+def path_list(name: str, value: Any) -> list[Path]:
+    """The paths of an argument that takes none, one or a list."""
+    given = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    return [path_of(name, each) for each in given]
 
 
 def _is_number(value: object) -> bool:

@@ -45,7 +45,7 @@ from tests.reference import CASES, STATES
         (lambda t: qttt.save(t, dialect=None), "dialect must be excel"),
         (lambda t: qttt.export(t, "pdf", "t"), "format must be csv"),
         (lambda t: qttt.export(t, "json", None), "path must be a path"),
-        (lambda t: qttt.export(DATA, "json", DATA / "q-table-x.csv"), "choose another path"),
+        (lambda t: qttt.export(DATA, "json", DATA / "q-table-x.csv"), "write to another file"),
         (lambda t: qttt.export(t, "onnx", "t"), "holds a network"),
         (lambda t: qttt.match(t, "random", games="9"), "games must be a whole number"),
         (lambda t: qttt.match(t, "random", seed=-1), "seed must be from 0"),

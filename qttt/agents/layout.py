@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from qttt.agents.files.tokens import Token
 from qttt.agents.refusals import Unreadable
-from qttt.checks import named, text
+from qttt.checks import named, once_each, text
 from qttt.errors import InputError
 from qttt.words import listed, quoted
 
@@ -52,7 +52,7 @@ class Layout:
 
     @classmethod
     def parse(cls, given: str | None) -> "Layout":
-        chosen: dict[str, object] = {}
+        chosen = []
         names = [field.name for field in fields(cls)]
         for part in filter(
             None, text("layout", "" if given is None else given, EXAMPLE).split(",")
@@ -60,8 +60,8 @@ class Layout:
             key, _, value = (word.strip() for word in part.partition("="))
             if key not in names or not value:
                 raise _refusal(f"has parts such as {EXAMPLE}, named {listed(names, 'or')}", part)
-            chosen[key] = _value(key, value)
-        return cls(**chosen)  # type: ignore[arg-type]
+            chosen.append((key, _value(key, value)))
+        return cls(**once_each(named("layout"), chosen))
 
     def __str__(self) -> str:
         parts = {name: value for name, value in vars(self).items() if value is not None}

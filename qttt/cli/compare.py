@@ -7,13 +7,13 @@ import numpy as np
 
 from qttt.arrays import Ints
 from qttt.cli.display import aligned, echo, wrote
-from qttt.cli.options import PATH, Count
+from qttt.cli.options import PATH, Command, Count, force_option
 from qttt.curves.comparison import Comparison
 from qttt.runs import compare as run
 from qttt.words import counted
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("variants", nargs=-1, metavar="[VARIANT]...")
 @click.option("--seeds", type=Count(), help=f"Run seeds 0 to N - 1.  [default: {run.SEEDS}]")
 @click.option(
@@ -22,9 +22,20 @@ from qttt.words import counted
     multiple=True,
     help="A length of run; repeat it for more.  [default: 100, 200, 500, ... 100,000]",
 )
-@click.option("--out", type=PATH, metavar="FILE", help="Also write .csv, .png or .svg.")
+@click.option(
+    "--out",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Also write .csv, .png or .svg; repeat it for more.",
+)
+@force_option
 def compare(
-    variants: tuple[str, ...], seeds: int | None, episodes: tuple[int, ...], out: Path | None
+    variants: tuple[str, ...],
+    seeds: int | None,
+    episodes: tuple[int, ...],
+    out: tuple[Path, ...],
+    force: bool,
 ) -> None:
     """Show how soon variants of the rule learn 3x3.
 
@@ -36,9 +47,9 @@ def compare(
       qttt compare
       qttt compare tuned classic stepwise:explore=guided --seeds 3 --out compare.png
     """
-    echo(_describe(run.compare(variants, seeds, episodes, out)))
+    echo(_describe(run.compare(variants, seeds, episodes, list(out), force)))
     if out:
-        wrote([out])
+        wrote(list(out))
 
 
 def _describe(comparison: Comparison) -> str:

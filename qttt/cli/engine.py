@@ -6,12 +6,13 @@ from itertools import chain
 import click
 
 from qttt.cli.display import echo
+from qttt.cli.options import Command
 from qttt.cli.stdin import MAX_LINE, arrivals, text_of
 from qttt.sources.kinds import FIVE
 from qttt.sources.open import open_sources
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option(
     "--from",
     "source",

@@ -6,13 +6,12 @@ from typing import Any
 import click
 
 from qttt.cli.display import wrote
-from qttt.cli.options import PATH, source_options
+from qttt.cli.options import PATH, Command, force_option, source_options
 from qttt.cli.sources import source_option
 from qttt.exports import EXPORTS
 from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.runs import export as run
 from qttt.sources.kinds import Source
-from qttt.sources.open import open_sources
 from qttt.words import counted, listed
 
 FORMATS = "\n".join(
@@ -32,7 +31,7 @@ Example:
 """
 
 
-@click.command(help=HELP)
+@click.command(cls=Command, help=HELP)
 @click.argument("kind", type=click.Choice(list(EXPORTS)), metavar="FORMAT")
 @click.option(
     "--out",
@@ -49,12 +48,10 @@ Example:
     f"{', '.join(DIALECTS)}.  [default: {DEFAULT_DIALECT}]",
 )
 @source_options
+@force_option
 def export(
-    kind: str, out: Path, source: Source | None, dialect: str | None, **reading: Any
+    kind: str, out: Path, source: Source | None, dialect: str | None, force: bool, **reading: Any
 ) -> None:
-    source = source or Path()
-    paths, subject = run.export(
-        source, open_sources([source], **reading), kind, out, dialect, "out"
-    )
+    paths, subject = run.export(source or Path(), kind, out, dialect, force, **reading)
     whole = run.form_for(kind, subject.player).of_network
     wrote(paths, f" ({subject.player.board if whole else counted(len(subject.table), 'position')})")

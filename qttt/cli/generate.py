@@ -8,7 +8,7 @@ import click
 
 from qttt.cli.display import current_display, wrote
 from qttt.cli.help import write_sections
-from qttt.cli.options import PATH, Count, F, board_options, curve_option
+from qttt.cli.options import PATH, Command, Count, F, board_options, curve_option, force_option
 from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.game.board import Board
 from qttt.learn.method import OPTIONS
@@ -17,12 +17,12 @@ from qttt.runs.methods import METHODS
 
 SECTIONS = {
     "Main options": ["--episodes", "--out", "--dialect"],
-    "More options": ["--seed", "--board", "--win", "--quiet", "--help"],
+    "More options": ["--seed", "--board", "--win", "--force", "--quiet", "--help"],
     "Study the learning": ["--method", "--curve", "--trace"],
 }
 
 
-class Generate(click.Command):
+class Generate(Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = ((option.opts, option.get_help_record(ctx)) for option in self.get_params(ctx))
         rows = {max(flags, key=len): row for flags, row in records if row}
@@ -64,6 +64,7 @@ def setting_options(command: F) -> F:
 )
 @board_options("Rows and columns, up to 16 cells.")
 @click.option("--quiet", is_flag=True, help="Print nothing but warnings and errors.")
+@force_option
 @curve_option
 @click.option(
     "--method",
@@ -82,7 +83,8 @@ def generate(
     board: str | None,
     win: int | None,
     quiet: bool,
-    curve: Path | None,
+    force: bool,
+    curves: tuple[Path, ...],
     trace: Path | None,
     method: str,
     **settings: Any,
@@ -101,7 +103,9 @@ def generate(
     started = perf_counter()
     current_display().quiet = quiet
     shape = Board.parse(board, win)
-    done = run.generate(shape, method, settings, out=out, dialect=dialect, curve=curve, trace=trace)
+    done = run.generate(
+        shape, method, settings, out=out, dialect=dialect, curves=curves, trace=trace, force=force
+    )
     if not quiet:
         verdict = done.verdict()
         timed = f"{done.work_done()} in {perf_counter() - started:.2f} s."

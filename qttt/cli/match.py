@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from qttt.cli.display import aligned, echo
-from qttt.cli.options import Count, json_option, seed_option, source_options
+from qttt.cli.options import Command, Count, json_option, seed_option, source_options
 from qttt.cli.sources import SourceType
 from qttt.game.board import Board
 from qttt.judge.match import COUNTS, Match, Tally
@@ -25,7 +25,7 @@ def _searches(context: click.Context, option: click.Parameter, text: str | None)
     return [first, *second] if second else first
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("first", type=SourceType(str), metavar="PLAYER")
 @click.argument("second", type=SourceType(str), metavar="PLAYER")
 @click.option(

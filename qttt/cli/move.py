@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from qttt.cli.display import echo
-from qttt.cli.options import Count, json_option, source_options
+from qttt.cli.options import Command, Count, json_option, source_options
 from qttt.cli.sources import source_option
 from qttt.cli.stdin import MAX_LINE, arrivals, text_of
 from qttt.errors import InputError
@@ -25,7 +25,7 @@ MAX_WIDTH = 80
 JSON_KEYS = ("state", "turn", "move", "best", "values", "outcome", "moves_left")
 
 
-class TakesStates(click.Command):
+class TakesStates(Command):
     """Most states look like options. Mark them, so that click passes them through as they are."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +12,21 @@ import click
 from qttt.words import quoted
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Command(click.Command):
+    """Refuses a second value for an option, where click would drop the first in silence."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if (
+                times > 1
+                and isinstance(option, click.Option)
+                and not (option.multiple or option.is_flag)
+            ):
+                raise click.UsageError(f"Give {option.opts[0]} only once.", ctx)
+        return super().parse_args(ctx, args)
 
 
 class Count(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -35,8 +51,14 @@ seed_option = click.option(
     "--seed", type=Count(), metavar="S", help="The same seed gives the same run.  [default: 0]"
 )
 curve_option = click.option(
-    "--curve", type=PATH, metavar="FILE", help="Record a learning curve: .csv, .png or .svg."
+    "--curve",
+    "curves",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Record a learning curve: .csv, .png or .svg. Repeat it for more than one.",
 )
+force_option = click.option("--force", is_flag=True, help="Replace files that are not qttt's own.")
 
 
 def board_options(purpose: str) -> Callable[[F], F]:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from qttt.cli.display import current_display, echo
-from qttt.cli.options import Count, source_options
+from qttt.cli.options import Command, Count, source_options
 from qttt.cli.sources import source_option
 from qttt.errors import InputError
 from qttt.game.board import EMPTY, LETTERS, SIDES, side_after, swapped
@@ -23,7 +23,7 @@ from qttt.table.abilities import SEARCH
 SIDE = click.Choice(list(SIDES), case_sensitive=False)
 
 
-@click.command()
+@click.command(cls=Command)
 @source_option
 @click.option("--as", "side", type=SIDE, default="x", help="Your side.  [default: x]")
 @click.option("--first", type=SIDE, default="x", help="The side that opens.  [default: x]")

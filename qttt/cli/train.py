@@ -7,12 +7,19 @@ import click
 
 from qttt.cli import INTERRUPTED
 from qttt.cli.display import current_display, wrote
-from qttt.cli.options import PATH, Count, board_options, curve_option, seed_option
+from qttt.cli.options import (
+    PATH,
+    Command,
+    Count,
+    board_options,
+    curve_option,
+    seed_option,
+)
 from qttt.runs import train as run
 from qttt.words import counted
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option(
     "--net",
     type=click.Choice(list(run.NETS)),
@@ -25,8 +32,9 @@ from qttt.words import counted
 @seed_option
 @click.option("--resume", is_flag=True, help="Carry on training the network in FILE.")
 @curve_option
+@click.option("--force", is_flag=True, help="Replace a --curve file that is not qttt's own.")
 @click.option("--device", metavar="D", help="cpu, cuda, ...  [default: a GPU if torch sees one]")
-def train(out: Path, curve: Path | None, **options: Any) -> None:
+def train(out: Path, curves: tuple[Path, ...], **options: Any) -> None:
     """Train a network by self-play (needs the neural extra).
 
     Without --games or --minutes it trains for under a minute on 3x3, and for 10 minutes on bigger
@@ -38,7 +46,7 @@ def train(out: Path, curve: Path | None, **options: Any) -> None:
       qttt train --out network.pt
       qttt train --board 15x15 --win 5 --out mine.pt
     """
-    trained = run.train(run.Request(out, curve=curve, **options))
+    trained = run.train(run.Request(out, curves=curves, **options))
     network, games = trained.network, counted(trained.games, "game")
     if not trained.finished:
         current_display().say(
@@ -47,7 +55,7 @@ def train(out: Path, curve: Path | None, **options: Any) -> None:
         click.get_current_context().exit(INTERRUPTED)
     judge = f"verify {out}" if network.board.is_small else f"match {out} counter"
     wrote(
-        [out, curve] if curve else [out],
+        [out, *curves],
         "",
         f"Trained the {network.info['net']} network on {network.board} from {games} "
         f"in {trained.seconds:,.1f} s ({trained.device}).",

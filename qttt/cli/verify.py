@@ -9,7 +9,7 @@ import click
 
 from qttt.cli import gradebook
 from qttt.cli.display import current_display, echo
-from qttt.cli.options import PATH, json_option, source_options
+from qttt.cli.options import PATH, Command, force_option, json_option, source_options
 from qttt.cli.sources import SourceType
 from qttt.errors import InputError
 from qttt.formats.safe import is_stdout
@@ -22,7 +22,7 @@ from qttt.sources.kinds import Source, name_of
 from qttt.words import listed
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("sources", nargs=-1, type=SourceType(), metavar="[SOURCE]...")
 @click.option("--faults", type=PATH, metavar="FILE", help="Write every wrong position as CSV.")
 @click.option("--all", "in_full", is_flag=True, help="Every finding, count and example.")
@@ -34,6 +34,7 @@ from qttt.words import listed
     "--time-limit", type=float, metavar="SECONDS", help="For each FILE.py or run:COMMAND in all."
 )
 @source_options
+@force_option
 @json_option
 def verify(
     sources: tuple[Source, ...],
@@ -42,6 +43,7 @@ def verify(
     each: bool,
     as_csv: bool,
     as_json: bool,
+    force: bool,
     **options: Any,
 ) -> None:
     """Prove a table with the exact solver, or show its faults.
@@ -68,7 +70,7 @@ def verify(
         form = "json" if as_json else "csv" if as_csv else "all" if in_full else "table"
         status = _judge_each(sources or [Path()], terms, form, options)
     else:
-        report = _judge_one(sources, terms, faults, as_json, options)
+        report = _judge_one(sources, terms, faults, as_json, options | {"force": force})
         if as_json:
             text = json.dumps(gradebook.as_object(report, terms.rule is not None))
         else:

@@ -9,7 +9,7 @@ import numpy as np
 
 from qttt.arrays import Ints
 from qttt.curves.chart import STYLES, chart, is_picture, tidy
-from qttt.formats.safe import drafting, open_text, replacing
+from qttt.formats.safe import Drafts, open_text
 
 COLUMNS = ("variant", "episodes", "seed", "wrong")
 
@@ -27,15 +27,15 @@ class Comparison:
         ]
 
 
-def write_comparison(comparison: Comparison, path: Path) -> None:
+def write_comparison(comparison: Comparison, path: Path, drafts: Drafts) -> None:
     if not is_picture(path):
-        with replacing(path) as draft, open_text(draft) as file:
+        with drafts.of(path) as draft, open_text(draft) as file:
             csv.writer(file, lineterminator="\n").writerows([COLUMNS, *comparison.rows()])
         return
     seeds = comparison.wrong.shape[2]
     title = f"Wrong positions on 3x3: the median and range of {seeds} seed{'s' * (seeds > 1)}"
     inches = (8, 5.5 + len(comparison.variants) / 8)
-    with drafting() as drafts, chart(path, title, inches, drafts) as figure:
+    with chart(path, title, inches, drafts) as figure:
         axes, along = figure.add_subplot(), comparison.ladder
         lines = zip(comparison.variants, comparison.wrong, cycle(STYLES), strict=False)
         for name, wrong, (colour, marker) in lines:

@@ -10,7 +10,7 @@ from qttt.judge.chances import against_random
 from qttt.judge.outcomes import oracle
 from qttt.learn.episodes import Memory
 from qttt.progress import listening
-from qttt.table.qtable import table_from_graph
+from qttt.table.qtable import rounded, table_from_graph
 
 
 class TableCurve:
@@ -44,7 +44,7 @@ class TableCurve:
 
     def _measure(self) -> Point:
         graph, q, whole = self._memory.graph, self._memory.q, self._solved.graph
-        table = table_from_graph(graph, q, {})
+        table = table_from_graph(graph, list(map(rounded, q)), {})
         audit = Audit.of_table(table, self._solved)
         moves = sum(layer.cells.size for layer in whole.layers)
         errors = [np.abs(values - target) for values, target in zip(q, self._target, strict=True)]

@@ -4,14 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from qttt.errors import warn
 from qttt.exports.export import Export, Subject
 from qttt.formats.dialects import DIALECTS
 from qttt.formats.exporter import Style, write_csv
-from qttt.formats.info import INFO_NAME
-from qttt.formats.safe import is_stdout
-from qttt.formats.tables import board_beside, write_tables
-from qttt.game.board import Board
+from qttt.formats.tables import write_tables
 
 
 def write(subject: Subject, draft: Path) -> None:
@@ -19,19 +15,10 @@ def write(subject: Subject, draft: Path) -> None:
     write_csv(table, np.arange(len(table)), draft, Style.of(table, subject.dialect))
 
 
-def check(board: Board, path: Path) -> None:
-    if not is_stdout(path) and (beside := board_beside(path.parent)) not in (None, board):
-        warn(
-            f"{path} is for {board}, but the {INFO_NAME} beside it is for {beside}; "
-            f"read it with --board {board.size} --win {board.win}"
-        )
-
-
 EXPORT = Export(
     name="csv",
     summary="the two tables again, in any dialect",
     write=write,
     dialects=tuple(DIALECTS),
-    check=check,
     write_folder=lambda subject, folder: write_tables(subject.table, folder, subject.dialect),
 )

@@ -87,10 +87,14 @@ class TableSheet:
         self.row += 1
         sheet, row, answer = self.sheet, self.row, entry.answer
         sheet.write_string(row, 0, answer.state, self.fixed)
+        # A spreadsheet keeps 15 digits, at which a move that is not the best must still be lower.
+        best = answer.values[answer.move]
+        ceiling = best - abs(best) * 2e-14
         for cell, letter in enumerate(answer.state, 1):
             if cell in answer.values:
+                value = best if cell in answer.best else min(answer.values[cell], ceiling)
                 style = self.best if cell == answer.move else self.number
-                sheet.write_number(row, cell, answer.values[cell], style)
+                sheet.write_number(row, cell, value, style)
             elif letter != "-":  # not blank, which a look-up would turn into 0
                 sheet.write_string(row, cell, "-", self.centred)
         sheet.write_number(row, self.cells + 1, answer.move, self.centred)

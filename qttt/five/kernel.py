@@ -5,10 +5,12 @@ compiler use vector instructions, and pass it around as a single pointer.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
+from numba.core.caching import FunctionCache
 
 from qttt.arrays import Ints
 from qttt.five import patterns
@@ -59,13 +61,28 @@ STATE = np.dtype(
 )
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's own cache raises if a file is damaged or cannot be written. This one compiles."""
+
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except Exception:  # unpickling can raise anything
+            with suppress(OSError):
+                self.flush()  # so that what is compiled now takes its place
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*entry)
+
+
 def compiled(function: F) -> F:
     """Compile on first use, and keep the result for the next run if there is anywhere to."""
-    options = {"fastmath": True, "error_model": "numpy"}
-    try:
-        return njit(cache=True, **options)(function)  # type: ignore[no-any-return]
-    except RuntimeError:
-        return njit(**options)(function)  # type: ignore[no-any-return]
+    dispatcher = njit(fastmath=True, error_model="numpy")(function)
+    with suppress(RuntimeError, OSError):  # no folder can be written
+        dispatcher._cache = _Cache(function)
+    return dispatcher  # type: ignore[no-any-return]
 
 
 def new_state(table: Table, board: Board) -> State:

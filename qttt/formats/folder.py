@@ -34,7 +34,7 @@ def has_tables(folder: Path) -> bool:
 
 def rename_together(folder: Path, drafts: Drafts) -> None:
     notice = folder / NOTICE_NAME
-    with _turn(folder, WriteError), interrupts_held(patience=10) as held:
+    with turn_in(folder), interrupts_held(patience=10) as held:
         was_whole = not notice.exists()
         try:
             with explained(folder):
@@ -53,7 +53,7 @@ def rename_together(folder: Path, drafts: Drafts) -> None:
 def stamp(folder: Path) -> list[object]:
     """Something that changes when the folder's tables are replaced. Refuses a mix of two runs."""
     if os.path.lexists(folder / NOTICE_NAME):
-        with _turn(folder, FileError):  # its writer may be alive, and about to finish
+        with turn_in(folder, FileError):  # its writer may be alive, and about to finish
             if os.path.lexists(folder / NOTICE_NAME):
                 raise FileError(
                     f"the tables in {folder.resolve()} may be a mix of two runs, as qttt was "
@@ -65,7 +65,7 @@ def stamp(folder: Path) -> list[object]:
 
 
 @contextmanager
-def _turn(folder: Path, failure: type[QtttError]) -> Iterator[None]:
+def turn_in(folder: Path, failure: type[QtttError] = WriteError) -> Iterator[None]:
     try:
         with locked(folder / NOTICE_NAME, PATIENCE):
             yield

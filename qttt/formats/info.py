@@ -1,7 +1,8 @@
 """`q-table-info.json`: which board the tables beside it are for, and how they were made."""
 
+import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from qttt.checks import named
@@ -23,18 +24,32 @@ class Recorded:
 
     board: Board
     info: Info
-    sizes: Info  # of big tables as they were written: file name -> bytes
+    sizes: Info = field(default_factory=dict)  # of big tables as they were written, by file name
+    digests: Info | None = None  # of the CSVs as they were written, by file name
+    is_unchanged: bool = True  # False for a CSV that differs from what was written
+
+    @property
+    def claims(self) -> Info:
+        """How the table was made. Of a changed file that is no longer known."""
+        return self.info if self.is_unchanged else {}
 
 
-def info_text(table: QTable, sizes: dict[str, int]) -> str:
-    """No timestamp, so that the same command gives the same bytes."""
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def info_text(table: QTable, files: dict[str, Path]) -> str:
+    """`files` are the CSVs, by name. There is no timestamp, so that a run's bytes repeat."""
     header = header_of(table.board, FORMAT_VERSION)
     info = header | dict.fromkeys(["method", "learned", "episodes", "seed"])
     info |= {**table.info, **header}
     if info["method"] is not None and "learned" not in table.info:
         info["learned"] = True
     if not table.board.is_small:  # such a table is looked up without being read
-        info["sizes"] = sizes
+        info["sizes"] = {name: file.stat().st_size for name, file in files.items()}
+    info["sha256"] = {name: digest_of(file) for name, file in files.items()}
+    info.pop("qttt_version", None)
     return json.dumps(info | {"qttt_version": __version__}, indent=2, default=str) + "\n"
 
 
@@ -48,6 +63,9 @@ def read_info(path: Path) -> Recorded:
         raise FileError(f"{path} is damaged: it is not valid JSON{advice}") from error
     if not isinstance(info, dict):
         raise FileError(f"{path} is damaged: it is not a JSON object{advice}")
-    sizes = info.pop("sizes", None)
+    sizes, digests = (
+        found if isinstance(found := info.pop(key, None), dict) else None
+        for key in ("sizes", "sha256")
+    )
     board = board_from(info, path, FORMAT_VERSION, advice)
-    return Recorded(board, info, sizes if isinstance(sizes, dict) else {})
+    return Recorded(board, info, sizes or {}, digests)

@@ -6,14 +6,12 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import combinations
 from pathlib import Path
 from typing import TextIO
 
-from qttt.checks import named
-from qttt.errors import InputError, WriteError
+from qttt.errors import WriteError
 from qttt.formats.locks import QUIET_WAIT, patiently
 
 _STDOUT = re.compile(r"/dev/(stdout|fd/1)|/proc/self/fd/1")
@@ -25,22 +23,11 @@ def is_stdout(path: Path) -> bool:
     return str(path) == "-" or any(map(_STDOUT.fullmatch, _hops(path)))
 
 
-def check_writable(paths: Sequence[Path]) -> None:
-    """Fail now, before any long work, if these files cannot be written. Makes their folders."""
-    for a, b in combinations(paths, 2):
-        if _same_file(a, b) or (is_stdout(a) and is_stdout(b)):
-            raise InputError(f"{a} and {b} are one file, so one would overwrite the other")
-    for path in paths:
-        with explained(path):
-            _new_draft(path).unlink()
-
-
-def refuse_overwriting(outputs: Sequence[Path], sources: Sequence[Path], option: str) -> None:
-    for output in outputs:
-        if any(os.path.lexists(source) and _same_file(output, source) for source in sources):
-            raise InputError(
-                f"{output} is a source of this command; choose another {named(option)}"
-            )
+def require_writable(path: Path) -> None:
+    """Raise OSError unless a draft of `path` can be made. This makes no folder."""
+    while not os.path.lexists(path.parent):
+        path = path.parent
+    _new_draft(path).unlink()
 
 
 class Drafts:
@@ -145,7 +132,7 @@ def _hops(path: Path) -> Iterator[str]:
         path = path.parent / path.readlink()
 
 
-def _same_file(a: Path, b: Path) -> bool:
+def same_file(a: Path, b: Path) -> bool:
     with suppress(OSError):
         return a.samefile(b)
     return os.path.normcase(os.path.realpath(a)) == os.path.normcase(os.path.realpath(b))

@@ -1,35 +1,27 @@
 """Writing a folder of tables: `q-table-x.csv`, `q-table-o.csv` and the info file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
-from qttt.errors import FileError, InputError, warn
+from qttt.errors import InputError
 from qttt.formats.dialects import Dialect
 from qttt.formats.exporter import Style, write_csv
-from qttt.formats.folder import TABLE_NAMES, has_tables, rename_together, table_paths
-from qttt.formats.info import INFO_NAME, info_text, read_info
-from qttt.formats.safe import Drafts, check_writable, drafting
-from qttt.game.board import Board
+from qttt.formats.folder import TABLE_NAMES, rename_together
+from qttt.formats.info import INFO_NAME, info_text
+from qttt.formats.safe import Drafts, drafting
 from qttt.table.qtable import QTable, rows_of
 
 
 def write_tables(table: QTable, folder: Path, dialect: Dialect) -> list[Path]:
     """Write a file for each side that the table has, and the info file; return their paths."""
-    check_writable(table_paths(folder))
-    with replacing_tables(folder, table.board) as drafts:
+    with replacing_tables(folder) as drafts:
         return draft_tables(table, folder, dialect, drafts)
 
 
-@contextmanager
-def replacing_tables(folder: Path, board: Board) -> Iterator[Drafts]:
+def replacing_tables(folder: Path) -> AbstractContextManager[Drafts]:
     """Drafts for the folder's tables, and for any other files of the same run."""
-    earlier = board_beside(folder) if has_tables(folder) else None
-    with drafting(partial(rename_together, folder)) as drafts:
-        yield drafts
-    if earlier not in (None, board):
-        warn(f"replaced the tables of {earlier} in {folder.resolve()} by those of {board}")
+    return drafting(partial(rename_together, folder))
 
 
 def draft_tables(table: QTable, folder: Path, dialect: Dialect, drafts: Drafts) -> list[Path]:
@@ -39,18 +31,11 @@ def draft_tables(table: QTable, folder: Path, dialect: Dialect, drafts: Drafts) 
             sides[folder / name] = rows
         elif (folder / name).exists():
             raise InputError(f"{folder / name} belongs to another table; choose another folder")
-    sizes, style = {}, Style.of(table, dialect)
+    files, style = {}, Style.of(table, dialect)
     for path, rows in sides.items():
         with drafts.of(path) as draft:
             write_csv(table, rows, draft, style)
-            sizes[path.name] = draft.stat().st_size
+            files[path.name] = draft
     with drafts.of(folder / INFO_NAME) as draft:
-        draft.write_bytes(info_text(table, sizes).encode())
+        draft.write_bytes(info_text(table, files).encode())
     return [*sides, folder / INFO_NAME]
-
-
-def board_beside(folder: Path) -> Board | None:
-    """The board that the folder's info file gives, if it has a sound one."""
-    with suppress(FileError):
-        return read_info(folder / INFO_NAME).board
-    return None

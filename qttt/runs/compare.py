@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from qttt.checks import named, one_of, text, whole, worded
+from qttt.checks import named, once_each, one_of, text, whole, worded
 from qttt.curves.chart import check_chart_name
 from qttt.curves.comparison import Comparison, write_comparison
 from qttt.errors import InputError
-from qttt.formats.safe import check_writable
+from qttt.formats.outputs import check_outputs
+from qttt.formats.safe import drafting
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.judge.audit import Audit
@@ -31,7 +32,7 @@ _SWITCH |= {"false": False, "no": False, "off": False, "0": False}
 
 
 def compare(
-    variants: Sequence[str], seeds: int | None, episodes: Any, out: Path | None
+    variants: Sequence[str], seeds: int | None, episodes: Any, outs: list[Path], force: bool
 ) -> Comparison:
     board = Board()
     names = list(dict.fromkeys(text("variant", name, VARIANTS[1]) for name in variants or VARIANTS))
@@ -45,9 +46,9 @@ def compare(
     if len(names) * len(ladder) * count > MAX_RUNS:
         raise InputError(f"that is more than {MAX_RUNS:,} runs, the limit; lower {named('seeds')}")
     methods = [_variant(name, board, ladder[-1]) for name in names]
-    if out:
+    for out in outs:
         check_chart_name(out, "out")
-        check_writable([out])
+    check_outputs([(out, "compare") for out in outs], force)
 
     graphs = {symmetry: build_graph(board, symmetry=symmetry) for symmetry in (True, False)}
     wrong = []
@@ -59,8 +60,9 @@ def compare(
             list(method.train(memory, {**settings, "episodes": n, "seed": seed}))
             wrong.append(Audit.of_values(memory.graph, memory.q).count_wrong())
     comparison = Comparison(names, ladder, np.reshape(wrong, (len(names), len(ladder), count)))
-    if out:
-        write_comparison(comparison, out)
+    with drafting() as drafts:
+        for out in outs:
+            write_comparison(comparison, out, drafts)
     return comparison
 
 
@@ -69,7 +71,7 @@ def _variant(name: str, board: Board, most_episodes: int) -> tuple[Method, Setti
     method, _, listing = name.partition(":")
     try:
         with worded(lambda key, value: key if value is None else f"{key}={value}"):
-            given = dict(map(_setting, filter(None, listing.split(","))))
+            given = once_each("a variant", map(_setting, filter(None, listing.split(","))))
             learners = [each.name for each in METHODS.values() if each.learns]
             method = one_of("the method", method.strip(), learners)
             return chosen(method, board, {**given, "episodes": most_episodes})

@@ -1,44 +1,44 @@
 """What `export` does."""
 
 from pathlib import Path
+from typing import Any
 
 from qttt.checks import named, one_of
 from qttt.errors import InputError, require_extra
 from qttt.exports import EXPORTS
 from qttt.exports.export import Export, Subject
 from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
-from qttt.formats.folder import table_paths
 from qttt.formats.info import INFO_NAME
-from qttt.formats.safe import check_writable, is_stdout, refuse_overwriting, replacing
+from qttt.formats.outputs import check_outputs, folder_outputs
+from qttt.formats.safe import is_stdout, replacing
 from qttt.runs.methods import how_made, how_read, scale_of
-from qttt.sources.kinds import FIVE, FIVE_PATTERNS, Source, is_path, is_shipped, name_of
+from qttt.sources.kinds import FIVE, FIVE_PATTERNS, Command, Source, is_path, is_shipped, name_of
+from qttt.sources.open import open_sources
 from qttt.sources.paths import paths_of
 from qttt.table.abilities import HasLineWeights, Searchable
-from qttt.table.player import Player
+from qttt.table.player import Player, tabulate
 from qttt.table.traits import traits_of
 from qttt.words import listed
 
 
 def export(
-    source: Source, player: Player, name: str, out: Path, dialect: str | None, option: str
+    source: Source, name: str, out: Path, dialect: str | None, force: bool, **reading: Any
 ) -> tuple[list[Path], Subject]:
-    """Write `player`, opened from `source`. `option` is the caller's name for `out`."""
-    form, board = form_for(name, player), player.board
-    _require_fit(form, player, dialect)
+    form: Export = EXPORTS[one_of("format", name, EXPORTS)]
     if is_stdout(out) and not form.is_text:
-        raise InputError(f"{name} is not text, so {named(option)} must name a file")
+        raise InputError(f"{name} is not text, so it must be written to a file")
     is_file = is_stdout(out) or (out.suffix.lower() == f".{name}" and not out.is_dir())
     write_folder = None if is_file else form.write_folder
-    paths = table_paths(out) if write_folder else [out]
     files = paths_of([source]) if is_path(source) else []
     # A folder of tables gets an info file of its own; no other export may take that one's place.
     beside = [] if write_folder else [file.with_name(INFO_NAME) for file in files]
-    refuse_overwriting(paths, [*files, *beside], option)
-    check_writable(paths)
+    check_outputs(folder_outputs(out) if write_folder else [(out, name)], force, files + beside)
 
-    title = (
-        listed(file.name for file in files) if files and not is_shipped(source) else name_of(source)
-    )
+    player = open_sources([source], **reading)
+    form, board = form_for(name, player), player.board
+    _require_fit(form, player, dialect)
+    player = player if form.of_network else tabulate(player)
+    title = _title_of(source, files)
     subject = Subject(
         player,
         DIALECTS[dialect or DEFAULT_DIALECT],
@@ -52,7 +52,16 @@ def export(
     with replacing(out) as draft:
         form.write(subject, draft)
         form.check(board, out)
-    return paths, subject
+    return [out], subject
+
+
+def _title_of(source: Source, files: list[Path]) -> str:
+    """An export gets passed on, so it holds no folder, and no argument that may be a secret."""
+    if isinstance(source, Command):
+        return Path(source.words[0]).name
+    return (
+        listed(file.name for file in files) if files and not is_shipped(source) else name_of(source)
+    )
 
 
 def form_for(name: str, player: Player) -> Export:

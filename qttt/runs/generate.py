@@ -1,5 +1,6 @@
 """One run of `generate`: learn a table, and write what was asked for."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,8 +11,8 @@ from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.curve import Curve
 from qttt.curves.of_table import TableCurve
 from qttt.formats.dialects import DEFAULT_DIALECT, dialect_named
-from qttt.formats.folder import table_paths
-from qttt.formats.safe import check_writable, drafting
+from qttt.formats.outputs import check_outputs, folder_outputs
+from qttt.formats.safe import drafting
 from qttt.formats.tables import draft_tables, replacing_tables
 from qttt.formats.trace import tracing
 from qttt.game.board import Board
@@ -23,7 +24,7 @@ from qttt.judge.solver import fixed_point
 from qttt.learn.episodes import Memory
 from qttt.learn.method import Method, Settings
 from qttt.runs.methods import METHODS, chosen, not_for
-from qttt.table.qtable import QTable, table_from_graph
+from qttt.table.qtable import QTable, rounded, table_from_graph
 from qttt.words import counted
 
 LEAST_REWARD = 1e-4  # which still shows in six decimals after 16 moves at the usual discount
@@ -93,32 +94,34 @@ def generate(
     *,
     out: Path | None = None,
     dialect: str = DEFAULT_DIALECT,
-    curve: Path | None = None,
+    curves: Sequence[Path] = (),
     trace: Path | None = None,
+    force: bool = False,
 ) -> Generated:
     """`name` is the method's. With no `out`, the table stays in memory."""
     board.require_table_size()
     method, settings = chosen(name, board, given)
     spelling = dialect_named(dialect)
-    if curve:
+    for curve in curves:
         if not method.learns:
             raise not_for(method, named("curve"), [m.name for m in METHODS.values() if m.learns])
         check_chart_name(curve, "curve")
     if trace and not method.traces:
         raise not_for(method, named("trace"), [m.name for m in METHODS.values() if m.traces])
-    extras = [path for path in (curve, trace) if path]
-    check_writable([*(table_paths(out) if out else []), *extras])
+    extras = [(curve, "curve") for curve in curves] + ([(trace, "trace")] if trace else [])
+    check_outputs([*(folder_outputs(out) if out else []), *extras], force)
 
     memory = Memory.blank(build_graph(board, symmetry=settings.get("symmetry", True)))
-    with replacing_tables(out, board) if out else drafting() as drafts:
+    with replacing_tables(out) if out else drafting() as drafts:
         with tracing(trace, board, spelling, drafts) if trace else nullcontext() as write:
-            measured = _learn(replace(memory, trace=write), method, settings, curve is not None)
+            measured = _learn(replace(memory, trace=write), method, settings, bool(curves))
         info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
-        table = table_from_graph(memory.graph, memory.q, info)
+        table = table_from_graph(memory.graph, list(map(rounded, memory.q)), info)
         paths = draft_tables(table, out, spelling, drafts) if out else []
-        if curve and measured:
-            write_curve(measured, curve, drafts)
-    return Generated(table, [*paths, *extras], method, settings, memory)
+        if measured:
+            for curve in curves:
+                write_curve(measured, curve, drafts)
+    return Generated(table, [*paths, *dict(extras)], method, settings, memory)
 
 
 def _learn(memory: Memory, method: Method, settings: Settings, with_curve: bool) -> Curve | None:

@@ -1,6 +1,7 @@
 """What `train` does. torch is imported only once the options are checked, as it takes seconds."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -14,7 +15,8 @@ from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.of_network import network_curve, network_point
 from qttt.errors import InputError, WriteError, warn
 from qttt.formats.locks import Busy, locked
-from qttt.formats.safe import check_writable, drafting, is_stdout, replacing
+from qttt.formats.outputs import check_outputs
+from qttt.formats.safe import drafting, explained, is_stdout, replacing
 from qttt.game.board import Board
 from qttt.interrupts import interrupts_held
 from qttt.progress import report
@@ -43,7 +45,8 @@ class Request:
     win: int | None = None
     seed: int | None = None
     resume: bool = False
-    curve: Path | None = None
+    curves: Sequence[Path] = ()
+    force: bool = False  # for the curves alone
     device: str | None = None
 
 
@@ -81,7 +84,7 @@ def _train(training: "Training", request: Request) -> Trained:
             where = training.learner.board.size
             report(f"Training on {where}, {counted(run.games, 'game')}", run.progress)
             winners += np.bincount(games.winner, minlength=3)
-            if request.curve and run.tenth > tenth:
+            if request.curves and run.tenth > tenth:
                 latest = network_of(training.player())
                 run.curve.append(network_point(latest, run.games, winners.tolist()))
                 winners[:], tenth = 0, run.tenth
@@ -95,9 +98,9 @@ def _train(training: "Training", request: Request) -> Trained:
                 saved_at = monotonic()
         _save_at_last(training, out)
     network = network_of(training.player(training.best))
-    if request.curve and run.curve:
-        with drafting() as drafts:
-            write_curve(network_curve(network, run.curve), request.curve, drafts)
+    with drafting() as drafts:
+        for curve in request.curves if run.curve else ():
+            write_curve(network_curve(network, run.curve), curve, drafts)
     return Trained(network, run.games, run.seconds, str(training.learner.device), run.progress == 1)
 
 
@@ -119,9 +122,13 @@ def _checked(request: Request) -> Request:
     else:
         Board.parse(request.board, request.win).require_trainable_size()
         _require_free(request)
-    if request.curve:
-        check_chart_name(request.curve, "curve")
-    check_writable([out, *filter(None, [request.curve])])
+    for curve in request.curves:
+        check_chart_name(curve, "curve")
+    check_outputs(
+        [(out, "network"), *((curve, "curve") for curve in request.curves)], request.force
+    )
+    with explained(out):
+        out.parent.mkdir(parents=True, exist_ok=True)  # for the lock
     return replace(request, games=games, minutes=minutes, net=net, device=device, seed=seed)
 
 

@@ -11,7 +11,8 @@ from typing import Any
 from qttt.checks import named, number
 from qttt.errors import InputError, warn
 from qttt.formats.info import INFO_NAME
-from qttt.formats.safe import check_writable, open_text, refuse_overwriting, replacing
+from qttt.formats.outputs import check_outputs
+from qttt.formats.safe import open_text, replacing
 from qttt.game.board import SIDES
 from qttt.game.graph import Graph
 from qttt.judge.audit import Audit
@@ -47,16 +48,16 @@ class Terms:
 
 
 def verify(
-    sources: Sequence[Source], terms: Terms, faults: Path | None = None, **reading: Any
+    sources: Sequence[Source], terms: Terms, faults: Path | None, force: bool, **reading: Any
 ) -> Report:
     sources = [file_with_function(source, reading["function"]) for source in sources]
+    if faults:
+        files = paths_of([source for source in sources or ["."] if is_path(source)])
+        infos = [file.with_name(INFO_NAME) for file in files]
+        check_outputs([(faults, "faults")], force, files + infos)
     player = open_sources(sources, **reading)
     if terms.seconds and not isinstance(player, Surveyed):
         warn(f"{named('time_limit')} is for a function or a program, so it is not used")
-    if faults:
-        files = paths_of([source for source in sources or ["."] if is_path(source)])
-        refuse_overwriting([faults], [*files, *(f.with_name(INFO_NAME) for f in files)], "faults")
-        check_writable([faults])
     return _report(player, terms, faults)
 
 

@@ -95,7 +95,8 @@ def _open_ours(
 ) -> Player | None:
     """None for someone else's files, and for ours if the layout is to say how they are read."""
     records = {file.path: record for file in containers if (record := own_record(file))}
-    if not all(file.path in records or has_our_rows(file) for file in containers):
+    known = [path for path, record in records.items() if record.is_unchanged]
+    if not all(file.path in known or has_our_rows(file) for file in containers):
         return None
     files = TableFiles(containers, records, before, options.size, options.win)
     if options.layout is not None:
@@ -115,7 +116,8 @@ def _table_of(rows: SavedRows) -> Player:
     qttt wrote them, or they take their wins as ours do, the foreign reader has a look.
     """
     origin = rows.origin
-    if origin and not rows.record and rows.board == Board() and not takes_its_wins(origin):
+    is_known = rows.record and rows.record.is_unchanged
+    if origin and not is_known and rows.board == Board() and not takes_its_wins(origin):
         from qttt.agents.reading import reinterpret_if_not_ours
 
         if table := reinterpret_if_not_ours(origin, rows.name):

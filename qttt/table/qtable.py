@@ -160,7 +160,7 @@ def table_from_graph(graph: Graph, q: list[Floats], info: Info) -> QTable:
     cells = graph.board.cells
     marks = decode(graph.all_keys(), cells)
     compact = np.full(marks.shape, np.nan)  # (graph rows, cells)
-    compact[marks == 0] = rounded(np.concatenate([values.ravel() for values in q]))
+    compact[marks == 0] = np.concatenate([values.ravel() for values in q])
     images = [encode(marks[:, symmetry]) for symmetry in graph.symmetries]
     keys, rows = np.unique(np.concatenate(images), return_inverse=True)
     values = np.empty((len(keys), cells))

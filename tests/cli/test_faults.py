@@ -25,7 +25,10 @@ def test_the_output_folder_is_checked_before_training(cli, tmp_path, monkeypatch
 
 WRITERS = [
     "generate --episodes 50",
-    *(f"export {kind} --out old" for kind in ("moves", "json", "sqlite", "c", "xlsx", "html")),
+    *(
+        f"export {kind} --out old --force"
+        for kind in ("moves", "json", "sqlite", "c", "xlsx", "html")
+    ),
 ]
 
 

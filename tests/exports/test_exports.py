@@ -12,6 +12,7 @@ from qttt.judge import outcomes
 from tests.helpers import DATA, contents, rewrite_row, same, slow
 from tests.reference import GAME, STATES, legal, turn
 
+FORCED = ("export", "sqlite", "--out", "t.db", "--force")
 ONE_FILE = ["moves", "json", "sqlite", "c", "xlsx", "html"]
 
 
@@ -191,7 +192,7 @@ def test_a_database_with_a_log_beside_it_is_left_alone(cli, tables, log):
     for name in ("t.db", log):
         (tables / name).write_text("in use")
     before = contents(tables)
-    assert cli("export", "sqlite", "--out", "t.db").refused(log, status=1)
+    assert cli(*FORCED).refused(log, status=1)
     assert contents(tables) == before
 
 
@@ -200,7 +201,7 @@ def test_a_spent_log_beside_a_closed_database_stops_nothing(cli, tables, mode):
     with closing(sqlite3.connect("t.db")) as database:
         database.executescript(f"PRAGMA journal_mode = {mode}; CREATE TABLE earlier (n)")
     (tables / "t.db-wal").touch()
-    assert cli("export", "sqlite", "--out", "t.db").status == cli("verify", "t.db").status == 0
+    assert cli(*FORCED).status == cli("verify", "t.db").status == 0
 
 
 def test_an_empty_log_beside_an_open_database_does(cli, tables):
@@ -209,7 +210,7 @@ def test_an_empty_log_beside_an_open_database_does(cli, tables):
             "PRAGMA journal_mode = WAL; CREATE TABLE t (n); PRAGMA wal_checkpoint(TRUNCATE)"
         )
         assert (tables / "t.db-wal").stat().st_size == 0
-        assert cli("export", "sqlite", "--out", "t.db").refused("t.db-wal", status=1)
+        assert cli(*FORCED).refused("t.db-wal", status=1)
 
 
 @pytest.mark.parametrize("kind", ["moves", "json", "sqlite", "xlsx", "html"])

@@ -19,7 +19,7 @@ from qttt.game.notation import cells_by_name, state_after
 from qttt.game.state import to_marks, to_states
 from qttt.runs.engine.protocol import Engine
 from qttt.sources.paths import SHIPPED_FILES
-from tests.helpers import COMMAND
+from tests.helpers import COMMAND, run_after
 
 NAME, BOARD = "five-patterns", Board(15, 15, 5)
 
@@ -152,6 +152,25 @@ def test_it_compiles_and_says_so_where_no_cache_can_be_written():
         command, input="ABOUT", env=os.environ | nowhere, capture_output=True, text=True
     )
     assert done.stdout.startswith('name="qttt"') and done.stderr.count("Compiling") == 1
+
+
+def move_with_cache(folder, setup=""):
+    setup = f"os.environ['NUMBA_CACHE_DIR'] = {str(folder)!r}\n{setup}"
+    done = run_after(setup, ["move", "--moves", "h8", "--from", NAME, "--search", "50"], folder)
+    assert done.returncode == 0 and "O to move" in done.stdout, done.stderr
+    return done.stderr
+
+
+def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):
+    move_with_cache(tmp_path)
+    for number, path in enumerate(sorted(tmp_path.rglob("*.nb?"))):
+        path.write_bytes(path.read_bytes()[: 40 * (number % 3)])
+    assert "Compiling" in move_with_cache(tmp_path) and not move_with_cache(tmp_path)
+
+
+def test_it_plays_where_the_cache_fills_the_disk(tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))"
+    assert "Compiling" in move_with_cache(tmp_path, limit)
 
 
 def test_the_script_that_makes_the_table_learns_and_saves_what_it_fitted():

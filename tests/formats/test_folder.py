@@ -14,7 +14,7 @@ import pytest
 import qttt
 from tests.helpers import COMMAND, DATA, HEADER, KILL, contents, posix, rewrite_row, run_after, same
 
-TRACED = ("generate", "--method", "stepwise", "--episodes", "50", "--trace", "trace.csv")
+TRACED = ("generate", "--method", "stepwise", "--episodes", "50", "--trace", "trace.csv", "--force")
 
 
 @pytest.mark.parametrize("renames", [1, 2])
@@ -96,13 +96,6 @@ def test_an_edited_table_reads_with_no_complaint(cli, tables):
     assert (result.status, result.err) == (0, "")
 
 
-def test_replacing_the_tables_of_other_rules_warns(cli, tables):
-    assert not cli("generate", "--episodes", "50").err
-    result = cli("generate", "--win", "2", "--quiet")
-    assert result.status == 0 and "replaced the tables of 3x3 with 3 in a row" in result.err
-    assert qttt.load().board.win == 2
-
-
 @posix
 def test_a_replaced_file_keeps_its_permissions(cli, tables):
     (tables / "q-table-x.csv").chmod(0o600)
@@ -156,9 +149,10 @@ def test_no_other_descriptor_is_replaced_and_binary_files_are_not_printed(cli, t
     assert cli("export", "sqlite", "--out", "-").refused("not text")
 
 
-def test_flags_win_for_a_csv_of_another_name_and_exporting_one_warns(cli, tables):
+def test_flags_win_for_a_csv_of_another_name(cli, tables):
     cli("generate", "--win", "2", "--out", "two")
-    assert "--win 2" in cli("export", "csv", "--from", "two", "--out", "mine.csv").err
+    cli("export", "csv", "--from", "two", "--out", "mine.csv")
+    assert cli("verify", "mine.csv").refused("has 2 in a row", "--win")
     assert cli("verify", "mine.csv", "--win", "2").status == 0
     assert cli("verify", "q-table-x.csv", "--win", "2").refused("contradicts")
 

@@ -64,7 +64,7 @@ def test_a_poor_or_edited_table_is_not_said_to_have_its_values_yet(cli):
     cli("generate")
     path = Path("q-table-x.csv")
     path.write_text(path.read_text().replace("9.000000", "-5", 1))
-    assert "once all are learned" in qttt.export(".", "html", "p.html")[0].read_text()
+    assert "Values:" not in qttt.export(".", "html", "p.html")[0].read_text()
 
 
 @pytest.mark.parametrize(
@@ -79,4 +79,6 @@ def test_a_poor_or_edited_table_is_not_said_to_have_its_values_yet(cli):
 )
 def test_settings_that_can_never_be_perfect_are_named_with_a_flag_that_helps(cli, flags, cause):
     assert cause in cli("generate", *flags.split()).out
-    assert "Perfect" in cli("generate", *flags.split(), *cause[:-1].split()[-2:]).out
+    flag, value = cause[:-1].split()[-2:]
+    kept = [] if flags.startswith(flag) else flags.split()
+    assert "Perfect" in cli("generate", *kept, flag, value).out

@@ -59,7 +59,7 @@ def test_large_rewards_are_no_lost_decimal_point_but_a_lost_one_still_is(cli):
     assert not cli("verify").err and not cli("verify", "t.xlsx").err
     path = Path("q-table-x.csv")
     path.write_text(path.read_text().replace(".", ""))
-    assert "too large" in cli("verify").err
+    assert cli("verify").refused("thousands separator")
 
 
 @pytest.mark.parametrize(

@@ -115,3 +115,50 @@ def test_values_tell_outcomes_only_for_a_method_that_says_so(tmp_path, big, meth
     info = qttt.save(big, tmp_path)[2]
     info.write_text(json.dumps(json.loads(info.read_text()) | {"method": method}))
     assert qttt.move(tmp_path, "-" * 14).outcome == ("win" if tells else None)
+
+
+@pytest.mark.parametrize(
+    "made, claimed",
+    [
+        (("3x3", 3), ("3x3", 2)),
+        (("3x3", 2), ("3x3", 3)),
+        (("2x4", 3), ("2x4", 4)),
+        (("2x4", 2), ("2x4", 4)),
+        (("2x4", 3), ("4x2", 3)),
+        (("2x4", 3), ("3x3", 3)),
+        (("2x7", 2), ("2x7", 3)),
+        (("1x13", 3), ("1x13", 2)),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("has_digests", [True, False])
+def test_an_info_file_of_another_game_is_refused(cli, tmp_path, made, claimed, has_digests):
+    path = qttt.save(qttt.generate(method="exact", board=made[0], win=made[1]))[2]
+    info = json.loads(path.read_text()) | {"board": claimed[0], "win": claimed[1]}
+    path.write_text(json.dumps(info if has_digests else info | {"sha256": None}))
+    rows, cols = map(int, claimed[0].split("x"))
+    assert cli("move", "-" * rows * cols).refused("q-table-", "--win")
+
+
+def test_a_partial_table_fits_its_info_file(tables):
+    for path in tables.glob("*.csv"):
+        header, *rows = path.read_text().splitlines(keepends=True)
+        path.write_text("".join([header, *(row for row in rows if row.count("_") > 6)]))
+    assert len(qttt.load(tables)) == 82
+
+
+@pytest.mark.parametrize("options", [{}, BIG], ids=str)
+def test_of_a_resaved_table_nothing_is_claimed_but_its_board(tmp_path, options):
+    table = qttt.generate(500, **options)
+    path = qttt.save(table, tmp_path)[1]
+    assert qttt.load(tmp_path).info["episodes"] == 500
+    path.write_bytes(path.read_bytes().replace(b"0.000000", b"00.00000", 1))
+    assert same(loaded := qttt.load(tmp_path), table) and loaded.info == {}
+    assert "Learned by" not in qttt.export(tmp_path, "html", tmp_path / "p")[0].read_text()
+
+
+def test_a_foreign_table_under_our_name_is_read_as_foreign(tables, table):
+    wins = table.to_frame("x").stack().dropna()
+    rows = (f"{state},{int(name[1]) - 1},{value}\n" for (state, name), value in wins.items())
+    (tables / "q-table-x.csv").write_text("".join(["state,move,q\n", *rows]))
+    assert qttt.verify(tables / "q-table-x.csv").perfect

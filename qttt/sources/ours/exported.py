@@ -27,12 +27,12 @@ def workbook_record(container: Container) -> Recorded | None:
         info = dict(json.loads(header.get("info")))  # type: ignore[arg-type]
     except (TypeError, ValueError):  # a workbook need not say how its table was made
         info = {}
-    return Recorded(board_from(header, container.path, FORMAT_VERSION), info, {})
+    return Recorded(board_from(header, container.path, FORMAT_VERSION), info)
 
 
 def json_record(container: Container) -> Recorded:
     header = {"format_version": 1, **_parsed(container)}
-    return Recorded(board_from(header, container.path, FORMAT_VERSION), {}, {})
+    return Recorded(board_from(header, container.path, FORMAT_VERSION), {})
 
 
 def json_sheet(container: Container, board: Board) -> Sheet:
@@ -52,7 +52,7 @@ def database_record(container: Container) -> Recorded | None:
             return None
         row = database.execute(f"SELECT {', '.join(names)} FROM info").fetchone() or ()
     header = dict(zip(names, row, strict=False))
-    return Recorded(board_from(header, container.path, FORMAT_VERSION), {}, {})
+    return Recorded(board_from(header, container.path, FORMAT_VERSION), {})
 
 
 def database_sheet(container: Container, board: Board) -> Sheet:

@@ -1,6 +1,7 @@
 """Our own table files as one player: which board they are for, and reading no more than needed."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -11,13 +12,13 @@ from qttt.checks import named
 from qttt.errors import FileError, InputError, readable
 from qttt.formats.container import Container, Kind, container_of
 from qttt.formats.folder import TABLE_NAMES, stamp
-from qttt.formats.info import INFO_NAME, Recorded, read_info
+from qttt.formats.info import INFO_NAME, Recorded, digest_of, read_info
 from qttt.formats.text import text_sheet
-from qttt.game.board import MAX_TABLE_CELLS, Board
+from qttt.game.board import MAX_TABLE_CELLS, Board, O, X
 from qttt.game.state import to_states
 from qttt.sources.ours.columns import value_columns
 from qttt.sources.ours.exported import database_record, json_record, workbook_record
-from qttt.sources.ours.merge import MAX_LINE, SavedRows, merged, read_rows
+from qttt.sources.ours.merge import MAX_LINE, SavedRows, merged, read_rows, require_its_game
 from qttt.sources.ours.rows import MAX_TITLE_ROWS
 from qttt.sources.ours.seek import NotAsWritten, SortedFile
 from qttt.table.provenance import Provenance
@@ -48,8 +49,17 @@ def own_record(container: Container) -> Recorded | None:
             return read(container)
         has_our_name = container.kind is Kind.ROWS and path.name in TABLE_NAMES.values()
         if has_our_name and path.with_name(INFO_NAME).is_file():
-            return read_info(path.with_name(INFO_NAME))
+            record = read_info(path.with_name(INFO_NAME))
+            # A look-up in a big table must not wait for its digest, so only its size is checked.
+            return _as_of_now(record, path, in_full=record.board.is_small)
     return None
+
+
+def _as_of_now(record: Recorded, path: Path, *, in_full: bool) -> Recorded:
+    is_changed = bool(record.sizes) and record.sizes.get(path.name) != path.stat().st_size
+    if in_full and record.digests is not None and not is_changed:
+        is_changed = record.digests.get(path.name) != digest_of(path)
+    return replace(record, is_unchanged=False) if is_changed else record
 
 
 def agreed_board(recorded: Board, name: object, size: str | None, win: int | None) -> Board:
@@ -77,6 +87,8 @@ class TableFiles:
         self._paths, self._asked = [container.path for container in containers], (size, win)
         self._table: QTable | None = None
         self._take(containers, records, before)
+        if self._record and not self.board.is_small and self._seems_of_another_game():
+            self.tabulate()  # which says why
 
     @property
     def _traits(self) -> Traits:
@@ -100,18 +112,43 @@ class TableFiles:
     def read_rows(self) -> SavedRows:
         if not self._unchanged():
             self._reopen()
+        for path, record in self._records.items():
+            if not self.board.is_small:
+                with readable(path):
+                    self._records[path] = _as_of_now(record, path, in_full=True)
+        self.info = self._record.claims if self._record else {}
         rows = read_rows(self._containers, self.board, self._record)
+        if self._record or self._asked[1] is None:
+            require_its_game(rows)
         if not self._unchanged():
             raise FileError(f"{self._paths[0]} was replaced while it was read; try again")
         return rows
 
     def _take(self, containers: list[Container], records: Records, before: list[object]) -> None:
         self._containers, self._before = containers, before
-        self._record = next(iter(records.values()), None)
+        self._records = records
         self.board = _board_of(containers, records, *self._asked)
         self.board.require_table_size()
-        self.info, sizes = (self._record.info, self._record.sizes) if self._record else ({}, {})
+        self.info, sizes = (self._record.claims, self._record.sizes) if self._record else ({}, {})
         self._sorted = [SortedFile(path, self.board, sizes.get(path.name)) for path in self._paths]
+
+    @property
+    def _record(self) -> Recorded | None:
+        """That of a changed file, if there is one, since that claims the least."""
+        return min(self._records.values(), key=lambda record: record.is_unchanged, default=None)
+
+    def _seems_of_another_game(self) -> bool:
+        """Whether it has a position in which X has won, or lacks one in which X is about to."""
+        board, line = self.board, self.board.lines[0]
+        elsewhere = np.setdiff1d(np.arange(board.cells), line)[::-1]
+        for length in (board.win - 1, board.win):
+            marks = np.zeros((2, board.cells), dtype=np.int8)  # with O to move, and with X
+            marks[:, line[:length]] = X
+            marks[0, elsewhere[: length - 1]] = marks[1, elsewhere[:length]] = O
+            with suppress(NotAsWritten):
+                if any(self._seek([state]) for state in to_states(marks)) != (length < board.win):
+                    return True
+        return False
 
     def _unchanged(self) -> bool:
         return stamps(self._paths) == self._before

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from qttt.arrays import Bools, Floats, Ints
 from qttt.checks import named
 from qttt.errors import FileError, readable, warn
 from qttt.formats.container import Container, Kind
-from qttt.formats.info import Recorded
+from qttt.formats.info import INFO_NAME, Recorded
 from qttt.formats.text import Sheet, text_sheet
 from qttt.formats.workbook import unpacked_size, workbook_sheets
 from qttt.game.board import EMPTY, Board
+from qttt.game.graph import count_positions
 from qttt.game.keys import decode
 from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
@@ -22,11 +24,11 @@ from qttt.sources.ours.exported import database_sheet, json_sheet
 from qttt.sources.ours.recognise import COLUMNS, is_our_sheet
 from qttt.sources.ours.rows import Chunk, read_chunks
 from qttt.table.origin import Origin
-from qttt.table.provenance import Info
 from qttt.table.qtable import QTable
 from qttt.words import counted, listed
 
 POINT_LOST = 1_000  # with the default rewards, no method's values come near this
+STRAY_ROWS = 0.02  # the share of a table that may be rows which someone added
 MAX_LINE = 65_536  # characters
 
 
@@ -73,7 +75,14 @@ def read_rows(containers: Sequence[Container], board: Board, record: Recorded | 
             else:
                 chunks += _chunks(container, board)
     name = listed(file.path for file in containers)
-    return SavedRows(chunks=chunks, name=name, board=board, record=record, left_out=tuple(left_out))
+    saved = SavedRows(
+        chunks=chunks, name=name, board=board, record=record, left_out=tuple(left_out)
+    )
+    is_text = all(file.kind is Kind.ROWS for file in containers)
+    if not record or (is_text and not (record.is_unchanged and record.digests)):
+        for _, own in groupby(chunks, lambda chunk: chunk.sheet.name):
+            _require_decimal_points(replace(saved, chunks=list(own)))
+    return saved
 
 
 def rows_of_sheet(sheet: Sheet, board: Board) -> SavedRows:
@@ -83,7 +92,7 @@ def rows_of_sheet(sheet: Sheet, board: Board) -> SavedRows:
 
 def merged(saved: SavedRows) -> QTable:
     chunks, names, board = saved.chunks, saved.name, saved.board
-    info = saved.record.info if saved.record else {}
+    info = saved.record.claims if saved.record else {}
     all_keys = np.concatenate([chunk.keys for chunk in chunks])
     keys, rows = _sorted(all_keys)
     values = np.empty((len(keys), board.cells))
@@ -103,7 +112,7 @@ def merged(saved: SavedRows) -> QTable:
         raise FileError(f"{names}: no row has values for a position in play on {board}")
     if not valued.all():  # a row without any value says no more than a missing one
         keys, values = keys[valued], values[valued]
-    _warn(chunks, names, board, info)
+    _warn(chunks, names)
     origin = saved.origin
     if origin and (skipped := len(origin.marks) - len(keys)):
         rows_line = f"{counted(skipped, 'row')} repeated, with no value, or not in play"
@@ -172,20 +181,60 @@ def _disagreement(chunks: list[Chunk], chunk: Chunk, row: int, board: Board) -> 
     )
 
 
-def _warn(chunks: list[Chunk], names: str, board: Board, info: Info) -> None:
+def require_its_game(saved: SavedRows) -> None:
+    """Refuse rows that were made for another game than the one that they are read as."""
+    board, chunks = saved.board, saved.chunks
+    kept, skipped = sum(len(c.keys) for c in chunks), sum(c.skipped for c in chunks)
+    # Other people's tables may have rows for finished games. Ours never do.
+    may_be_longer = saved.record or board.win < max(board.rows, board.cols)
+    if may_be_longer and skipped > STRAY_ROWS * (kept + skipped):
+        raise _misfit(saved, f"{skipped:,} rows are of finished or unreachable positions")
+    if board.win == 2 or kept == sum(count_positions(board).values()):
+        return
+    shorter = replace(board, win=board.win - 1)
+    if all(shorter.in_play(decode(chunk.keys, board.cells)).all() for chunk in chunks):
+        for win in range(2, board.win):
+            game = replace(board, win=win)
+            # Even one side's table has a third of the rows. With fewer, no line may be chance.
+            fits = all(game.in_play(decode(chunk.keys, board.cells)).all() for chunk in chunks)
+            if (
+                fits
+                and count_positions(game) != count_positions(board)
+                and 3 * kept > sum(count_positions(game).values())
+            ):
+                raise _misfit(saved, f"none of its {kept:,} positions has {win} in a row")
+
+
+def _misfit(saved: SavedRows, sign: str) -> FileError:
+    flags = f"{named('board')} and {named('win')}"
+    claim = "as its info file says" if saved.record else "as it is read"
+    advice = f"delete {INFO_NAME}, and give {flags}" if saved.record else f"give {flags}"
+    return FileError(f"{saved.name} is not for {saved.board}, {claim}: {sign}; {advice}")
+
+
+def _require_decimal_points(saved: SavedRows) -> None:
+    """A spreadsheet that takes the point for a thousands separator turns -7.471 into -7471."""
+    info, board = saved.record.info if saved.record else {}, saved.board
+    least = POINT_LOST * (
+        Rewards.of(board, info).reach(board) / Rewards.of(board, {}).reach(board) or 1
+    )
+    large = np.concatenate([c.values[np.abs(c.values) >= least] for c in saved.chunks])
+    if not len(large) or (large % 1).any() or any(c.has_points for c in saved.chunks):
+        return
+    cause = (
+        f"{saved.chunks[0].sheet.name}: values such as {large[0]:.0f} have no decimal point, as "
+        "when a spreadsheet takes it for a thousands separator"
+    )
+    if not saved.record and not any(chunk.has_header for chunk in saved.chunks):
+        return warn(cause)  # nothing shows that the table is ours, and its values may be meant so
+    raise FileError(
+        f"{cause}; write the tables again with {named('dialect', 'excel-semicolon')}, or if the "
+        f"values are meant so, give {named('layout', 'view=mover')}"
+    )
+
+
+def _warn(chunks: list[Chunk], names: str) -> None:
     if count := sum(chunk.skipped for chunk in chunks):
         warn(f"{names}: skipped {count:,} row(s) of finished or unreachable positions")
     if count := sum(chunk.unvalued for chunk in chunks):
         warn(f"{names}: {count:,} legal move(s) have no value; choosing among the rest")
-    scale = Rewards.of(board, info).reach(board) / Rewards.of(board, {}).reach(board) or 1
-    sizes = [np.fmax.reduce(np.abs(chunk.values), axis=None, initial=0) / scale for chunk in chunks]
-    if max(sizes) < POINT_LOST:
-        return
-    large = (chunk.values[np.abs(chunk.values) >= POINT_LOST * scale] for chunk in chunks)
-    if not any((values % 1).any() for values in large):  # or they still have their point
-        factor = "million" if max(sizes) >= 100_000 else "thousand"
-        warn(
-            f"{chunks[np.argmax(sizes)].sheet.name}: values look a {factor} times too large, as "
-            "when a spreadsheet takes the decimal point for a thousands separator; "
-            f"{named('dialect', 'excel-semicolon')} is safe there"
-        )

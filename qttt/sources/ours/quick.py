@@ -50,6 +50,7 @@ def quick_chunks(path: Path, board: Board) -> list[Chunk] | None:
                     codes=codes,
                     skipped=0,
                     unvalued=0,
+                    has_points=True,
                 )
             )
     return chunks

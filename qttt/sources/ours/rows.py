@@ -43,6 +43,8 @@ class Chunk:
     codes: Ints | slice
     skipped: int  # rows of finished or unreachable positions
     unvalued: int  # legal moves with a dash or nothing for a value
+    has_header: bool = True
+    has_points: bool = False  # whether a value of 1,000 or more is written with decimals
     saved: Origin | None = None  # on a tiny board, the rows before anything was dropped
 
     def by_cell(self, cells: int) -> Floats:
@@ -89,7 +91,7 @@ def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
                     raise sheet.error(line, str(error)) from error
                 continue
         if len(lines) == CHUNK:
-            yield _parse(sheet, board, lines, states, fields, spare)
+            yield _parse(sheet, board, lines, states, fields, spare, bool(columns.names))
             lines, states, fields = [], [], []
         if not lines:
             spare = columns.spare(row)
@@ -100,7 +102,7 @@ def read_chunks(sheet: Sheet, board: Board) -> Iterator[Chunk]:
         raise FileError(f"{sheet.name}, line 1: there is a header and no rows")
     if sheet.ends_mid_line and lines[-1] == line and columns.values[-1] == len(row) - 1:
         _refuse_cut_number(sheet, line, states[-1], fields)
-    yield _parse(sheet, board, lines, states, fields, [*spare, *skipped])
+    yield _parse(sheet, board, lines, states, fields, [*spare, *skipped], bool(columns.names))
 
 
 def _find_columns(
@@ -165,6 +167,7 @@ def _parse(
     states: list[str],
     fields: list[str],
     spare: list[str],
+    has_header: bool,
 ) -> Chunk:
     marks = to_marks(states, board)
     values = np.fromiter(map(_Numbers().__getitem__, fields), float).reshape(marks.shape)
@@ -188,5 +191,9 @@ def _parse(
         slice(None),
         skipped=int((~in_play).sum()),
         unvalued=int((np.isnan(values) & legal).sum()),
+        has_header=has_header,
+        has_points=any(
+            re.search("[.,]", fields[at]) for at in np.flatnonzero(abs(values) >= 1_000)
+        ),
         saved=saved,
     )

@@ -153,13 +153,22 @@ def test_moves_with_no_value_are_counted_and_passed_over(tmp_path):
     assert (answer.move, list(answer.values)) == (6, [6, 8, 9])
 
 
-def test_a_lost_decimal_point_gives_the_same_moves_and_a_warning(tmp_path):
-    (tmp_path / "t.csv").write_text(edited(value=lambda v: str(round(float(v) * 1e6))))
-    with pytest.warns(qttt.QtttWarning, match="a million times too large"):
-        assert qttt.verify(qttt.load(tmp_path / "t.csv")).perfect
+def without_points(**options):
+    return edited(value=lambda v: str(round(float(v) * 1e6)), **options)
 
 
-def test_a_point_lost_in_only_some_values_gets_a_warning_too(tmp_path):
-    (tmp_path / "t.csv").write_text(JOINED.replace("-7.471000", "-7471"))
-    with pytest.warns(qttt.QtttWarning, match="a thousand times too large"):
-        assert qttt.verify(tmp_path / "t.csv").layout is None
+@pytest.mark.parametrize("name", ["t.csv", "q-table-x.csv"])
+@pytest.mark.parametrize("text", [without_points, lambda: JOINED.replace("-7.471000", "-7471")])
+def test_a_table_of_ours_that_lost_its_decimal_points_is_refused(cli, tables, name, text):
+    (tables / name).write_text(text())
+    assert cli("verify", name).refused(name, "thousands separator", "excel-semicolon")
+
+
+def test_large_whole_values_are_read_if_they_may_be_meant(tmp_path):
+    (tmp_path / "t.csv").write_text(without_points())
+    table = qttt.load(tmp_path / "t.csv", layout="view=mover")
+    qttt.export(table, "csv", tmp_path / "again.csv")
+    assert qttt.verify(tmp_path / "again.csv").perfect
+    (tmp_path / "t.csv").write_text(without_points(header=None))
+    with pytest.warns(qttt.QtttWarning, match="no decimal point"):
+        assert qttt.verify(tmp_path / "t.csv").perfect
