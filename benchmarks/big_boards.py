@@ -1,6 +1,6 @@
-"""4x4: whole commands against plain pandas, and against version 1.0.0. Needs 3 GB of disk.
+"""4x4: whole commands against plain pandas. Needs 3 GB of disk.
 
-python benchmarks/big_boards.py            # generate, verify and move: 3 minutes
+python benchmarks/big_boards.py            # generate, verify and move: 2 minutes
 python benchmarks/big_boards.py exports    # moves, json and sqlite: 1 minute
 python benchmarks/big_boards.py others     # 4 in a row, and the classic method: 2 minutes
 """
@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import Cost, print_machine, print_ratio, qttt, released, run
+from measure import print_machine, print_ratio, qttt, run
 
 GENERATE = "generate --board 4x4 --win 3"
 TABLES = ["q-table-x.csv", "q-table-o.csv"]
@@ -27,30 +27,17 @@ print(written - started, time.perf_counter() - written)
 """
 
 
-def both(old: list[str], arguments: str, folder: str, **options: str) -> tuple[Cost, Cost]:
-    """Run a command in each version. {} stands for the version's name."""
-    then = run(old + arguments.format("then").split(), folder, **options)
-    now = run(qttt(arguments.format("now")), folder, **options)
-    name = arguments.partition(" --")[0].replace(" {}", "")
-    print_ratio(f"{name}, version 1.0.0", then, now, "today's")
-    print_ratio(name, now, then, "version 1.0.0")
-    return then, now
-
-
 def same_tables(folder: str, first: str, second: str) -> bool:
     return filecmp.cmpfiles(Path(folder, first), Path(folder, second), TABLES, False)[0] == TABLES
 
 
 def main_job(folder: str) -> None:
-    old, baseline = released(folder), run([sys.executable, "-c", PANDAS], folder)
+    baseline = run([sys.executable, "-c", PANDAS], folder)
     to_csv, read_csv = (replace(baseline, seconds=float(s)) for s in baseline.output.split())
     print(f"to_csv {to_csv.seconds:.1f} s, read_csv {read_csv.seconds:.1f} s")
-    print_ratio("generate", both(old, GENERATE + " --out {}", folder)[1], to_csv, "to_csv")
-    print(f"the same bytes: {same_tables(folder, 'then', 'now')}")
-    print_ratio("verify", both(old, "verify {}", folder)[1], read_csv, "read_csv")
-    then, now = both(old, "move - --from {}", folder, stdin="states")
-    print(f"the same moves for 20,000 lines: {then.output == now.output}")
-    both(old, "move x----o---------- --from {}", folder)
+    print_ratio("generate", run(qttt(GENERATE), folder), to_csv, "to_csv")
+    for name in ("verify", "move x----o----------", "move -"):
+        print_ratio(name, run(qttt(name), folder, stdin="states"), read_csv, "read_csv")
 
 
 def exports(folder: str) -> None:

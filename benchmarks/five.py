@@ -1,6 +1,6 @@
 """`five`, as people meet it.
 
-python benchmarks/five.py speed    # against the import, and against version 1.1.0 with torch
+python benchmarks/five.py speed    # one move against the import, and the search
 python benchmarks/five.py levels   # each level of `play` against `counter`
 python benchmarks/five.py engine   # late moves with every core busy, and the peak of memory
 """
@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
-from measure import QTTT, medians, print_machine, print_ratio, released, run
+from measure import QTTT, medians, print_machine, print_ratio, run
 
 import qttt
 from qttt.five.levels import odds_of_moves
@@ -21,7 +21,6 @@ from qttt.game.board import O, X, sides_to_move
 from qttt.game.rollout import Mover, play_games
 from qttt.judge.opponents import BUILT_IN, LEVELS
 
-WITH_TORCH = "6e74e9e"
 SEARCHED = 10_000  # positions
 GAMES = 300  # from each side
 TURN = 0.2  # seconds
@@ -30,19 +29,15 @@ TURN = 0.2  # seconds
 def speed(folder: str, source: str) -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
     move = ["move", "--moves", "h8 i9 h9", "--from", source, "--search"]
-    versions = {"now": QTTT, "with torch": released(folder, WITH_TORCH)}
-    commands = {"import": [sys.executable, "-c", "import numpy, pandas, click"]}
-    for name, command in versions.items():
-        commands |= {
-            name: [*command, *move, "0"],
-            f"{name}, searching": [*command, *move, str(SEARCHED)],
-        }
+    commands = {
+        "import": [sys.executable, "-c", "import numpy, pandas, click"],
+        "move": [*QTTT, *move, "0"],
+        "search": [*QTTT, *move, str(SEARCHED)],
+    }
     costs = medians(commands, folder, repeats=5)
-    print_ratio("one move", costs["now"], costs["import"], "the import")
-    now, before = (
-        SEARCHED / (costs[f"{v}, searching"].seconds - costs[v].seconds) for v in versions
-    )
-    print(f"{now:,.0f} positions a second, which is {now / before:.2f} x torch's {before:,.0f}")
+    print_ratio("one move", costs["move"], costs["import"], "the import")
+    rate = SEARCHED / (costs["search"].seconds - costs["move"].seconds)
+    print(f"{rate:,.0f} positions a second")
 
 
 def at_level(network: qttt.Player, level: str, rng: np.random.Generator) -> Mover:

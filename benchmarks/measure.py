@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-RELEASED = "d6e2d5f"
 QTTT = [str(Path(sys.executable).with_name("qttt"))]
 
 
@@ -40,18 +39,6 @@ def run(
 
 def qttt(arguments: str) -> list[str]:
     return QTTT + arguments.split()
-
-
-def released(folder: str | Path, commit: str = RELEASED) -> list[str]:
-    """The command of a release, by default version 1.0.0, taken from git into `folder`."""
-    home = Path(folder, "released")
-    home.mkdir()
-    archive = ["git", "-C", str(Path(__file__).parent.parent), "archive", commit, "qttt"]
-    subprocess.run(["tar", "-xC", home], input=subprocess.check_output(archive), check=True)
-    start = f"import sys; sys.path.insert(0, {str(home)!r}); from qttt.cli import main; main()"
-    command = [sys.executable, "-c", start]
-    run([*command, "--help"], folder)  # which compiles it
-    return command
 
 
 def medians(commands: dict[str, list[str]], folder: str | Path, repeats: int) -> dict[str, Cost]:

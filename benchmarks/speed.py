@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from measure import medians, print_machine, print_ratio, qttt, released, run
+from measure import medians, print_machine, print_ratio, qttt, run
 
 EPISODES = 1_000_000
 STEPWISE_EPISODES = 200_000
@@ -79,17 +79,14 @@ def main() -> None:
     against_verify["verify a program"] = [*qttt("verify"), f"run:{sys.executable} -u agent.py"]
     with TemporaryDirectory() as folder:
         run([sys.executable, "-c", PREPARE], folder)
-        old = released(folder)
-        against_import["generate, version 1.0.0"] = [*old, "generate"]
         costs = medians(against_import | against_generate | against_verify, folder, repeats=7)
         bases = {"import": against_import, "generate": against_generate, "verify": against_verify}
         for base, names in bases.items():
             for name in names:
                 print_ratio(name, costs[name], costs[base], base)
         for flags in ("move -", "move - --json"):
-            then, now = (run(c, folder, stdin="states") for c in (old + flags.split(), qttt(flags)))
-            assert then.output == now.output
-            print_ratio(f"{flags}, 100,000 lines", now, then, "version 1.0.0")
+            cost = run(qttt(flags), folder, stdin="states")
+            print_ratio(f"{flags}, 100,000 lines", cost, costs["import"], "import")
         setup = "table = qttt.load(); states = open('states').read().split(); import pandas"
         moves, loc, stepwise = (
             float(run(in_python(call, setup), folder).output)

@@ -13,7 +13,7 @@ from qttt.neural.network import learner_of, network_of
 from tests.helpers import ROOT
 from tests.neural.test_learners import fresh
 
-FIVE = ROOT / "tests" / "released" / "6e74e9e" / "five.pt"
+FIVE = ROOT / "tests" / "released" / "added" / "five.pt"
 
 
 @pytest.mark.parametrize(

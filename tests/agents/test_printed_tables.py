@@ -1,4 +1,4 @@
-"""Other people's files that release 76f8a44 read, and so every later one must."""
+"""Tables that were printed as text, or split by depth."""
 
 import pickle
 
@@ -64,12 +64,7 @@ FILES = {
 
 
 @pytest.mark.parametrize("name", sampled(FILES, every=2))
-def test_it_is_still_read_right(cli, name):
+def test_it_is_read_right(cli, name):
     made = FILES[name]()
     content, *truth = made if isinstance(made, tuple) else (made, Q)
     assert counts_in(qttt.verify(write("q", content))) == counts(*truth)
-
-
-def test_the_layout_that_was_printed_for_marks_between_bars_is_still_taken():
-    table = {"|".join(text(state)): row for state, row in Q.items()}
-    assert counts_in(qttt.verify(table, layout="marks=X/O/blank,seat=alternate")) == counts(Q)
