@@ -16,10 +16,10 @@ import numpy as np
 from measure import QTTT, medians, print_machine, print_ratio, run
 
 import qttt
-from qttt.five.levels import odds_of_moves
-from qttt.game.board import O, X, sides_to_move
+from qttt.game.board import O, X
+from qttt.game.levels import LEVELS, odds_of_moves
 from qttt.game.rollout import Mover, play_games
-from qttt.judge.opponents import BUILT_IN, LEVELS
+from qttt.judge.opponents import BUILT_IN
 
 SEARCHED = 10_000  # positions
 GAMES = 300  # from each side
@@ -47,7 +47,7 @@ def at_level(network: qttt.Player, level: str, rng: np.random.Generator) -> Move
     def move(marks: np.ndarray) -> np.ndarray:
         if not marks.any():
             return np.full(len(marks), board.centre)
-        rows = zip(marks, sides_to_move(marks), network.score(marks), strict=True)
+        rows = zip(marks, network.score(marks), strict=True)
         return np.array(
             [rng.choice(board.cells, p=odds_of_moves(board, *row, level)) for row in rows]
         )

@@ -24,7 +24,7 @@ from measure import print_machine
 
 import qttt
 from qttt.five.pattern_player import PatternSearch, PatternTable
-from qttt.five.search import ClockedSearch, Limits
+from qttt.five.search import Limits
 from qttt.game.board import EMPTY, Board, O, X, side_after
 from qttt.game.state import replay, winner
 from qttt.runs.engine.game import search_for
@@ -74,7 +74,7 @@ def speed() -> None:
         started = monotonic()
         counts["playouts"] += int(compiled.run(marks, Limits(started + 0.5))[0]["visits"])
         counts["its seconds"] += monotonic() - started
-        search, started = ClockedSearch(five), monotonic()
+        search, started = five.new_search(), monotonic()
         search.scores(marks, Limits(started + 0.5))
         counts["positions"] += len(search.tree)
         counts["five's seconds"] += monotonic() - started

@@ -57,8 +57,7 @@ if TYPE_CHECKING:
     from qttt.judge.answers import Answer
     from qttt.judge.match import Match
     from qttt.judge.report import Report
-    from qttt.table.player import Player
-    from qttt.table.qtable import QTable
+    from qttt.table.qtable import Player, QTable
 else:
 
     def __getattr__(name: str) -> object:

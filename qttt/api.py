@@ -30,8 +30,7 @@ from qttt.sources.code import open_code
 from qttt.sources.kinds import Command, Source
 from qttt.sources.networks import with_search
 from qttt.sources.open import open_sources
-from qttt.table.player import Player, tabulate
-from qttt.table.qtable import QTable
+from qttt.table.qtable import Player, QTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +88,7 @@ def load(
     timeout: float | None = None,
 ) -> QTable:
     """Read a whole table from a folder (by default the current one), table files or a network."""
-    return tabulate(open_sources(sources, board, win, layout, function, timeout))
+    return open_sources(sources, board, win, layout, function, timeout).tabulate()
 
 
 def open_source(

@@ -3,7 +3,6 @@
 import numpy as np
 
 import qttt
-from qttt.five.forced import wins_and_threats
 from qttt.five.pattern_player import WIDTH, PatternSearch, PatternTable
 from qttt.five.patterns import Table, evaluate
 from qttt.five.search import Limits
@@ -38,7 +37,7 @@ def examples_of_five(count: int, seed: tuple[int, ...]) -> np.ndarray:
     five, rng, examples = qttt.open_source("five"), np.random.default_rng(seed), []
 
     def move(marks: np.ndarray) -> np.ndarray:
-        wins, threats = wins_and_threats(BOARD, marks)
+        wins, threats = BOARD.wins_and_threats(marks)
         cells = (2 * wins + threats).argmax(axis=1)
         if (is_free := ~(wins | threats).any(axis=1)).any():
             values = np.nan_to_num(five.quick_score(marks[is_free]), nan=-np.inf)
@@ -85,7 +84,7 @@ def examples_of_self_play(table: Table, count: int, seed: tuple[int, ...]) -> np
 def _game(search: PatternSearch, marks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     examples, depths, were_best = np.zeros(LONGEST_GAME, EXAMPLE), [], []
     for depth in range(np.count_nonzero(marks), LONGEST_GAME):
-        wins, threats = wins_and_threats(BOARD, marks[None])
+        wins, threats = BOARD.wins_and_threats(marks[None])
         if wins.any() or threats.sum() > 1:
             break
         cell = threats.argmax()

@@ -10,6 +10,7 @@ import pytest
 
 import qttt
 from qttt.game.board import Board
+from qttt.table.qtable import BasePlayer
 from tests.helpers import DATA, ROOT, contents, same
 from tests.reference import CASES, STATES
 
@@ -101,7 +102,8 @@ def test_moves_gives_the_cells_of_move_for_any_kind_of_list(poor):
 
 def test_a_table_shows_only_what_is_documented_and_nothing_can_change_it():
     table, page = qttt.generate(), (ROOT / "docs" / "library.md").read_text()
-    assert [name for name in dir(table) if name[0] != "_" and f"`{name}" not in page] == []
+    own = set(dir(table)) - set(dir(BasePlayer))
+    assert [name for name in own if name[0] != "_" and f"`{name}" not in page] == []
     table.score(np.zeros((1, 9), dtype=np.int8))[0, 8] = 99
     table.info["method"] = "classic"
     for change in (lambda: table.board.lines.fill(0), lambda: setattr(table, "board", None)):
@@ -126,4 +128,4 @@ def test_a_player_needs_only_a_board_info_and_score():
 def test_a_table_and_an_answer_show_in_a_notebook(table):
     shown, board = table._repr_html_(), qttt.move(table, "xx-oo----")._repr_html_()
     assert "4,520 positions" in shown and "-0.730" in shown and shown.count("<tr>") < 10
-    assert board.count("<tr>") == 3 and "9.000 &#9733;" in board and "win in 1" in board
+    assert board.count("<tr>") == 3 and "9.000 \u2605" in board and "win in 1" in board

@@ -24,7 +24,8 @@ from qttt.arrays import Bools, Floats
 from qttt.game.board import EMPTY, LETTERS, SIDES, sides_to_move
 from qttt.game.keys import encode
 from qttt.table.origin import Origin, OtherReading
-from qttt.table.qtable import LARGEST, QTable
+from qttt.table.qtable import QTable
+from qttt.table.values import LARGEST
 
 
 def finished(table: DecodedTable, entries: Entries) -> DecodedTable:

@@ -12,7 +12,7 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.graph import OVER, Graph, Layer
-from qttt.table.qtable import Rows
+from qttt.table.values import Rows
 
 
 @dataclass(frozen=True)

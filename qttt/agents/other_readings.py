@@ -11,7 +11,7 @@ from qttt.game.board import SIDES
 from qttt.judge.audit import Audit
 from qttt.judge.losing_line import losing_line
 from qttt.table.origin import Origin
-from qttt.table.qtable import Rows
+from qttt.table.values import Rows
 from qttt.words import counted, listed
 
 

@@ -37,7 +37,8 @@ from qttt.formats.container import Container
 from qttt.game.board import EMPTY
 from qttt.progress import tell
 from qttt.table.origin import Origin, OtherReading
-from qttt.table.qtable import LARGEST, QTable, origin_of, rows_of
+from qttt.table.qtable import QTable, origin_of, rows_of
+from qttt.table.values import LARGEST
 
 OURS = Layout(
     marks=("X", "O", "-"),

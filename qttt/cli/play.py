@@ -12,13 +12,12 @@ from qttt.cli.sources import source_option
 from qttt.errors import InputError
 from qttt.game.board import EMPTY, LETTERS, SIDES, side_after, swapped
 from qttt.game.drawing import draw, draw_lettered
+from qttt.game.levels import LEVELS
 from qttt.game.notation import cell_name, cells_by_name
 from qttt.game.state import replay, to_states, winner
 from qttt.judge.answers import advice
-from qttt.judge.opponents import LEVELS
 from qttt.runs.play import Computer, player_for
 from qttt.sources.kinds import Source
-from qttt.table.abilities import SEARCH
 
 SIDE = click.Choice(list(SIDES), case_sensitive=False)
 
@@ -36,8 +35,7 @@ SIDE = click.Choice(list(SIDES), case_sensitive=False)
 @click.option(
     "--search",
     type=Count(),
-    help=f"With a network, look at up to N positions. "
-    f"At level best it is {SEARCH}, or for five-patterns a second's worth.",
+    help="With a network, look at up to N positions.  [default: at level best, a second's worth]",
 )
 @source_options
 def play(

@@ -5,12 +5,12 @@ from qttt.game.board import EMPTY, O, X
 from qttt.judge.audit import Audit
 from qttt.judge.match import play_match
 from qttt.progress import listening
-from qttt.table.player import Player, tabulate
+from qttt.table.qtable import BasePlayer
 
 STRENGTH_GAMES = 200
 
 
-def network_point(network: Player, games: int, winners: list[int]) -> Point:
+def network_point(network: BasePlayer, games: int, winners: list[int]) -> Point:
     """A network's strength now, beside `winners`: its latest self-play games by who won them."""
     point: Point = {"games": games}
     for name, winner in (("x_wins", X), ("draws", EMPTY), ("o_wins", O)):
@@ -22,13 +22,13 @@ def network_point(network: Player, games: int, winners: list[int]) -> Point:
             point[f"beats_{opponent}"] = tally.wins / tally.games
             point[f"loses_to_{opponent}"] = tally.losses / tally.games
         if network.board.is_small:
-            table = tabulate(network)
+            table = network.tabulate()
             point["optimal"] = 1 - Audit.of_table(table).count_wrong() / len(table)
     # Readers of the CSV count columns, so these stay last.
     return dict(sorted(point.items(), key=lambda item: item[0].endswith("counter")))
 
 
-def network_curve(network: Player, points: list[Point]) -> Curve:
+def network_curve(network: BasePlayer, points: list[Point]) -> Curve:
     strength = {
         "beats_random": "beats random",
         "beats_tactical": "beats tactical",

@@ -10,7 +10,8 @@ from qttt.judge.chances import against_random
 from qttt.judge.outcomes import oracle
 from qttt.learn.episodes import Memory
 from qttt.progress import listening
-from qttt.table.qtable import rounded, table_from_graph
+from qttt.table.qtable import table_from_graph
+from qttt.table.values import rounded
 
 
 class TableCurve:

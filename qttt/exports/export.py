@@ -12,8 +12,7 @@ from qttt.judge.answers import Answers, all_answers
 from qttt.judge.audit import Audit
 from qttt.judge.legend import legend
 from qttt.judge.outcomes import Oracle, oracle
-from qttt.table.player import Player, tabulate
-from qttt.table.qtable import QTable, provenance_of, rows_of
+from qttt.table.qtable import NETWORK, BasePlayer, QTable, rows_of
 
 OPENER_WINS = "On this board the opener can force a win, even against perfect play."
 
@@ -22,7 +21,7 @@ OPENER_WINS = "On this board the opener can force a win, even against perfect pl
 class Subject:
     """The player to export, and the words for the formats that people look at."""
 
-    player: Player
+    player: BasePlayer
     dialect: Dialect
     title: str  # names the source
     made: str  # how the table was made
@@ -31,7 +30,7 @@ class Subject:
 
     @cached_property
     def table(self) -> QTable:
-        return tabulate(self.player)
+        return self.player.tabulate()
 
     @cached_property
     def solved(self) -> Oracle:
@@ -46,7 +45,7 @@ class Subject:
 
     @cached_property
     def legend(self) -> str:
-        if provenance_of(self.table).is_network:
+        if self.table.info.get("method") == NETWORK:
             return "Values run from -1, a loss, to 1, a win."
         values = rows_of(self.table).on_graph(self.audit.graph)
         return legend(self.scale, self.audit.grades, values)

@@ -8,31 +8,27 @@ import numpy as np
 
 from qttt.exports.export import Export, Subject
 from qttt.exports.templating import html_page
+from qttt.game.levels import DECISIVE, LEVELS, NEARLY_EQUAL
 from qttt.game.notation import square_name
 from qttt.judge.choice import choose
-from qttt.judge.opponents import LEVELS
-from qttt.table.abilities import HasLineWeights
-from qttt.table.qtable import DECIMALS
+from qttt.table.values import DECIMALS
 
 NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven"}
 
 
 def write(subject: Subject, draft: Path) -> None:
-    from qttt.five.levels import DECISIVE, EASIER, NEARLY_EQUAL
-
     network, board = subject.player, subject.player.board
-    assert isinstance(network, HasLineWeights)
     data = {
         "squares": [square_name(cell, board) for cell in range(board.cells)],
         "opening": int(choose(network, np.zeros((1, board.cells), dtype=np.int8))[0]),
         "decimals": DECIMALS,
         "levels": list(LEVELS),
-        "easier": {name: asdict(level) for name, level in EASIER.items()},
+        "easier": {name: asdict(level) for name, level in LEVELS.items() if level.moves},
         "nearlyEqual": NEARLY_EQUAL,
         "decisive": DECISIVE,
         "weights": {
             name: b64encode(weights.astype("<f4").tobytes()).decode()
-            for name, weights in network.line_weights().items()
+            for name, weights in (network.line_weights() or {}).items()
         },
     }
     has_longer_lines = max(board.rows, board.cols) > board.win

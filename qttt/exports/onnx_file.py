@@ -16,12 +16,11 @@ OUTPUT = (
 
 
 def write(subject: Subject, draft: Path) -> None:
-    from qttt.five.network import LineNetwork
-    from qttt.neural.network import Network
+    from qttt.five.network import Network
     from qttt.neural.portable import onnx_bytes
 
     network, board = subject.player, subject.player.board
-    assert isinstance(network, Network | LineNetwork)
+    assert isinstance(network, Network)
     metadata = {"board": board.size, "win": str(board.win), "net": network.info["net"]}
     metadata |= {"input": INPUT, "output": OUTPUT, "qttt_version": __version__}
     draft.write_bytes(onnx_bytes(network, metadata))

@@ -13,12 +13,12 @@ from qttt.exports.templating import html_page
 from qttt.game.board import SIDES, Board, sides_to_move
 from qttt.game.graph import count_positions
 from qttt.game.keys import decode
+from qttt.game.levels import LEVELS
 from qttt.game.state import to_states
 from qttt.judge.answers import Answers
-from qttt.judge.choice import NO_MOVE
-from qttt.judge.opponents import LEVELS
 from qttt.judge.outcomes import Oracle, outcome_of
 from qttt.table.qtable import rows_of
+from qttt.table.values import NO_MOVE
 
 MAX_POSITIONS = 200_000  # about 7 MB
 # Of a move: its value, its outcome in words, its grade, and how many replies to it lose.
@@ -35,7 +35,7 @@ def write(subject: Subject, draft: Path) -> None:
         for state, cell, moves in _with_verdicts(answers, subject.solved)
     }
     data = {
-        "levels": LEVELS,
+        "levels": {name: level.random_share for name, level in LEVELS.items()},
         "seats": [subject.audit.has(side) for side in SIDES.values()],  # the opener's, the other's
         "verdicts": list(verdicts),
         "positions": positions,  # state -> the move or 0, then a verdict for each empty cell

@@ -8,7 +8,7 @@ from qttt.arrays import Bools
 from qttt.formats.fields import Column, picked
 from qttt.judge.answers import Answers
 from qttt.judge.outcomes import RESULT_OF_SIGN
-from qttt.table.qtable import top_valued
+from qttt.table.values import top_valued
 
 
 def cell_numbers(cells: int) -> list[str]:

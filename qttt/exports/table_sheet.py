@@ -8,7 +8,7 @@ from qttt.exports.export import Subject
 from qttt.game.board import Board
 from qttt.judge.answers import Answer
 from qttt.judge.outcomes import Outcome
-from qttt.table.qtable import column_names
+from qttt.table.values import column_names
 from qttt.words import listed
 
 NOTES = ("Move", "Outcome", "Ties", "Better", "Losing replies")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qttt.arrays import Bools, Ints
-from qttt.game.board import EMPTY, Board, other, sides_to_move
+from qttt.arrays import Ints
+from qttt.game.board import EMPTY, Board, sides_to_move
 
 # How a forced line ends, for the side to move there.
 OPEN, FULL, WINS, LOSES = range(4)  # a free choice; no cell left; a win at once; two threats
@@ -25,12 +25,6 @@ def after_moves(marks: Ints, rows: Ints, cells: Ints) -> Ints:
     return after
 
 
-def wins_and_threats(board: Board, marks: Ints) -> tuple[Bools, Bools]:
-    """Each (positions, cells): where the mover can complete a line, and where the opponent can."""
-    sides = sides_to_move(marks)
-    return board.winning_moves(marks, sides), board.winning_moves(marks, other(sides))
-
-
 def follow_forced(board: Board, marks: Ints) -> Forced:
     """Play every forced block in positions, (positions, cells), that nobody has won yet."""
     blocks, end = np.zeros((2, len(marks)), dtype=np.int64)
@@ -38,7 +32,7 @@ def follow_forced(board: Board, marks: Ints) -> Forced:
     live = np.arange(len(marks))  # the lines that go on
     while len(live):
         now = line.marks[live]
-        winning, threats = wins_and_threats(board, now)
+        winning, threats = board.wins_and_threats(now)
         wins, count = winning.any(axis=1), threats.sum(axis=1)
         full = (now != EMPTY).all(axis=1)
         line.end[live] = np.select([wins, count > 1, full], [WINS, LOSES, FULL], OPEN)

@@ -1,34 +1,65 @@
-"""A line network as a player. Its weights fit a board of any size with the same win length."""
+"""Networks as players, and the line network, whose weights fit a board of any size."""
 
-from functools import cached_property
+from abc import abstractmethod
 from pathlib import Path
 
 import numpy as np
 
 from qttt.arrays import Floats, Ints
+from qttt.checks import whole
 from qttt.five.line_net import Weights, move_values
+from qttt.five.search import Search, Searcher, TreeSearch
+from qttt.five.tree import Tree
 from qttt.game.board import EMPTY, Board, own_view, sides_to_move
+from qttt.game.rewards import DISCOUNT
 from qttt.parallel import keep_freed_memory
-from qttt.table.abilities import SEARCH
-from qttt.table.player import ask_everywhere
-from qttt.table.provenance import NETWORK, Info
-from qttt.table.qtable import QTable, rounded
-from qttt.table.traits import Traits
+from qttt.table.qtable import NETWORK, BasePlayer, QTable
+from qttt.table.values import rounded
 
 CELLS_A_BATCH = 1_800  # over all its positions: few enough for the features to stay in the cache
+USUAL_SEARCH = 600  # passes through a network for each move against a person: under a second
 
 
-class LineNetwork:
+class Network(BasePlayer):
     """Scores moves from -1 (a loss for the mover) to 1 (a win), with no search."""
 
-    _traits = Traits(noun="network", one_at_a_time=True, is_network=True)
-    usual_search = SEARCH
+    noun, is_network, is_symmetric = "network", True, True
+    discount = DISCOUNT  # by which its values shrink with each move, which a search must match
+    usual_search = USUAL_SEARCH
+    most_positions = 100_000  # for each move: its search has then about filled its memory
 
+    def __init__(self, board: Board, net: str) -> None:
+        super().__init__(board, {"method": NETWORK, "net": net})
+        self._table: QTable | None = None
+
+    @abstractmethod
+    def quick_score(self, marks: Ints) -> Floats:
+        """A quicker `score`, whose last decimal may differ."""
+
+    def score(self, marks: Ints) -> Floats:
+        return rounded(self.quick_score(marks))
+
+    def tabulate(self) -> QTable:
+        self._table = self._table or super().tabulate()
+        return self._table
+
+    def searching(self, positions: int) -> BasePlayer:
+        positions = whole("search", positions, 0, self.most_positions)
+        return Search(self, self.new_search, positions)
+
+    def at_its_best(self) -> BasePlayer:
+        return self.searching(self.usual_search)
+
+    def new_search(self) -> Searcher:
+        return TreeSearch(Tree(self.board, self.quick_score, self.discount))
+
+
+class LineNetwork(Network):
     def __init__(self, weights: Weights, board: Board, discount: float) -> None:
+        super().__init__(board, "q")
         keep_freed_memory()
-        self._weights, self.board, self.discount = weights, board, discount
+        self._weights, self.discount = weights, discount
         self._double = {name: each.astype(np.float64) for name, each in weights.items()}
-        self.info: Info = {"method": NETWORK, "net": "q"}
 
     @classmethod
     def of_five(cls, path: Path) -> "LineNetwork":
@@ -37,9 +68,6 @@ class LineNetwork:
             weights = dict(saved)
         discount = float(weights.pop("discount"))
         return cls(weights, Board(15, 15, 5), discount)
-
-    def __repr__(self) -> str:
-        return f"<q network on {self.board}>"
 
     def score(self, marks: Ints) -> Floats:
         """In single precision, rounding errors would choose among a line network's equal moves.
@@ -64,10 +92,3 @@ class LineNetwork:
     def on_board(self, board: Board) -> "LineNetwork":
         board.require_playable_size()
         return LineNetwork(self._weights, board, self.discount)
-
-    def tabulate(self) -> QTable:
-        return self._table
-
-    @cached_property
-    def _table(self) -> QTable:
-        return ask_everywhere(self, symmetric=True)

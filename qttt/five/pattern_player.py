@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
-from math import inf
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -12,15 +10,14 @@ from typing import Any
 import numpy as np
 
 from qttt.arrays import Floats, Ints
-from qttt.five.forced import wins_and_threats
+from qttt.five.network import Network
 from qttt.five.patterns import Table, evaluate
 from qttt.five.search import ESTIMATE, STEP, TIE_BREAK, Limits, Search
 from qttt.game.board import EMPTY, Board, sides_to_move
 from qttt.progress import tell
-from qttt.table.provenance import NETWORK, Info
-from qttt.table.qtable import rounded
-from qttt.table.traits import Traits
+from qttt.table.values import rounded
 
+THINKING = 1.0  # seconds for each move against a person
 WIDTH = 24  # moves of a position that are searched
 PLAYOUTS_A_STEP = 256  # between two looks at the clock, which is a few milliseconds
 # What one point of a move's score is worth, so that the easier levels are like those of `five`.
@@ -31,24 +28,21 @@ SURE = 0.95  # no mean is shown beyond this, which leaves room for wins that are
 RARE_GAP = 0.1  # below the best move, for one that was never tried; less as its visits come near
 
 
-class PatternTable:
+class PatternTable(Network):
     """Scores moves from -1 to 1 with no search, though it takes a win and blocks a four."""
 
-    _traits = Traits(noun="pattern table", one_at_a_time=True, is_network=True)
+    noun, is_symmetric, most_positions = "pattern table", False, 1_000_000
 
     def __init__(self, table: Table, board: Board) -> None:
-        self.table, self.board = table, board
-        self.info: Info = {"method": NETWORK, "net": "patterns"}
+        super().__init__(board, "patterns")
+        self.table = table
 
     @classmethod
     def open(cls, path: Path) -> "PatternTable":
         with np.load(path) as saved:
             return cls(dict(saved), Board(15, 15, 5))
 
-    def __repr__(self) -> str:
-        return f"<pattern table on {self.board}>"
-
-    def score(self, marks: Ints) -> Floats:
+    def quick_score(self, marks: Ints) -> Floats:
         rows = [_by_the_rules(self.board, row, self.first_sight(row)) for row in marks]
         return np.array(rows).reshape(marks.shape)
 
@@ -62,27 +56,11 @@ class PatternTable:
         board.require_playable_size()
         return PatternTable(self.table, board)
 
-    def searching(self, positions: int, seconds: float = inf) -> Search:
-        return PatternPlayer(self, positions, seconds)
+    def at_its_best(self) -> Search:
+        return Search(self, self.new_search, self.most_positions, THINKING)
 
-
-class PatternPlayer(Search):
-    """Searches each move afresh. If that shows a win or a loss, it tries to prove it."""
-
-    _traits = replace(PatternTable._traits, noun="searched pattern table")
-
-    def __init__(self, table: PatternTable, positions: int, seconds: float) -> None:
-        super().__init__(table, positions)
-        self._table, self._seconds = table, seconds
-
-    @cached_property
-    def _search(self) -> "PatternSearch":
-        return PatternSearch(self._table)
-
-    def _searched(self, marks: Ints) -> Floats:
-        search = self._search  # which may compile, and so comes before the clock is read
-        limits = Limits(monotonic() + self._seconds, self._positions)
-        return search.scores(marks, limits, prove=True)
+    def new_search(self) -> "PatternSearch":
+        return PatternSearch(self)
 
 
 class PatternSearch:
@@ -97,10 +75,13 @@ class PatternSearch:
         with _telling_of_a_compilation():
             self.run(np.zeros(table.board.cells, dtype=np.int8), Limits(positions=1))
 
+    def scores_afresh(self, marks: Ints, limits: Limits) -> Floats:
+        return self.scores(marks, limits, prove=True)
+
     def scores(self, marks: Ints, limits: Limits, *, prove: bool = False) -> Floats:
         """(cells,): from -1 to 1, with proved results at the two ends; NaN at occupied cells."""
         values = self._table.first_sight(marks)
-        wins, threats = wins_and_threats(self._board, marks[None])
+        wins, threats = self._board.wins_and_threats(marks[None])
         if wins.any() or threats.sum() > 1 or (threats.any() and not prove):
             return _by_the_rules(self._board, marks, values)
         root, moves = self.run(marks, limits, hurry=not prove)
@@ -124,7 +105,7 @@ class PatternSearch:
             self._nodes = np.empty(room, puct.NODE)  # which takes memory only as it is used
         nodes, side = self._nodes, int(sides_to_move(marks))
         kernel.set_root(self._state, self._board, marks)
-        blocks = np.flatnonzero(wins_and_threats(self._board, marks[None])[1])
+        blocks = np.flatnonzero(self._board.wins_and_threats(marks[None])[1])
         nodes[:2], used, left = 0, 1 + len(blocks), max(limits.positions, 2)
         if len(blocks):
             nodes[0]["first"], nodes[0]["count"], nodes[1]["cell"] = 1, 1, blocks[0]
@@ -155,7 +136,7 @@ def _values_of(moves: Any, first_sight: Floats, *, is_proof: bool) -> Floats:
 
 def _by_the_rules(board: Board, marks: Ints, values: Floats) -> Floats:
     """Give a win 1, and a move that leaves the opponent a win the value of a loss in two."""
-    wins, threats = (each[0] for each in wins_and_threats(board, marks[None]))
+    wins, threats = (each[0] for each in board.wins_and_threats(marks[None]))
     leaves_a_win = (threats.sum() > threats) & (marks == EMPTY)
     losses = STEP - 1 + TIE_BREAK * threats  # even when it is lost, it blocks
     return rounded(np.select([wins, leaves_a_win], [1, losses], values))

@@ -1,19 +1,18 @@
 """A network that looks ahead, as a player. `tree.py` has the search itself."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from math import inf
 from time import monotonic
+from typing import Protocol
 
 import numpy as np
 
 from qttt.arrays import Floats, Ints
-from qttt.five.forced import wins_and_threats
 from qttt.five.tree import LEAVES, PROVED, Node, Tree
-from qttt.game.rewards import DISCOUNT
-from qttt.table.abilities import Searchable
-from qttt.table.player import Player
-from qttt.table.qtable import rounded
-from qttt.table.traits import Traits
+from qttt.table.qtable import BasePlayer
+from qttt.table.values import rounded
 
 # A proved win scores 1, less STEP for each further move, and a proved loss the opposite. No
 # estimate is beyond ESTIMATE.
@@ -40,55 +39,66 @@ class Limits:
         return min(self.memory - taken, TREE_BYTES)
 
 
-class Search:
-    """Asks the network about up to `positions` positions for each move, starting afresh."""
+class Searcher(Protocol):
+    """A search with its memory. `scores` are (cells,), from -1 to 1, and NaN at occupied cells."""
 
-    _traits = Traits(noun="searched network", one_at_a_time=True, is_network=True)
+    def scores(self, marks: Ints, limits: Limits) -> Floats:
+        """For the next move of a game. It stops as soon as the move to play is certain."""
 
-    def __init__(self, network: Player, positions: int) -> None:
-        self._network, self._positions = network, positions
-        self.board = network.board
-        self.info = {**network.info, "search": positions}
+    def scores_afresh(self, marks: Ints, limits: Limits) -> Floats:
+        """Whatever was searched before, and with proved results at the two ends of the scale."""
 
-    def __repr__(self) -> str:
-        return f"<{repr(self._network)[1:-1]}, searching {self._positions:,} positions>"
+
+class Search(BasePlayer):
+    """A network that looks at up to so many positions for each move, for up to so long."""
+
+    is_network = is_search = True
+
+    def __init__(
+        self, network: BasePlayer, new: Callable[[], Searcher], positions: int, seconds: float = inf
+    ) -> None:
+        super().__init__(network.board, {**network.info, "search": positions})
+        self.noun, self._searcher = f"searched {network.noun}", cache(new)
+        self._positions, self._seconds = positions, seconds
 
     def score(self, marks: Ints) -> Floats:
-        return np.array([self._searched(position) for position in marks]).reshape(marks.shape)
+        searcher = self._searcher()  # which may compile, and so comes before the clock is read
+        rows = [
+            searcher.scores_afresh(row, Limits(monotonic() + self._seconds, self._positions))
+            for row in marks
+        ]
+        return np.array(rows).reshape(marks.shape)
 
     def proved(self, values: Floats) -> Ints:
         moves = np.sign(values) * (1 + np.rint((1 - abs(values)) / STEP))
         return np.where(abs(values) > ESTIMATE + STEP, moves, 0).astype(int)
 
     def best_cells(self, marks: Ints) -> Ints:
-        """A single threat is blocked whatever a search finds, so it needs none."""
-        wins, threats = wins_and_threats(self.board, marks)
-        cells = np.argmax(threats, axis=1)
-        is_free = wins.any(axis=1) | (threats.sum(axis=1) != 1)
-        cells[is_free] = np.nanargmax(self.score(marks[is_free]), axis=1)
+        """Where the rules leave one move, it needs no search."""
+        urgent = self.board.urgent_moves(marks)
+        cells, is_free = urgent.argmax(axis=1), urgent.sum(axis=1) > 1
+        cells[is_free] = super().best_cells(marks[is_free])
         return np.asarray(cells)
 
-    def _searched(self, marks: Ints) -> Floats:
-        tree = tree_for(self._network)
+
+@dataclass
+class TreeSearch:
+    """A Searcher that keeps its tree from one move of a game to the next."""
+
+    tree: Tree
+
+    def scores_afresh(self, marks: Ints, limits: Limits) -> Floats:
+        tree = self.tree.emptied()
         root = tree.root_at(marks)
-        while not root.is_solved and (left := self._positions - max(1, len(tree))) > 0:
-            tree.grow(root, min(LEAVES, left))
+        while not root.is_solved and (left := limits.positions - max(1, len(tree))) > 0:
+            tree.grow(root, int(min(LEAVES, left)))
         return scores_at(tree, root)
 
-
-class ClockedSearch:
-    """Searches until a deadline, and keeps its tree from one move of a game to the next."""
-
-    def __init__(self, network: Player) -> None:
-        self.tree = tree_for(network)
-
     def scores(self, marks: Ints, limits: Limits) -> Floats:
-        """`scores_at` one position, (cells,)."""
         tree, leaves, started = self.tree, 1, monotonic()
         root = tree.root_at(marks)
-        fit = limits.for_a_tree(PROCESS_BYTES) // (
-            NODE_BYTES + NODE_BYTES_A_CELL * tree.board.cells
-        )
+        node_bytes = NODE_BYTES + NODE_BYTES_A_CELL * tree.board.cells
+        fit = limits.for_a_tree(PROCESS_BYTES) // node_bytes
         most = min(fit, len(tree) - 1 + limits.positions)  # the root is one of them
         while not root.is_solved and not root.has_one_choice and len(tree) < most:
             now = monotonic()
@@ -97,12 +107,6 @@ class ClockedSearch:
             tree.grow(root, int(min(leaves, most - len(tree))))
             leaves, started = min(2 * leaves, LEAVES), now  # a slow network is found out in time
         return scores_at(tree, root)
-
-
-def tree_for(network: Player) -> Tree:
-    if isinstance(network, Searchable):
-        return Tree(network.board, network.quick_score, network.discount)
-    return Tree(network.board, network.score, DISCOUNT)
 
 
 def scores_at(tree: Tree, root: Node) -> Floats:
@@ -135,7 +139,7 @@ def _resist(tree: Tree, root: Node, scores: Floats, delays: Floats) -> None:
     `delays`, (moves,), is how many moves follow each one that is proved to lose, else -1. The
     best is the slowest, then a block, then the network's favourite.
     """
-    is_block = wins_and_threats(tree.board, root.marks[None])[1][0, root.cells]
+    is_block = tree.board.wins_and_threats(root.marks[None])[1][0, root.cells]
     slowest = delays == delays.max()
     best = np.argmax(slowest & is_block if (slowest & is_block).any() else slowest)
     highest = scores.max()

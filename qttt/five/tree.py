@@ -10,7 +10,7 @@ from math import log, sqrt
 import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
-from qttt.five.forced import FULL, LOSES, OPEN, WINS, after_moves, follow_forced, wins_and_threats
+from qttt.five.forced import FULL, LOSES, OPEN, WINS, after_moves, follow_forced
 from qttt.game.board import EMPTY, Board
 
 LEAVES = 16  # that go through the network together
@@ -94,13 +94,16 @@ class Tree:
     def __len__(self) -> int:
         return len(self._nodes)
 
+    def emptied(self) -> "Tree":
+        return Tree(self.board, self._score, self.discount)
+
     def root_at(self, marks: Ints) -> Node:
         """Search from this position, (cells,), and keep only what can follow from it."""
         played = marks != EMPTY
         held = marks[played].tobytes()
         nodes = self._nodes.items()
         self._nodes = {key: node for key, node in nodes if node.marks[played].tobytes() == held}
-        wins, threats = wins_and_threats(self.board, marks[None])
+        wins, threats = self.board.wins_and_threats(marks[None])
         if wins.any() or threats.any():
             return self._forced_root(marks, wins[0], threats[0])
         self._add_nodes(marks[None])

@@ -13,7 +13,8 @@ from qttt.formats.fields import lines, numbers, picked
 from qttt.game.board import EMPTY, Board
 from qttt.parallel import in_order
 from qttt.progress import chunks
-from qttt.table.qtable import DECIMALS, QTable, column_names, rows_of
+from qttt.table.qtable import QTable, rows_of
+from qttt.table.values import DECIMALS, column_names
 
 
 def write_csv(table: QTable, rows: Ints, path: Path, style: "Style") -> None:

@@ -9,8 +9,7 @@ from qttt.checks import named
 from qttt.errors import FileError, readable
 from qttt.game.board import Board
 from qttt.table.header import board_from, header_of
-from qttt.table.provenance import Info
-from qttt.table.qtable import QTable
+from qttt.table.qtable import Info, QTable
 from qttt.version import __version__
 
 INFO_NAME = "q-table-info.json"

@@ -12,7 +12,7 @@ from qttt.game.board import Board
 from qttt.game.state import to_marks
 
 COLUMNS = "episode,side,state,move,alpha,gamma,reward,next_state,next_max,old,new"
-DECIMALS = 12
+TRACE_DECIMALS = 12
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def tracing(path: Path, board: Board, dialect: Dialect, drafts: Drafts) -> Itera
 
     def write(episode: int, move: Any, *numbers: float) -> None:
         side = "xo"[(board.cells - move.state.count("-")) % 2]
-        alpha, gamma, reward, *values = (f"{number:z.{DECIMALS}f}" for number in numbers)
+        alpha, gamma, reward, *values = (f"{number:z.{TRACE_DECIMALS}f}" for number in numbers)
         file.write(
             f"{episode},{side},{spelled(move.state)},{move.cell + 1},{alpha},{gamma},{reward},"
             f"{spelled(move.next_state)},{','.join(values)}\n".translate(spelling)

@@ -67,11 +67,12 @@ class Board:
     def cells(self) -> int:
         return self.rows * self.cols
 
-    # The size policies. Each names one reason, so that changing one leaves the others alone.
-
     @property
     def is_tiny(self) -> bool:
-        """A small dense network can learn every position, in under a minute."""
+        """It has a few thousand positions at most.
+
+        So a small dense network can learn them all, and keeping a copy of them costs nothing.
+        """
         return self.cells <= TINY_CELLS
 
     @property
@@ -155,6 +156,16 @@ class Board:
         in_such_a_line = np.zeros(marks.shape, dtype=bool)
         in_such_a_line[position[:, None], self.lines[line]] = True
         return np.asarray(in_such_a_line & (marks == EMPTY))
+
+    def wins_and_threats(self, marks: Ints) -> tuple[Bools, Bools]:
+        """Each (positions, cells): where the mover can complete a line, and where the other can."""
+        sides = sides_to_move(marks)
+        return self.winning_moves(marks, sides), self.winning_moves(marks, other(sides))
+
+    def urgent_moves(self, marks: Ints) -> Bools:
+        """(positions, cells): the winning moves, or else the blocks, or else all legal moves."""
+        urgency = np.select([*self.wins_and_threats(marks), marks == EMPTY], [3, 2, 1], 0)
+        return np.asarray(urgency == urgency.max(axis=1, keepdims=True))
 
     def in_play(self, marks: Ints) -> Bools:
         """(positions,): whether a game can reach the position and still go on."""

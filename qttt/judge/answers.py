@@ -11,7 +11,6 @@ from qttt.game.state import to_states
 from qttt.judge.choice import choose
 from qttt.judge.outcomes import UNKNOWN, Oracle, Outcome, outcome_of
 from qttt.progress import chunks
-from qttt.table.notebook import position_html
 from qttt.table.qtable import QTable, rows_of
 from qttt.words import listed
 
@@ -41,8 +40,15 @@ class Answer:
         return known.moves_left if (known := self.outcomes.get(self.move)) else None
 
     def _repr_html_(self) -> str:
-        caption = f"{self.turn.upper()} to move: {advice(self)}"
-        return position_html(caption, self.state, self._cols, self.values, self.move)
+        import pandas as pd
+
+        squares = [letter.upper() for letter in self.state.replace("-", " ")]
+        for cell, value in self.values.items():
+            squares[cell - 1] = f"{cell}: {value:.3f}" + " \u2605" * (cell == self.move)
+        board = pd.DataFrame(np.reshape(squares, (-1, self._cols))).to_html(
+            header=False, index=False
+        )
+        return f"<p>{self.turn.upper()} to move: {advice(self)}</p>{board}"
 
 
 def advice(answer: Answer, name: Callable[[int], str] = str) -> str:

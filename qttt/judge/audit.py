@@ -10,7 +10,8 @@ from qttt.game.graph import Graph
 from qttt.judge.chances import best_traps
 from qttt.judge.outcomes import Oracle, oracle
 from qttt.judge.solver import solve
-from qttt.table.qtable import QTable, provenance_of, rounded, rows_of, top_valued
+from qttt.table.qtable import QTable, rows_of
+from qttt.table.values import rounded, top_valued
 
 
 class Audit:
@@ -27,7 +28,7 @@ class Audit:
     def of_table(cls, table: QTable, solved: Oracle | None = None) -> "Audit":
         solved = solved or oracle(table.board)
         audit = cls(solved.graph, solved.by_layer, rows_of(table).on_graph(solved.graph))
-        audit.takes_first = provenance_of(table).is_asked
+        audit.takes_first = "asked" in table.info
         return audit
 
     @classmethod

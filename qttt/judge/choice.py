@@ -10,22 +10,19 @@ from qttt.game.board import LETTERS, SIDES, sides_to_move
 from qttt.game.keys import encode
 from qttt.game.state import to_states
 from qttt.judge.audit import Audit
-from qttt.table.abilities import Searching
-from qttt.table.player import Player, scores, tabulate
-from qttt.table.qtable import QTable, top_valued
-from qttt.table.traits import traits_of
+from qttt.table.qtable import BasePlayer, QTable
+from qttt.table.values import NO_MOVE, first_top
 
-NO_MOVE = -1  # where the player has no value
 _cells_by_key: WeakKeyDictionary[QTable, Ints] = WeakKeyDictionary()
 
 
-def settled(player: Player) -> Player:
+def settled(player: BasePlayer) -> BasePlayer:
     """The player to `choose` with. On a small board that is its table, which breaks ties."""
-    is_live = isinstance(player, Searching) or traits_of(player).is_asked
-    return tabulate(player) if player.board.is_small and not is_live else player
+    is_live = player.is_search or player.is_code
+    return player.tabulate() if player.board.is_small and not is_live else player
 
 
-def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
+def choose(player: BasePlayer, marks: Ints, values: Floats | None = None) -> Ints:
     """(positions,): the cell to play, or NO_MOVE. Pass the player's `values` if they are at hand.
 
     A small table breaks ties as `Audit.moves` says. Any other player takes the first cell. A
@@ -35,25 +32,21 @@ def choose(player: Player, marks: Ints, values: Floats | None = None) -> Ints:
         if player not in _cells_by_key:
             _cells_by_key[player] = _all_cells(player)
         return _cells_by_key[player].take(encode(marks))
-    if values is None and isinstance(player, Searching):
-        cells = player.best_cells(marks)
-    else:
-        top = top_valued(scores(player, marks) if values is None else values)
-        cells = np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
-    if traits_of(player).is_network and player.board.is_roomy:
+    cells = player.best_cells(marks) if values is None else first_top(values)
+    if player.is_network and player.board.is_roomy:
         cells[~marks.any(axis=1)] = player.board.centre
     return cells
 
 
-def has_no_answer(player: Player) -> str:
-    noun = traits_of(player).noun
+def has_no_answer(player: BasePlayer) -> str:
+    noun = player.noun
     return "the table has no row" if noun == "table" else f"the {noun} has no answer"
 
 
-def no_values(player: Player, marks: Ints) -> InputError:
+def no_values(player: BasePlayer, marks: Ints) -> InputError:
     """The error for one position, (cells,), in which there is NO_MOVE."""
     side = LETTERS[sides_to_move(marks)].upper()
-    noun, where = traits_of(player).noun, f"{to_states(marks[None])[0]} ({side} to move)"
+    noun, where = player.noun, f"{to_states(marks[None])[0]} ({side} to move)"
     if noun != "table":
         return InputError(f"{has_no_answer(player)} for {where}")
     advice = "`qttt generate` writes complete tables for both sides"

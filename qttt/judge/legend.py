@@ -7,7 +7,7 @@ import numpy as np
 from qttt.arrays import Floats, Ints
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.judge.solver import decisive_grade
-from qttt.table.qtable import DECIMALS, rounded
+from qttt.table.values import DECIMALS, rounded
 
 
 def legend(

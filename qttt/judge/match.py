@@ -10,17 +10,16 @@ from qttt.errors import warn
 from qttt.game.board import EMPTY, Board, O, X, other
 from qttt.game.rollout import Mover, pick_any, play_games
 from qttt.game.state import to_states
-from qttt.judge.choice import NO_MOVE, choose, has_no_answer, no_values, settled
+from qttt.judge.choice import choose, has_no_answer, no_values, settled
 from qttt.judge.opponents import BUILT_IN
 from qttt.progress import chunks
-from qttt.table.player import Player, scores
-from qttt.table.qtable import top_valued
-from qttt.table.traits import traits_of
+from qttt.table.qtable import BasePlayer
+from qttt.table.values import NO_MOVE, top_valued
 
 MAX_GAMES = 1_000_000
 FEW_GAMES = 20  # with fewer distinct games than this, varying the ties was not enough
 COUNTS = ("wins", "draws", "losses")
-Entrant = Player | str  # a table or network, or the name of a built-in player
+Entrant = BasePlayer | str  # a table or network, or the name of a built-in player
 
 
 @dataclass(frozen=True)
@@ -97,16 +96,16 @@ def play_match(board: Board, first: Entrant, second: Entrant, games: int, seed: 
     return match
 
 
-def _mover(player: Player, rng: np.random.Generator, *, vary_ties: bool) -> Mover:
+def _mover(player: BasePlayer, rng: np.random.Generator, *, vary_ties: bool) -> Mover:
     """Plays what `qttt move` plays or, with `vary_ties`, any top-valued move."""
     warned = False
 
     def move(marks: Ints) -> Ints:
         nonlocal warned
-        values = scores(player, marks)
+        values = player.score(marks)
         cells = choose(player, marks, values)
         gaps = np.flatnonzero(cells == NO_MOVE)
-        if len(gaps) and not traits_of(player).guesses:
+        if len(gaps) and not player.guesses:
             raise no_values(player, marks[gaps[0]])
         if len(gaps) and not warned:
             warned = True

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qttt.arrays import Bools, Ints
+from qttt.arrays import Ints
 from qttt.game.board import EMPTY, Board, other, sides_to_move
 from qttt.game.rollout import Mover, pick_any
 from qttt.judge.outcomes import oracle
 
-LEVELS = {"easy": 0.7, "medium": 0.25, "best": 0.0}  # the share of random moves against a person
 # To `counter`, a line is worth this many times more with each mark, and blocking one is worth
 # this share of extending one as long.
 GROWTH, DEFENCE = 12.0, 0.4
@@ -22,16 +21,7 @@ def random(board: Board, rng: np.random.Generator) -> Mover:
 
 def tactical(board: Board, rng: np.random.Generator) -> Mover:
     """Wins at once if it can, else blocks, else plays at random."""
-    return lambda marks: pick_any(_urgent(board, marks), rng)
-
-
-def _urgent(board: Board, marks: Ints) -> Bools:
-    """(games, cells): the winning moves, else the blocks, else all the legal moves."""
-    side = int(sides_to_move(marks)[0])
-    allowed: Bools = marks == EMPTY
-    for urgent in (board.winning_moves(marks, other(side)), board.winning_moves(marks, side)):
-        allowed = np.where(urgent.any(axis=1, keepdims=True), urgent, allowed)
-    return allowed
+    return lambda marks: pick_any(board.urgent_moves(marks), rng)
 
 
 def counter(board: Board, rng: np.random.Generator) -> Mover:
@@ -43,7 +33,7 @@ def counter(board: Board, rng: np.random.Generator) -> Mover:
         side = int(sides_to_move(marks)[0])
         own, theirs = ((marks == s) @ belongs.T for s in (side, other(side)))  # (games, lines)
         lines = (theirs == 0) * GROWTH**own + (own == 0) * DEFENCE * GROWTH**theirs
-        worth = np.where(_urgent(board, marks), lines @ belongs, -1)
+        worth = np.where(board.urgent_moves(marks), lines @ belongs, -1)
         return pick_any(np.isclose(worth, worth.max(axis=1, keepdims=True)), rng)
 
     return move

@@ -15,7 +15,7 @@ from qttt.judge.side_report import as_far_as_asked, as_sampled, side_report
 from qttt.parallel import in_order
 from qttt.progress import track
 from qttt.table.origin import OUR_NAMES
-from qttt.table.qtable import QTable, origin_of, provenance_of
+from qttt.table.qtable import QTable, origin_of
 
 EXAMPLES = 3
 SETTLE_TIES = (
@@ -79,7 +79,7 @@ def _side_reports(table: QTable, audit: Audit, diagnosis: Diagnosis) -> dict[int
     each = map if table.board.is_small else in_order
     played = each(lambda side: side_report(audit, side, diagnosis.worths[side]), sides)
     reports = dict(zip(track(sides, "Playing every game"), played, strict=True))
-    if provenance_of(table).is_sampled:
+    if "samples" in table.info:
         reports = {side: as_sampled(reports[side], table, audit, side) for side in sides}
     if (origin := origin_of(table)) and len(origin.unasked):
         reports = {s: as_far_as_asked(reports[s], audit, s, origin.unasked) for s in sides}

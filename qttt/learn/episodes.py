@@ -14,7 +14,7 @@ import numpy as np
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.board import Board
 from qttt.game.graph import Graph
-from qttt.table.qtable import top_valued
+from qttt.table.values import top_valued
 
 MAX_EPISODES = 10**15  # counts are summed as floats, which are exact up to 9 * 10**15
 

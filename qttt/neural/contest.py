@@ -3,8 +3,7 @@
 import numpy as np
 
 from qttt.arrays import Ints
-from qttt.five.forced import wins_and_threats
-from qttt.game.board import EMPTY, O, X
+from qttt.game.board import O, X
 from qttt.game.rollout import Mover, pick_any, play_games
 from qttt.neural.learner import Learner
 
@@ -41,10 +40,4 @@ def _greedy(learner: Learner) -> Mover:
 
 def _careless(learner: Learner) -> Mover:
     rng = np.random.default_rng(0)
-
-    def move(marks: Ints) -> Ints:
-        wins, threats = wins_and_threats(learner.board, marks)
-        urgency = np.select([wins, threats, marks == EMPTY], [3, 2, 1], 0)
-        return pick_any(urgency == urgency.max(axis=1, keepdims=True), rng)
-
-    return move
+    return lambda marks: pick_any(learner.board.urgent_moves(marks), rng)

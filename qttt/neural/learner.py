@@ -16,7 +16,7 @@ from qttt.game.rollout import Games, pick_any, play_games
 from qttt.neural.orthogonal import orthogonal_step
 from qttt.neural.replay import Replay
 from qttt.parallel import keep_freed_memory
-from qttt.table.qtable import top_valued
+from qttt.table.values import top_valued
 
 Loss = Callable[[Tensor, Tensor], Tensor]  # from outputs and targets, the sum of the errors
 # The cells, over all its positions, that go through a model together: on a CPU, few enough for the

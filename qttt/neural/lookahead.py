@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
-from qttt.five.forced import FULL, OPEN, WINS, after_moves, follow_forced, wins_and_threats
+from qttt.five.forced import FULL, OPEN, WINS, after_moves, follow_forced
 from qttt.game.board import EMPTY, Board
 from qttt.game.rollout import Games
 from qttt.neural.hyperparameters import Hyperparameters
@@ -50,7 +50,7 @@ class Lookahead:
         """Every position of the games, and its targets. Both are (positions, cells)."""
         marks, played = games.decisions()
         targets, depths = self.targets(marks), np.count_nonzero(marks, axis=1)
-        wins, threats = wins_and_threats(self.board, marks)
+        wins, threats = self.board.wins_and_threats(marks)
         is_free = np.asarray(~(wins | threats).any(axis=1))
         # Where the rules force a move, the network's values for the others count for nothing.
         estimates = np.where(is_free[:, None], self._values(marks), np.nan)
@@ -67,7 +67,7 @@ class Lookahead:
         return _memoised(self.predict, self._known_values, marks)
 
     def _search(self, marks: Ints) -> Floats:
-        wins, threats = wins_and_threats(self.board, marks)
+        wins, threats = self.board.wins_and_threats(marks)
         targets = np.where(wins, 1.0, np.nan)
         rows, cells = np.nonzero(self._searched(marks, threats) & ~wins)
         line = follow_forced(self.board, after_moves(marks, rows, cells))

@@ -6,9 +6,9 @@ import warnings
 import torch
 from torch import Tensor, nn
 
-from qttt.five.network import LineNetwork
+from qttt.five.network import Network
 from qttt.neural.learner import Learner
-from qttt.neural.network import Network, learner_of
+from qttt.neural.network import learner_of
 
 OCCUPIED = -2.0
 # The lowest versions reach the most runtimes. torch writes no operator set below 18, and
@@ -27,7 +27,7 @@ class Exported(nn.Module):
         return torch.where(position == 0, self.move_values(position), OCCUPIED)
 
 
-def onnx_bytes(network: Network | LineNetwork, metadata: dict[str, str]) -> bytes:
+def onnx_bytes(network: Network, metadata: dict[str, str]) -> bytes:
     example = torch.zeros(2, network.board.cells)
     logger = logging.getLogger("torch.onnx")
     level = logger.level

@@ -15,9 +15,7 @@ from qttt.runs.methods import how_made, how_read, scale_of
 from qttt.sources.kinds import FIVE, FIVE_PATTERNS, Command, Source, is_path, is_shipped, name_of
 from qttt.sources.open import open_sources
 from qttt.sources.paths import paths_of
-from qttt.table.abilities import HasLineWeights, Searchable
-from qttt.table.player import Player, tabulate
-from qttt.table.traits import traits_of
+from qttt.table.qtable import BasePlayer
 from qttt.words import listed
 
 
@@ -37,7 +35,7 @@ def export(
     player = open_sources([source], **reading)
     form, board = form_for(name, player), player.board
     _require_fit(form, player, dialect)
-    player = player if form.of_network else tabulate(player)
+    player = player if form.of_network else player.tabulate()
     title = _title_of(source, files)
     subject = Subject(
         player,
@@ -64,14 +62,14 @@ def _title_of(source: Source, files: list[Path]) -> str:
     )
 
 
-def form_for(name: str, player: Player) -> Export:
+def form_for(name: str, player: BasePlayer) -> Export:
     form: Export = EXPORTS[one_of("format", name, EXPORTS)]
-    if form.for_line_network and isinstance(player, HasLineWeights) and not player.board.is_tiny:
+    if form.for_line_network and player.line_weights() and not player.board.is_tiny:
         return form.for_line_network
     return form
 
 
-def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
+def _require_fit(form: Export, player: BasePlayer, dialect: str | None) -> None:
     """Refuse, before the table is read, an export that cannot be made."""
     if player.info.get("net") == "patterns":
         raise InputError(f"{FIVE_PATTERNS} cannot be exported; use {FIVE}, which can")
@@ -80,13 +78,13 @@ def _require_fit(form: Export, player: Player, dialect: str | None) -> None:
         raise InputError(f"{named('dialect')} applies to {takers}, not to {form.name}")
     if dialect is not None:
         one_of("dialect", dialect, form.dialects)
-    if form.for_line_network and traits_of(player).is_network and not player.board.fits_table:
+    if form.for_line_network and player.is_network and not player.board.fits_table:
         raise InputError(f"on {player.board.size}, a page can run only a q network, with no search")
     if not form.of_network:
         player.board.require_table_size()
-    elif not isinstance(player, Searchable):
+    elif player.is_search or not player.is_network:
         raise InputError(
-            f"{form.name} holds a network, not a {traits_of(player).noun}; `qttt train` makes one"
+            f"{form.name} holds a network, not a {player.noun}; `qttt train` makes one"
         )
     if problem := form.limit(player.board):
         raise InputError(

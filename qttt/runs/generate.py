@@ -24,7 +24,8 @@ from qttt.judge.solver import fixed_point
 from qttt.learn.episodes import Memory
 from qttt.learn.method import Method, Settings
 from qttt.runs.methods import METHODS, chosen, not_for
-from qttt.table.qtable import QTable, rounded, table_from_graph
+from qttt.table.qtable import QTable, table_from_graph
+from qttt.table.values import rounded
 from qttt.words import counted
 
 LEAST_REWARD = 1e-4  # which still shows in six decimals after 16 moves at the usual discount

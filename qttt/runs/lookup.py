@@ -13,12 +13,11 @@ from qttt.errors import InputError
 from qttt.game.board import EMPTY, SIDES, sides_to_move
 from qttt.game.state import as_x_opened, plain_marks, plain_state, to_marks, to_states, why_no_move
 from qttt.judge.answers import Answer, Answers
-from qttt.judge.choice import NO_MOVE, choose, no_values, settled
+from qttt.judge.choice import choose, no_values, settled
 from qttt.judge.outcomes import UNKNOWN, grades_from_values, oracle, proved_grades
 from qttt.runs.methods import telling_scale
-from qttt.table.abilities import Searching
-from qttt.table.player import Player, scores
-from qttt.table.traits import traits_of
+from qttt.table.qtable import BasePlayer
+from qttt.table.values import NO_MOVE
 
 Turn = str | Sequence[str | None] | None  # the side to move, for all the states or for each
 
@@ -34,9 +33,9 @@ class Batch:
 
 
 class Lookup:
-    def __init__(self, player: Player) -> None:
+    def __init__(self, player: BasePlayer) -> None:
         self.player, self.board = settled(player), player.board
-        self.at_once = 1 if traits_of(self.player).one_at_a_time else sys.maxsize
+        self.at_once = 1 if self.player.is_network else sys.maxsize
 
     def answer(self, state: str, turn: str | None = None) -> Answer:
         turn = None if turn is None else one_of("turn", turn, SIDES)
@@ -65,7 +64,7 @@ class Lookup:
         found: dict[int, Answer] = {}
         for rows in self._sound_rows(batch):
             marks, turns = batch.marks[rows], batch.turns[rows]
-            values = scores(self.player, marks)
+            values = self.player.score(marks)
             cells = self._choose(batch, rows, values)
             turns = np.where(turns == EMPTY, sides_to_move(marks), turns)
             answers = Answers(batch.typed[rows], turns, cells, values, self._grades(marks, values))
@@ -98,7 +97,7 @@ class Lookup:
     def _grades(self, marks: Ints, values: Floats) -> Ints:
         if self.board.is_small:
             return oracle(self.board).grades(marks)
-        if isinstance(self.player, Searching):
+        if self.player.is_search:
             return proved_grades(self.player.proved(values))
         if scale := telling_scale(self.board, self.player.info):
             return grades_from_values(scale, marks, values)

@@ -13,7 +13,6 @@ from qttt.judge.opponents import BUILT_IN
 from qttt.sources.kinds import SHIPPED, Source, is_path, is_shipped, name_of, options_for
 from qttt.sources.networks import with_search
 from qttt.sources.open import open_sources
-from qttt.table.abilities import Searchable, SearchesItself
 
 # A file or a folder with one of these names is played in place of the built-in player.
 YIELDING = ("counter",)
@@ -49,7 +48,7 @@ def _entrant(source: Source, among: list[Source], reading: dict[str, Any]) -> En
 
 
 def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:
-    networks = [isinstance(entrant, Searchable | SearchesItself) for entrant in entrants]
+    networks = [not isinstance(e, str) and e.is_network and not e.is_search for e in entrants]
     if not isinstance(search, list | tuple):
         search = [search if is_one or not any(networks) else None for is_one in networks]  # type: ignore[misc]
     if len(search) != len(entrants):

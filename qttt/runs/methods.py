@@ -11,9 +11,7 @@ from qttt.judge.solver import fixed_point
 from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
-from qttt.table.player import Player
-from qttt.table.provenance import Info, Provenance
-from qttt.table.qtable import QTable, origin_of
+from qttt.table.qtable import NETWORK, BasePlayer, Info, QTable, origin_of
 from qttt.words import counted, listed
 
 
@@ -76,14 +74,13 @@ def telling_scale(board: Board, info: Info) -> Rewards | None:
     return None
 
 
-def how_made(player: Player) -> str:
+def how_made(player: BasePlayer) -> str:
     board, info = player.board, player.info
-    provenance = Provenance.of(info)
-    if provenance.is_network:
+    if info.get("method") == NETWORK:
         return f"Scored by the {info.get('net')} network."
-    if provenance.is_asked:
+    if "asked" in info:
         return f"The answers of a {info.get('method')}."
-    if provenance.is_foreign:
+    if "layout" in info:
         return "Made by another program."
     if not (found := recorded(board, info)):
         return "Its source does not say how it was made."
@@ -98,7 +95,7 @@ def how_made(player: Player) -> str:
     )
 
 
-def how_read(player: Player) -> str:
+def how_read(player: BasePlayer) -> str:
     origin = origin_of(player) if isinstance(player, QTable) else None
     if not origin or not origin.in_words:
         return ""

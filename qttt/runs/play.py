@@ -9,29 +9,27 @@ from qttt.checks import named
 from qttt.errors import InputError
 from qttt.formats.folder import has_tables
 from qttt.game.board import SIDES, Board, O, X
-from qttt.game.state import to_marks
+from qttt.game.levels import LEVELS, among_the_best, odds_of_moves
+from qttt.game.state import as_x_opened, to_marks
 from qttt.judge.answers import Answer
 from qttt.judge.choice import has_no_answer
-from qttt.judge.opponents import LEVELS
 from qttt.progress import tell
 from qttt.runs.generate import generate
 from qttt.runs.lookup import Lookup
 from qttt.sources.kinds import Source
-from qttt.sources.networks import with_search, with_usual_search
+from qttt.sources.networks import with_search
 from qttt.sources.open import open_sources
-from qttt.table.player import Player
-from qttt.table.qtable import QTable, rows_of
-from qttt.table.traits import traits_of
+from qttt.table.qtable import BasePlayer, QTable, rows_of
 
 
 class Computer:
-    def __init__(self, player: Player, level: str, search: int | None, *, opens: bool) -> None:
+    def __init__(self, player: BasePlayer, level: str, search: int | None, *, opens: bool) -> None:
         is_usual = search is None and level == "best"
-        self.lookup = Lookup(with_usual_search(player) if is_usual else with_search(player, search))
+        self.lookup = Lookup(player.at_its_best() if is_usual else with_search(player, search))
         self.board = player.board
         self._level, self._rng = level, np.random.default_rng()
-        has_own_levels = traits_of(player).is_network and self.board.is_roomy
-        self._randomness = 0 if has_own_levels else LEVELS[level]
+        has_own_levels = player.is_network and self.board.is_roomy
+        self._randomness = 0 if has_own_levels else LEVELS[level].random_share
         self.gap = f"{has_no_answer(player)} for this position"
         table = self.lookup.player
         if isinstance(table, QTable) and not len(rows_of(table).of_side(X if opens else O)):
@@ -46,20 +44,20 @@ class Computer:
         if self._rng.random() >= self._randomness:
             if isinstance(answer := self.hint(state, turn), Answer):
                 return self._choice(answer)
-            if not traits_of(self.lookup.player).guesses:
+            if not self.lookup.player.guesses:
                 raise answer
             tell(f"{self.gap.capitalize()}, so the move is random.")
         return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
 
     def _choice(self, answer: Answer) -> int:
-        if not traits_of(self.lookup.player).is_network or not answer.state.strip("-"):
+        if not self.lookup.player.is_network or not answer.state.strip("-"):
             return answer.move - 1
-        from qttt.five.levels import among_the_best, odds_of_moves
-
         values = np.array([answer.values.get(cell + 1, np.nan) for cell in range(self.board.cells)])
         if self.board.is_roomy:
-            marks, side = to_marks([answer.state], self.board)[0], SIDES[answer.turn]
-            odds = odds_of_moves(self.board, marks, side, values, self._level)
+            marks = as_x_opened(
+                to_marks([answer.state], self.board), SIDES[answer.turn], self.board
+            )[0][0]
+            odds = odds_of_moves(self.board, marks, values, self._level)
         else:
             odds = among_the_best(values)
         return int(self._rng.choice(len(odds), p=odds))
@@ -68,7 +66,7 @@ class Computer:
         return self.lookup.answers([state], turn)[0]
 
 
-def player_for(source: Source | None, **reading: Any) -> Player:
+def player_for(source: Source | None, **reading: Any) -> BasePlayer:
     if source is None and not has_tables(Path()):
         tell("No tables in this folder, so learning some in memory.")
         return generate(Board.parse(reading["board"], reading["win"]), "tuned", {}).table

@@ -21,7 +21,7 @@ from qttt.game.board import Board
 from qttt.interrupts import interrupts_held
 from qttt.progress import report
 from qttt.sources.ours.files import agreed_board
-from qttt.table.player import Player
+from qttt.table.qtable import BasePlayer
 from qttt.words import counted
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Trained:
-    network: Player
+    network: BasePlayer
     games: int
     seconds: float
     device: str

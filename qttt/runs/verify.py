@@ -27,9 +27,7 @@ from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Source, is_path, name_of, options_for
 from qttt.sources.open import open_sources
 from qttt.sources.paths import paths_of
-from qttt.table.abilities import Surveyed
-from qttt.table.player import Player, tabulate
-from qttt.table.qtable import QTable, origin_of
+from qttt.table.qtable import BasePlayer, QTable, origin_of
 
 FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")
 
@@ -56,15 +54,16 @@ def verify(
         infos = [file.with_name(INFO_NAME) for file in files]
         check_outputs([(faults, "faults")], force, files + infos)
     player = open_sources(sources, **reading)
-    if terms.seconds and not isinstance(player, Surveyed):
+    if terms.seconds and not player.is_code:
         warn(f"{named('time_limit')} is for a function or a program, so it is not used")
     return _report(player, terms, faults)
 
 
-def _report(player: Player, terms: Terms, faults: Path | None) -> Report:
+def _report(player: BasePlayer, terms: Terms, faults: Path | None) -> Report:
     with ThreadPoolExecutor(1) as pool:  # a big game is solved while its table is read
         solving = None if player.board.is_small else pool.submit(oracle, player.board)
-        table = _table_of(player, terms)
+        needed = terms.rule.sides if terms.rule else "xo"
+        table = player.survey(terms.seconds, [SIDES[letter] for letter in needed])
     audit = Audit.of_table(table, solving.result() if solving else None)
     if faults:
         _write_faults(audit, faults)
@@ -72,13 +71,6 @@ def _report(player: Player, terms: Terms, faults: Path | None) -> Report:
     if rule := terms.rule:
         return replace(report, rule=str(rule), passed=rule.is_met_by(report))
     return report
-
-
-def _table_of(player: Player, terms: Terms) -> QTable:
-    if isinstance(player, Surveyed):
-        needed = terms.rule.sides if terms.rule else "xo"
-        return player.survey(terms.seconds, [SIDES[letter] for letter in needed])
-    return tabulate(player)
 
 
 def _diagnosis(table: QTable, audit: Audit) -> Diagnosis:

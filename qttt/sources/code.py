@@ -11,7 +11,7 @@ from qttt.formats.container import Container, Kind
 from qttt.formats.folder import has_tables
 from qttt.game.board import Board
 from qttt.sources.kinds import Command, Source, is_path
-from qttt.table.player import Player
+from qttt.table.qtable import BasePlayer
 from qttt.words import listed
 
 DEPTHS = ("*", "*/*", "*/*/*")  # in a submission: room for an unpacked archive with a package in it
@@ -24,7 +24,7 @@ def open_code(
     function: str | None = None,
     timeout: float | None = None,
     layout: str | None = None,
-) -> Player:
+) -> BasePlayer:
     """`source` is a command, a function, or a Python file in which `function` is to be asked."""
     from qttt.agents.ask.agent import Agent
     from qttt.agents.ask.function import Function

@@ -8,7 +8,7 @@ from typing import Any
 
 from qttt.checks import named
 from qttt.errors import warn
-from qttt.table.traits import traits_of
+from qttt.table.qtable import BasePlayer
 
 Source = Any  # a path, a Command, a Player, a dict, a list, an array, a DataFrame or a function
 FIVE, FIVE_PATTERNS = SHIPPED = ("five", "five-patterns")  # the players that come with qttt
@@ -58,6 +58,6 @@ def name_of(source: Source) -> str:
         return os.fsdecode(source)
     if isinstance(source, Command):
         return source.name
-    if traits_of(source).is_asked:
-        return f"the {traits_of(source).noun}"
+    if isinstance(source, BasePlayer) and source.is_code:
+        return f"the {source.noun}"
     return f"the {'function' if callable(source) else type(source).__name__}"

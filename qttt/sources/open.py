@@ -23,8 +23,7 @@ from qttt.sources.ours.files import TableFiles, agreed_board, own_record, stamps
 from qttt.sources.ours.merge import SavedRows, merged, rows_of_sheet
 from qttt.sources.ours.recognise import has_our_rows, is_our_sheet, takes_its_wins
 from qttt.sources.paths import SHIPPED_FILES, files_at
-from qttt.table.abilities import Resizable
-from qttt.table.player import Player
+from qttt.table.qtable import BasePlayer, OutsidePlayer
 from qttt.words import listed
 
 
@@ -48,7 +47,7 @@ def open_sources(
     layout: str | None = None,
     function: str | None = None,
     timeout: float | None = None,
-) -> Player:
+) -> BasePlayer:
     """One player from all the sources; with none, from the current folder."""
     options = Options(size=board, win=None if win is None else whole("win", win), layout=layout)
     if layout is not None:
@@ -67,7 +66,7 @@ def open_sources(
     return _open_paths(sources or ["."], options)
 
 
-def _open_paths(sources: Sequence[Source], options: Options) -> Player:
+def _open_paths(sources: Sequence[Source], options: Options) -> BasePlayer:
     paths = [path for source in sources for path in files_at(path_of("source", source))]
     for name, path in SHIPPED_FILES.items():
         if path in paths:
@@ -84,7 +83,7 @@ def _open_paths(sources: Sequence[Source], options: Options) -> Player:
     return _open_foreign(files, listed(paths), options)
 
 
-def _open_network(path: Path, name: object, sources: int, options: Options) -> Player:
+def _open_network(path: Path, name: object, sources: int, options: Options) -> BasePlayer:
     if sources > 1:
         raise InputError(f"{name} is a network, and cannot be joined with other sources")
     return _as_asked(open_network(path), name, options)
@@ -92,7 +91,7 @@ def _open_network(path: Path, name: object, sources: int, options: Options) -> P
 
 def _open_ours(
     containers: list[Container], before: list[object], options: Options
-) -> Player | None:
+) -> BasePlayer | None:
     """None for someone else's files, and for ours if the layout is to say how they are read."""
     records = {file.path: record for file in containers if (record := own_record(file))}
     known = [path for path, record in records.items() if record.is_unchanged]
@@ -109,7 +108,7 @@ def _open_ours(
     return _table_of(files.read_rows()) if files.board.is_tiny else files
 
 
-def _table_of(rows: SavedRows) -> Player:
+def _table_of(rows: SavedRows) -> BasePlayer:
     """Rows in our spelling may still mean something else, such as that O takes the lowest value.
 
     Read as ours, they would get a false verdict without any error. So unless a record says that
@@ -125,7 +124,7 @@ def _table_of(rows: SavedRows) -> Player:
     return merged(rows)
 
 
-def _open_foreign(contents: Sequence[Any], name: str, options: Options) -> Player:
+def _open_foreign(contents: Sequence[Any], name: str, options: Options) -> BasePlayer:
     from qttt.agents.layout import Layout
     from qttt.agents.reading import read_foreign
 
@@ -137,14 +136,15 @@ def _open_foreign(contents: Sequence[Any], name: str, options: Options) -> Playe
     return read_foreign(contents, name, layout)
 
 
-def _open_object(source: Source, options: Options) -> Player:
+def _open_object(source: Source, options: Options) -> BasePlayer:
     name = name_of(source)
     if hasattr(source, "columns") and hasattr(source, "itertuples"):  # a DataFrame
         if options.layout is None and is_our_sheet(_sheet_of(source, name)):
             return _table_of(rows_of_sheet(_sheet_of(source, name), options.board))
         return _open_foreign([_sheet_of(source, name)], name, options)
     if isinstance(getattr(source, "board", None), Board) and hasattr(source, "score"):
-        return _as_asked(source, "the player", options)
+        player = source if isinstance(source, BasePlayer) else OutsidePlayer(source)
+        return _as_asked(player, "the player", options)
     if hasattr(source, "to_dict") and hasattr(source, "index"):  # a Series
         source = source.to_dict()
     if isinstance(source, Mapping | list | np.ndarray):
@@ -161,13 +161,13 @@ def _sheet_of(frame: Any, name: str) -> Sheet:
     return Sheet(name, enumerate((list(map(str, row)) for row in rows), 1))
 
 
-def _as_asked(player: Player, name: object, options: Options) -> Player:
+def _as_asked(player: BasePlayer, name: object, options: Options) -> BasePlayer:
     """A network that fits any size moves to the one asked for. Anything else has to agree."""
     if options.layout is not None:
         warn(f"{named('layout')} is for reading a saved table, so it is not used for {name}")
     has_same_win = options.win in (None, player.board.win)
-    if options.size is not None and isinstance(player, Resizable) and has_same_win:
+    if options.size is not None and has_same_win:
         asked = Board.parse(options.size)
-        return player.on_board(Board(asked.rows, asked.cols, player.board.win))
+        player = player.on_board(Board(asked.rows, asked.cols, player.board.win))
     agreed_board(player.board, name, options.size, options.win)
     return player

@@ -1,80 +1,59 @@
-"""QTable: the value of every legal move in every position, from the mover's side."""
+"""Players, which score the legal moves of a position, and the table that any of them can fill.
 
-from collections.abc import Iterator
+Looking up, playing, matching and proving are written once, against `BasePlayer`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
-from qttt.arrays import Bools, Floats, Ints, read_only
-from qttt.checks import one_of
-from qttt.game.board import SIDES, Board, sides_to_move
-from qttt.game.graph import Graph
+from qttt.arrays import Floats, Ints, read_only
+from qttt.checks import named, one_of
+from qttt.errors import InputError
+from qttt.game.board import EMPTY, SIDES, Board
+from qttt.game.graph import Graph, build_graph
 from qttt.game.keys import decode, encode
 from qttt.game.state import to_states
-from qttt.progress import track
-from qttt.table.notebook import table_html
+from qttt.progress import chunks, track
 from qttt.table.origin import Origin
-from qttt.table.provenance import Info, Provenance
-from qttt.table.traits import Traits, table_traits
+from qttt.table.values import LARGEST, Rows, column_names, first_top
 
 if TYPE_CHECKING:
     import pandas as pd
 
-DECIMALS = 6
-LARGEST = 1e100  # other people's values beyond this, infinite ones too, count as this
+Info = Mapping[str, Any]
+NETWORK = "network"  # the method that a table's info records, if a network's values filled it
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """The arrays behind a table, for the rest of qttt. Nobody can write to them."""
+class Player(Protocol):
+    """Anything that scores the legal moves of a position, from the mover's side."""
 
-    keys: Ints  # (positions,) sorted
-    values: Floats  # (positions, cells), NaN at occupied cells and at moves without a value
+    @property
+    def board(self) -> Board: ...
 
-    def marks(self, rows: Ints | slice = slice(None)) -> Ints:
-        return decode(self.keys[rows], self.values.shape[1])
+    @property
+    def info(self) -> Info: ...
 
-    def of_side(self, side: int) -> Ints:
-        """The rows that have this side to move."""
-        return np.flatnonzero(self._sides == side)
-
-    def find(self, keys: Ints) -> tuple[Ints, Bools]:
-        """The row of each key, and whether the table really has it."""
-        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return rows, self.keys[rows] == keys
-
-    def on_graph(self, graph: Graph) -> Iterator[Floats]:
-        """For each layer, (positions, moves): the values; NaN where the table has none."""
-        for layer in track(graph.layers, "Looking up values"):
-            rows, found = self.find(layer.keys)
-            values = self.values.take(rows[:, None] * graph.board.cells + layer.cells)
-            values[~found] = np.nan
-            yield values
-
-    @cached_property
-    def _sides(self) -> Ints:
-        return sides_to_move(self.marks())
+    def score(self, marks: Ints) -> Floats: ...
 
 
-class QTable:
-    """A policy table, which never changes. Get one from `qttt.generate` or `qttt.load`.
+class BasePlayer(ABC):
+    """A Player as qttt works with it. Each kind overrides what it does in a way of its own."""
 
-    Higher is better for the side to move. `len(table)` counts its positions.
-    """
+    noun = "player"  # what messages call it
+    is_network = False  # whose last decimal may depend on the batch, so it is asked one at a time
+    is_search = False  # which is too slow to be asked about every position for one look-up
+    is_code = False  # someone's function or program, which may answer otherwise next time
+    is_symmetric = False  # whether mirror images are sure to score alike
 
-    def __init__(
-        self,
-        board: Board,
-        keys: Ints,
-        values: Floats,
-        info: Info | None = None,
-        origin: Origin | None = None,
-    ) -> None:
-        self._board, self._info, self._origin = board, dict(info or {}), origin
-        self._rows = Rows(read_only(keys), read_only(values))
+    def __init__(self, board: Board, info: Info) -> None:
+        self._board, self._info = board, dict(info)
+
+    def __repr__(self) -> str:
+        return f"<{self.noun} on {self.board}>"
 
     @property
     def board(self) -> Board:
@@ -83,13 +62,97 @@ class QTable:
 
     @property
     def info(self) -> Info:
-        """How the table was made."""
+        """How it was made."""
         return deepcopy(self._info)
+
+    @property
+    def guesses(self) -> bool:
+        """Whether a game goes on at random where it has no values.
+
+        Someone else's agent meets positions that it never saw. A gap in our own table is damage.
+        """
+        return self.is_code or "layout" in self._info
+
+    @abstractmethod
+    def score(self, marks: Ints) -> Floats:
+        """(positions, cells): each move's value for the mover; NaN where it has none."""
+
+    def tabulate(self) -> "QTable":
+        """The values of all its positions at once."""
+        graph = build_graph(self.board, symmetry=self.is_symmetric)
+        marks = decode(graph.all_keys(), self.board.cells)
+        parts = (marks[part] for part in chunks(len(marks), "Asking the player", size=2_048))
+        legal = np.concatenate([self.score(part)[part == EMPTY] for part in parts])
+        whole = rows_of(table_from_graph(graph, [legal], self.info))
+        if not (valued := ~np.isnan(whole.values).all(axis=1)).any():
+            raise InputError("the player has no value for any move")
+        rows = slice(None) if valued.all() else valued
+        return QTable(self.board, whole.keys[rows], whole.values[rows], self.info)
+
+    def survey(self, seconds: float | None, needed: Sequence[int]) -> "QTable":
+        """`tabulate`. Code is asked for up to so long, and about the `needed` sides first."""
+        return self.tabulate()
+
+    def on_board(self, board: Board) -> Self:
+        """The same player on a board of another size, or itself if it fits no other."""
+        return self
+
+    def searching(self, positions: int) -> "BasePlayer":
+        """The same player, looking at up to so many positions for each move."""
+        raise InputError(f"{named('search')} applies to networks, not to a {self.noun}")
+
+    def at_its_best(self) -> "BasePlayer":
+        """The same player, as strong as it can be without keeping a person waiting."""
+        return self
+
+    def proved(self, values: Floats) -> Ints:
+        """For its values: +n or -n where they prove a win or a loss within n moves, else 0."""
+        return np.zeros(values.shape, dtype=int)
+
+    def best_cells(self, marks: Ints) -> Ints:
+        """(positions,): the first top-valued cell, or NO_MOVE."""
+        return first_top(self.score(marks))
+
+    def line_weights(self) -> dict[str, Floats] | None:
+        """Its layers by name, if it is the network that convolves along lines."""
+        return None
+
+
+class OutsidePlayer(BasePlayer):
+    """Someone's own Player, whose scores are checked."""
+
+    def __init__(self, player: Player) -> None:
+        super().__init__(player.board, player.info)
+        self._player = player
+
+    def score(self, marks: Ints) -> Floats:
+        values = np.asarray(self._player.score(marks), dtype=float)
+        if values.shape != marks.shape:
+            raise InputError(f"score gave an array of shape {values.shape}, not {marks.shape}")
+        return np.where(marks == EMPTY, values.clip(-LARGEST, LARGEST), np.nan)
+
+
+class QTable(BasePlayer):
+    """A policy table, which never changes. Get one from `qttt.generate` or `qttt.load`.
+
+    Higher is better for the side to move. `len(table)` counts its positions.
+    """
+
+    noun = "table"
+
+    def __init__(
+        self, board: Board, keys: Ints, values: Floats, info: Info, origin: Origin | None = None
+    ) -> None:
+        super().__init__(board, info)
+        self._rows, self._origin = Rows(read_only(keys), read_only(values)), origin
 
     def score(self, marks: Ints) -> Floats:
         """(positions, cells): the values of `marks`; all NaN where the table has no row."""
         rows, found = self._rows.find(encode(marks))
         return np.where(found[:, None], self._rows.values[rows], np.nan)
+
+    def tabulate(self) -> "QTable":
+        return self
 
     def to_frame(self, side: str | None = None) -> "pd.DataFrame":
         """The values, indexed by State, in columns A1, A2, ... with NaN for occupied cells.
@@ -105,10 +168,6 @@ class QTable:
         states = pd.Index(to_states(stored.marks(rows)), name="State")
         return pd.DataFrame(stored.values[rows], index=states, columns=column_names(self.board))
 
-    @property
-    def _traits(self) -> Traits:
-        return table_traits(provenance_of(self))
-
     def __len__(self) -> int:
         return len(self._rows.keys)
 
@@ -117,8 +176,8 @@ class QTable:
 
     def _repr_html_(self) -> str:
         first = slice(6)
-        states, values = to_states(self._rows.marks(first)), self._rows.values[first].tolist()
-        return table_html(repr(self)[1:-1], column_names(self.board), states, values, len(self))
+        head = QTable(self.board, self._rows.keys[first], self._rows.values[first], {}).to_frame()
+        return f"<p>{repr(self)[1:-1]}</p>{head.to_html(na_rep='', float_format='{:.3f}'.format)}"
 
 
 def rows_of(table: QTable) -> Rows:
@@ -129,30 +188,12 @@ def origin_of(table: QTable) -> Origin | None:
     return table._origin
 
 
-def provenance_of(table: QTable) -> Provenance:
-    return Provenance.of(table._info)
-
-
 def saved_rows(table: QTable) -> Rows:
     """The table as its file held it, with nothing filled in for absent moves."""
     if (origin := origin_of(table)) is None:
         return rows_of(table)
     keys, rows = np.unique(encode(origin.marks), return_index=True)
     return Rows(keys, origin.values[rows])
-
-
-def column_names(board: Board) -> list[str]:
-    return [f"A{cell + 1}" for cell in range(board.cells)]
-
-
-def rounded(values: Floats) -> Floats:
-    """Values as files hold them, so that ties are the same in memory and on disk."""
-    return values.round(DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
-
-
-def top_valued(values: Floats) -> Bools:
-    """Which moves share the highest value of their row. NaN, no value, is never among them."""
-    return np.asarray(values == np.fmax.reduce(values, axis=-1, keepdims=True))
 
 
 def table_from_graph(graph: Graph, q: list[Floats], info: Info) -> QTable:

@@ -8,8 +8,8 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
-from qttt.five.levels import odds_of_moves
-from qttt.game.board import Board, O
+from qttt.game.board import Board
+from qttt.game.levels import odds_of_moves
 from qttt.game.notation import state_after
 from qttt.game.state import to_marks, to_states
 from qttt.neural.network import learner_of, network_of
@@ -79,7 +79,7 @@ def test_its_levels_are_those_of_play(page, level):
     games = ("h8", "h8 g8 h6", "f8 e8 g8 h9 h8 f10 i8", "a1 h8 a2 h9 a3 h10 a4 h11 o1")
     for state in (state_after(moves, BOARD) for moves in games):
         marks = to_marks([state], BOARD)
-        odds = odds_of_moves(BOARD, marks[0], O, qttt.open_source("five").score(marks)[0], level)
+        odds = odds_of_moves(BOARD, marks[0], qttt.open_source("five").score(marks)[0], level)
         theirs = dict(page.run("return oddsOfMoves(arguments[0], 'o', arguments[1])", state, level))
         shares = {cell: weight / sum(theirs.values()) for cell, weight in theirs.items()}
         assert shares == pytest.approx({cell: odds[cell] for cell in np.flatnonzero(odds)})

@@ -11,12 +11,13 @@ import pandas as pd
 import pytest
 
 import qttt
-from qttt.judge.opponents import LEVELS
+from qttt.game.levels import LEVELS
 from tests.helpers import DATA, ROOT, output_of, program, slow
 from tests.reference import CASES, GAME, STATES, legal, play
 
 SECTIONS = (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:]
 RECIPES = {s.partition("\n")[0]: re.findall(r"```\w+\n(.*?)```", s, re.DOTALL) for s in SECTIONS}
+SHARES = {name: level.random_share for name, level in LEVELS.items()}
 TYPED = [(state.replace("-", "_"), turn) for state, turn, _ in CASES]
 LINES = "".join(f"{state} {turn}\n" for state, turn in TYPED)
 ANSWER_ALL = ".match(/.+/g).map((line) => bestMove(...line.split(' '))).join(' ')"
@@ -200,7 +201,7 @@ def test_the_levels_are_those_of_play_and_err_in_that_order(on_top_of_csv):
         len(wrong_among(" ".join(str(names["move_at"](level, s, t)) for s, t in TYPED)))
         for level in LEVELS
     )
-    assert names["RANDOM_SHARE"] == LEVELS and easy > 2 * medium > best == 0
+    assert names["RANDOM_SHARE"] == SHARES and easy > 2 * medium > best == 0
 
 
 def levels_in_javascript(folder):
@@ -226,7 +227,7 @@ def levels_in_c(folder):
 @pytest.mark.parametrize("run", [levels_in_javascript, levels_in_c])
 def test_the_levels_in_other_languages_err_as_often_as_they_should(tables, run):
     at_random = sum(1 - len(GAME.best(state)) / len(legal(state)) for *_, state in CASES)
-    for share, cells in zip(LEVELS.values(), run(tables), strict=True):
+    for share, cells in zip(SHARES.values(), run(tables), strict=True):
         assert len(wrong_among(cells)) == pytest.approx(share * at_random, rel=0.1)
         assert all(int(c) in legal(case[0]) for c, case in zip(cells.split(), CASES, strict=True))
 

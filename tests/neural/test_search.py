@@ -3,14 +3,16 @@ import json
 import numpy as np
 import pytest
 
+from qttt.neural.network import TorchNetwork
+
 pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
-from qttt.five.search import Search, scores_at, tree_for
+from qttt.five.search import scores_at
 from qttt.five.tree import PROVED, Node, Tree
 from qttt.game.board import Board
 from qttt.game.state import to_marks, to_states
-from qttt.neural.network import Network, network_of
+from qttt.neural.network import network_of
 from tests.neural.test_learners import fresh, self_play
 from tests.reference import Reference, legal
 
@@ -22,7 +24,7 @@ def untrained(*shape):
 @pytest.mark.parametrize("shape, step", [((3, 3, 3), 23), ((3, 4, 3), 499)])
 @pytest.mark.parametrize("positions", [1, 15, 200])
 def test_it_never_claims_what_the_solver_denies(shape, step, positions):
-    game, search = Reference(*shape), Search(untrained(*shape), positions)
+    game, search = Reference(*shape), untrained(*shape).searching(positions)
     states, claims = game.states()[::step], set()
     proofs = search.proved(search.score(to_marks(states, search.board)))
     for state, row in zip(states, proofs.tolist(), strict=True):
@@ -45,14 +47,9 @@ def test_with_room_for_the_whole_game_it_is_perfect_whatever_the_network():
 def test_it_looks_at_no_more_than_it_may_and_always_moves_alike():
     network, asked = untrained(7, 7, 4), []
 
-    class Counted:
-        board, info = network.board, network.info
-
-        def score(self, marks):
-            asked.append(len(marks))
-            return network.score(marks)
-
-    first, again = (qttt.move(Search(Counted(), 100), "x".ljust(49, "-")) for _ in range(2))
+    score = network.quick_score
+    network.quick_score = lambda marks: asked.append(len(marks)) or score(marks)
+    first, again = (qttt.move(network.searching(100), "x".ljust(49, "-")) for _ in range(2))
     assert first == again and 150 < sum(asked) <= 200 and first.outcome is None
 
 
@@ -82,7 +79,7 @@ def test_a_slow_proved_loss_is_played_before_a_hopeless_move_with_no_proof_yet()
         root = Node(marks, np.array([0.5, 0.4, *[estimate] * 7]))
         root.update(0, 4 - PROVED, is_proved=True)
         root.update(1, 10 - PROVED, is_proved=True)
-        return scores_at(tree_for(network), root).argmax()
+        return scores_at(network.new_search().tree, root).argmax()
 
     assert (move_beside(-0.8), move_beside(-0.5)) == (1, 2)
 
@@ -137,9 +134,9 @@ def test_the_commands_take_it_and_a_match_gives_each_side_its_own(cli, tables):
 
 def test_play_searches_at_the_level_best_only(cli, monkeypatch):
     cli("train", "--out", "n.pt", "--games", "1")
-    asked, real = [], Network.quick_score
+    asked, real = [], TorchNetwork.quick_score
     monkeypatch.setattr(
-        Network, "quick_score", lambda n, marks: asked.extend(marks) or real(n, marks)
+        TorchNetwork, "quick_score", lambda n, marks: asked.extend(marks) or real(n, marks)
     )
 
     def positions_searched(*options):

@@ -26,30 +26,24 @@ from qttt.game.board import EMPTY, LETTERS, SIDES, Board
 from qttt.game.state import to_states
 from qttt.progress import report, tell
 from qttt.table.origin import Origin
-from qttt.table.qtable import QTable
-from qttt.table.traits import Traits
+from qttt.table.qtable import BasePlayer, QTable
 from qttt.words import counted
 
 PROBES = 60  # late positions that are put to an agent after an illegal move, to see its numbering
 PROBED_MOVES = 3  # that those leave, so that a wrong numbering soon names an occupied cell
 
 
-class Agent:
+class Agent(BasePlayer):
+    is_code = True
+
     def __init__(self, code: Code, board: Board) -> None:
         board.require_playable_size()
-        self._code, self._asker, self.board = code, Asker(code, board), board
+        super().__init__(board, {"method": code.noun, "learned": None, "asked": True})
+        self._code, self._asker, self.noun = code, Asker(code, board), code.noun
 
     @property
     def info(self) -> dict[str, object]:
-        info: dict[str, object] = {"method": self._code.noun, "learned": None, "asked": True}
-        return info | ({"gives": "moves"} if self._asker.gives_moves else {})
-
-    @property
-    def _traits(self) -> Traits:
-        return Traits(noun=self._code.noun, guesses=True, is_asked=True)
-
-    def __repr__(self) -> str:
-        return f"<a {self._code.noun} that plays {self.board}>"
+        return self._info | ({"gives": "moves"} if self._asker.gives_moves else {})
 
     def score(self, marks: Ints) -> Floats:
         states = to_states(marks)
@@ -81,7 +75,7 @@ class Agent:
     def _show_progress(self, share: float) -> None:
         left = self._asker.deadline - monotonic()
         clock = "" if left == inf else f", {max(left, 0):.0f} s left"
-        report(f"Asking the {self._code.noun}{clock}", share)
+        report(f"Asking the {self.noun}{clock}", share)
 
     def _require_an_answer(self, survey: Survey) -> None:
         if survey.plays:
@@ -89,9 +83,9 @@ class Agent:
         if survey.faults:
             raise next(iter(survey.faults.values()))
         if survey.is_asked.all():
-            raise InputError(f"the {self._code.noun} has no answer in any position")
+            raise InputError(f"the {self.noun} has no answer in any position")
         cause = f"gave no answer within {named('time_limit')}"
-        raise InputError(f"in {self._asker.latest} the {self._code.noun} {cause}")
+        raise InputError(f"in {self._asker.latest} the {self.noun} {cause}")
 
     def _probe(self, marks: Ints) -> None:
         late = marks[(marks == EMPTY).sum(axis=1) == PROBED_MOVES]
@@ -121,7 +115,7 @@ class Agent:
                 values = np.where(marks == EMPTY, as_given > 0, np.nan)
                 info |= {"gives": "moves", "samples": rounds}
                 notes.append(
-                    f"The {self._code.noun} uses chance, so it was asked {rounds} times in each "
+                    f"The {self.noun} uses chance, so it was asked {rounds} times in each "
                     "position. Every move that it made counts as one that it may play. This is "
                     "evidence, and no proof."
                 )
@@ -139,7 +133,7 @@ class Agent:
         for side in set(SIDES.values()) - survey.plays:
             if side in survey.faults or survey.is_asked[survey.sides == side].all():
                 lacks = f"has no answer as {LETTERS[side].upper()}, and is judged on the other side"
-                yield f"The {self._code.noun} {lacks}."
+                yield f"The {self.noun} {lacks}."
         if unasked:
             left = counted(unasked, "position")
             yield f"The time limit passed in {self._asker.latest}, with {left} not asked."

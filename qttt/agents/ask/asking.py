@@ -19,7 +19,7 @@ from qttt.agents.ask.faults import Fault, Nonsense, OutOfTime
 from qttt.agents.ask.signature import Signature
 from qttt.agents.ask.survey import Row
 from qttt.game.board import Board
-from qttt.table.qtable import LARGEST
+from qttt.table.values import LARGEST
 from qttt.words import printable
 
 # An agent that has never varied, and took this many seconds over a state and gave the same answer

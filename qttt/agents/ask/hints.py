@@ -13,7 +13,7 @@ from qttt.agents.evidence import ENOUGH
 from qttt.agents.layout import layout_option
 from qttt.arrays import Floats, Ints
 from qttt.game.board import LETTERS, SIDES, Board, other, sides_to_move
-from qttt.table.qtable import top_valued
+from qttt.table.values import top_valued
 from qttt.words import listed
 
 # Of the cases. A minimax that does not hurry its wins has 0.3, and 0.7 with its marks swapped.

@@ -13,7 +13,7 @@ from qttt.agents.ask.survey import Ask, as_array
 from qttt.arrays import Floats, Ints
 from qttt.game.state import to_states
 from qttt.progress import track
-from qttt.table.qtable import top_valued
+from qttt.table.values import top_valued
 
 RECHECKED = 5_000  # positions that are asked about twice, to see whether answers differ
 OPENING_REPEATS = 8  # for the first two moves, which many agents alone choose at random

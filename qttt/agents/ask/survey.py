@@ -16,7 +16,7 @@ from qttt.game.board import SIDES, Board, sides_to_move
 from qttt.game.graph import OVER, build_graph
 from qttt.game.keys import decode
 from qttt.game.state import to_states
-from qttt.table.qtable import top_valued
+from qttt.table.values import top_valued
 
 Row = list[float]  # the value of each cell; NaN where there is none
 Ask = Callable[[list[str]], Iterator[Row | Fault]]

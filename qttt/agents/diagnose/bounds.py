@@ -10,7 +10,7 @@ from qttt.agents.diagnose.rewards import Learning, share_of_the_last_step
 from qttt.agents.diagnose.symptoms import Evidence, Symptom, at_moves
 from qttt.agents.evidence import ENOUGH
 from qttt.arrays import Bools, Floats
-from qttt.table.qtable import LARGEST
+from qttt.table.values import LARGEST
 from qttt.words import short_number
 
 MANY_ROWS = 100  # saved positions: a run that met so many has finished dozens of games

@@ -21,7 +21,7 @@ from qttt.judge.audit import Audit
 from qttt.judge.faults import reached
 from qttt.judge.report import Diagnosis
 from qttt.judge.results import Finding, Worth
-from qttt.table.qtable import QTable, origin_of, provenance_of, saved_rows
+from qttt.table.qtable import QTable, origin_of, saved_rows
 from qttt.words import short_number
 
 Test = Callable[[Evidence], Symptom | None]
@@ -65,7 +65,7 @@ def diagnose(table: QTable, audit: Audit, at_fault: list[int]) -> Diagnosis:
             saved=saved,
             origin=origin_of(table),
             has_values=has_values,
-            is_sampled=provenance_of(table).is_sampled,
+            is_sampled="samples" in table.info,
         )
         for side in at_fault
     ]
@@ -106,7 +106,7 @@ def _has_values(table: QTable) -> bool:
     """Values that were cut short by a time limit would look untried, so they do not count."""
     if (origin := origin_of(table)) and len(origin.unasked):
         return False
-    return provenance_of(table).has_values and not _is_policy(saved_rows(table).values[:SAMPLE])
+    return table.info.get("gives") != "moves" and not _is_policy(saved_rows(table).values[:SAMPLE])
 
 
 def _is_policy(values: Floats) -> bool:

@@ -12,7 +12,7 @@ from qttt.agents.diagnose.rewards import Learning, share_of_the_last_step
 from qttt.agents.move_kinds import values_on
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.graph import Layer
-from qttt.table.qtable import Rows
+from qttt.table.values import Rows
 
 WELL_LEARNED = 0.25  # of the way to a win's worth: less would be lost in a step's cost, or in noise
 DISCOUNT = 0.8  # the strongest that is usual, for one ply

@@ -12,7 +12,7 @@ from qttt.arrays import Bools, Floats, Ints
 from qttt.game.keys import decode, encode
 from qttt.judge.audit import Audit
 from qttt.table.origin import Origin
-from qttt.table.qtable import Rows
+from qttt.table.values import Rows
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from qttt.agents.starting_value import Start, starting_value
 from qttt.game.board import EMPTY, SIDES, sides_to_move
 from qttt.game.graph import build_graph
 from qttt.game.keys import encode
-from qttt.table.qtable import Rows
+from qttt.table.values import Rows
 
 # Of the span of the values. A start that is worked out from rounded numbers can miss 0 by less.
 NEAR_ZERO = 0.02

@@ -4,26 +4,25 @@ import numpy as np
 
 from qttt.arrays import Ints
 from qttt.errors import InputError
-from qttt.five.pattern_player import PatternSearch, PatternTable
-from qttt.five.search import ClockedSearch, Limits
+from qttt.five.network import Network
+from qttt.five.search import Limits, Searcher
 from qttt.game.board import other, side_after
 from qttt.game.state import winner
 from qttt.judge.choice import choose
-from qttt.table.player import Player
 
 OWN, OPPONENTS = 1, 2  # whose a stone is, as the protocol numbers it
 Stones = dict[int, int]  # by cell, from 0: OWN or OPPONENTS
 
 
-def search_for(network: Player) -> ClockedSearch | PatternSearch:
+def search_for(network: Network) -> Searcher:
     """Make a search, and run it once, as its first step is by far its slowest."""
-    search = PatternSearch(network) if isinstance(network, PatternTable) else ClockedSearch(network)
+    search = network.new_search()
     search.scores(np.zeros(network.board.cells, dtype=np.int8), Limits(deadline=0))
     return search
 
 
 class Game:
-    def __init__(self, network: Player) -> None:
+    def __init__(self, network: Network) -> None:
         self.board, self.stones = network.board, Stones()
         self._network, self._search = network, search_for(network)
 

@@ -7,13 +7,12 @@ from math import inf
 from time import monotonic
 
 from qttt.errors import InputError
+from qttt.five.network import Network
 from qttt.five.search import MEMORY, Limits
 from qttt.game.board import Board
 from qttt.runs.engine.clock import Clock
 from qttt.runs.engine.game import OPPONENTS, OWN, Game, Stones, search_for
-from qttt.table.abilities import Resizable, Searchable, SearchesItself
-from qttt.table.player import Player
-from qttt.table.traits import traits_of
+from qttt.table.qtable import BasePlayer
 from qttt.version import __version__
 from qttt.words import quoted
 
@@ -32,12 +31,12 @@ class Listing:
 
 
 class Engine:
-    def __init__(self, network: Player) -> None:
-        if not isinstance(network, Searchable | SearchesItself):
-            raise InputError(f"an engine needs a network, not a {traits_of(network).noun}")
+    def __init__(self, network: BasePlayer) -> None:
+        if not isinstance(network, Network):
+            raise InputError(f"an engine needs a network, not a {network.noun}")
         if network.board.win != WIN:
             raise InputError(f"an engine plays five in a row, and this is for {network.board}")
-        self._network: Player = network
+        self._network = network
         search_for(network)  # whatever it must load or compile, no command's clock is running yet
         self._clock, self._rule = Clock(), FREESTYLE
         self._limits = Limits()
@@ -122,9 +121,9 @@ class Engine:
             raise InputError(f"five in a row does not fit a {rows}x{cols} board")
         network, board = self._network, Board(rows, cols, WIN)
         if board != network.board:
-            if not isinstance(network, Resizable):
-                raise InputError(f"this network plays only on {network.board.size}")
             network = network.on_board(board)
+        if board != network.board:
+            raise InputError(f"this network plays only on {network.board.size}")
         self._game = Game(network)
         self._clock.new_game()
         return "OK"

@@ -15,7 +15,7 @@ from qttt.formats.text import Sheet
 from qttt.formats.workbook import properties_of
 from qttt.game.board import Board
 from qttt.table.header import board_from
-from qttt.table.qtable import column_names
+from qttt.table.values import column_names
 
 MAX_JSON_MEBIBYTES = 64  # it is parsed whole, which takes ten times that in memory
 

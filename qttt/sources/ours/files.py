@@ -21,9 +21,7 @@ from qttt.sources.ours.exported import database_record, json_record, workbook_re
 from qttt.sources.ours.merge import MAX_LINE, SavedRows, merged, read_rows, require_its_game
 from qttt.sources.ours.rows import MAX_TITLE_ROWS
 from qttt.sources.ours.seek import NotAsWritten, SortedFile
-from qttt.table.provenance import Provenance
-from qttt.table.qtable import QTable
-from qttt.table.traits import Traits, table_traits
+from qttt.table.qtable import BasePlayer, QTable
 
 MAX_SEEKS = 200_000  # for more states at once, reading the whole table is quicker
 Records = dict[Path, Recorded]
@@ -72,8 +70,10 @@ def agreed_board(recorded: Board, name: object, size: str | None, win: int | Non
     return recorded
 
 
-class TableFiles:
+class TableFiles(BasePlayer):
     """They are read in full only when seeking cannot answer."""
+
+    noun = "table"
 
     def __init__(
         self,
@@ -89,13 +89,6 @@ class TableFiles:
         self._take(containers, records, before)
         if self._record and not self.board.is_small and self._seems_of_another_game():
             self.tabulate()  # which says why
-
-    @property
-    def _traits(self) -> Traits:
-        return table_traits(Provenance.of(self.info))
-
-    def __repr__(self) -> str:
-        return f"<tables of {self.board}>"
 
     def score(self, marks: Ints) -> Floats:
         if self._table is None and not self.board.is_small and len(marks) <= MAX_SEEKS:
@@ -116,7 +109,7 @@ class TableFiles:
             if not self.board.is_small:
                 with readable(path):
                     self._records[path] = _as_of_now(record, path, in_full=True)
-        self.info = self._record.claims if self._record else {}
+        self._info = dict(self._record.claims if self._record else {})
         rows = read_rows(self._containers, self.board, self._record)
         if self._record or self._asked[1] is None:
             require_its_game(rows)
@@ -127,9 +120,10 @@ class TableFiles:
     def _take(self, containers: list[Container], records: Records, before: list[object]) -> None:
         self._containers, self._before = containers, before
         self._records = records
-        self.board = _board_of(containers, records, *self._asked)
+        self._board = _board_of(containers, records, *self._asked)
         self.board.require_table_size()
-        self.info, sizes = (self._record.claims, self._record.sizes) if self._record else ({}, {})
+        info, sizes = (self._record.claims, self._record.sizes) if self._record else ({}, {})
+        self._info = dict(info)
         self._sorted = [SortedFile(path, self.board, sizes.get(path.name)) for path in self._paths]
 
     @property

@@ -11,7 +11,7 @@ from qttt.formats.workbook import workbook_sheets
 from qttt.game.board import EMPTY, SIDES, Board, lead, sides_to_move
 from qttt.sources.ours.columns import bare, is_blank, looks_like_value, value_columns
 from qttt.table.origin import Origin
-from qttt.table.qtable import top_valued
+from qttt.table.values import top_valued
 
 SAMPLE = 100  # rows: past any titles
 COLUMNS = 64  # that are looked at

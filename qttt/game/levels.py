@@ -1,0 +1,52 @@
+"""How well the computer plays against a person.
+
+A table errs by moving at random. On a big board a stone far from the game looks like nobody's play,
+so there an easier level picks among a network's best few moves, and overlooks threats as people do.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from qttt.arrays import Floats, Ints
+from qttt.game.board import EMPTY, Board
+
+
+@dataclass(frozen=True)
+class Level:
+    random_share: float  # of a table's moves
+    moves: int = 0  # of a network's best, that it chooses among
+    temperature: float = 0.0  # a move that is worth this much less is played e times more seldom
+
+
+# The temperatures are set so that `five` wins about a fifth and a half of its games against
+# `counter`.
+LEVELS = {
+    "easy": Level(random_share=0.7, moves=8, temperature=0.32),
+    "medium": Level(random_share=0.25, moves=6, temperature=0.22),
+    "best": Level(random_share=0.0),
+}
+NEARLY_EQUAL = 0.02  # of a network's values, which is one more game won in a hundred
+DECISIVE = 0.7  # past this, a small difference is a quicker win or a slower loss, or is proved
+
+
+def odds_of_moves(board: Board, marks: Ints, values: Floats, level: str) -> Floats:
+    """(cells,): how likely the mover is to play each cell. It always takes a win, and else blocks.
+
+    `marks` and `values` are (cells,), and the values are NaN at occupied cells.
+    """
+    is_urgent, chosen = board.urgent_moves(marks[None])[0], LEVELS[level]
+    if not chosen.moves or (is_urgent != (marks == EMPTY)).any():
+        return among_the_best(np.where(is_urgent, values, np.nan))
+    best = np.argsort(-values, kind="stable")[: chosen.moves]  # NaN comes last
+    odds = np.zeros(len(values))
+    odds[best] = np.nan_to_num(np.exp(values[best] / chosen.temperature))
+    return np.asarray(odds / odds.sum())
+
+
+def among_the_best(values: Floats) -> Floats:
+    """Even its best play varies, or a line that beat it once would always do so."""
+    top = np.nanmax(values)
+    is_exact = top == 0 or abs(top) > DECISIVE  # a proved draw is exactly 0
+    is_good = values >= top - (0 if is_exact else NEARLY_EQUAL)
+    return np.asarray(is_good / is_good.sum())

@@ -1,0 +1,69 @@
+"""The values of moves as arrays, and the few things that are done to them everywhere."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from qttt.arrays import Bools, Floats, Ints
+from qttt.game.board import Board, sides_to_move
+from qttt.game.graph import Graph
+from qttt.game.keys import decode
+from qttt.progress import track
+
+DECIMALS = 6
+NO_MOVE = -1  # in place of a cell, where a player has no value
+LARGEST = 1e100  # other people's values beyond this, infinite ones too, count as this
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The arrays behind a table, for the rest of qttt. Nobody can write to them."""
+
+    keys: Ints  # (positions,) sorted
+    values: Floats  # (positions, cells), NaN at occupied cells and at moves without a value
+
+    def marks(self, rows: Ints | slice = slice(None)) -> Ints:
+        return decode(self.keys[rows], self.values.shape[1])
+
+    def of_side(self, side: int) -> Ints:
+        """The rows that have this side to move."""
+        return np.flatnonzero(self._sides == side)
+
+    def find(self, keys: Ints) -> tuple[Ints, Bools]:
+        """The row of each key, and whether the table really has it."""
+        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        return rows, self.keys[rows] == keys
+
+    def on_graph(self, graph: Graph) -> Iterator[Floats]:
+        """For each layer, (positions, moves): the values; NaN where the table has none."""
+        for layer in track(graph.layers, "Looking up values"):
+            rows, found = self.find(layer.keys)
+            values = self.values.take(rows[:, None] * graph.board.cells + layer.cells)
+            values[~found] = np.nan
+            yield values
+
+    @cached_property
+    def _sides(self) -> Ints:
+        return sides_to_move(self.marks())
+
+
+def column_names(board: Board) -> list[str]:
+    return [f"A{cell + 1}" for cell in range(board.cells)]
+
+
+def rounded(values: Floats) -> Floats:
+    """Values as files hold them, so that ties are the same in memory and on disk."""
+    return values.round(DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
+
+
+def top_valued(values: Floats) -> Bools:
+    """Which moves share the highest value of their row. NaN, no value, is never among them."""
+    return np.asarray(values == np.fmax.reduce(values, axis=-1, keepdims=True))
+
+
+def first_top(values: Floats) -> Ints:
+    """(positions,): the first cell with its row's highest value, or NO_MOVE."""
+    top = top_valued(values)
+    return np.where(top.any(axis=1), top.argmax(axis=1), NO_MOVE)
