@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from qttt.checks import Paths, StrPath, path_list, path_of, refusal
 from qttt.curves.comparison import COLUMNS
-from qttt.formats.dialects import DEFAULT_DIALECT, dialect_named
-from qttt.formats.outputs import check_outputs, folder_outputs
-from qttt.formats.tables import write_tables
+from qttt.files.dialects import DEFAULT_DIALECT, dialect_named
+from qttt.files.folder import write_tables
+from qttt.files.outputs import check_outputs, folder_outputs
 from qttt.game.board import Board
 from qttt.judge.answers import Answer
 from qttt.judge.match import Match
@@ -28,8 +28,7 @@ from qttt.runs import verify as verifying
 from qttt.runs.lookup import Lookup, Turn
 from qttt.sources.code import open_code
 from qttt.sources.kinds import Command, Source
-from qttt.sources.networks import with_search
-from qttt.sources.open import open_sources
+from qttt.sources.open import open_sources, with_search
 from qttt.table.qtable import Player, QTable
 
 if TYPE_CHECKING:

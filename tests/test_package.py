@@ -22,8 +22,8 @@ FLOORS = [
     ["game"],
     ["table"],
     ["five"],
-    ["learn", "neural", "judge", "formats"],
-    ["agents"],
+    ["learn", "judge", "files"],
+    ["agents", "neural"],
     ["exports", "curves", "sources"],
     ["runs"],
     ["cli", "api", "__init__", "__main__"],
@@ -58,6 +58,11 @@ def test_imports_point_down_so_no_learner_can_reach_the_solver():
             room,
             target,
         )
+
+
+def test_no_learner_imports_the_judge():
+    for path in [*(ROOT / "qttt" / "learn").glob("*.py"), *(ROOT / "qttt" / "neural").glob("*.py")]:
+        assert not [name for name in imports_of(path) if name.startswith("qttt.judge")], path
 
 
 def test_only_the_neural_package_imports_torch():

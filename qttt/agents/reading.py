@@ -33,7 +33,7 @@ from qttt.agents.orient.turns import settle_turns
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import Floats, Ints
 from qttt.errors import FileError
-from qttt.formats.container import Container
+from qttt.files.kinds import Container
 from qttt.game.board import EMPTY
 from qttt.progress import tell
 from qttt.table.origin import Origin, OtherReading

@@ -1,7 +1,7 @@
 """Why a file cannot be read: the cause, an entry as it was found, and what to do next."""
 
 from qttt.errors import InputError
-from qttt.formats.container import ASK_IT, OR_ASK_IT
+from qttt.files.kinds import ASK_IT, OR_ASK_IT
 
 
 class Unreadable(InputError):

@@ -6,7 +6,7 @@ from time import monotonic
 
 import click
 
-from qttt.formats.safe import is_stdout
+from qttt.files.safe import is_stdout
 from qttt.words import listed, printable
 
 QUIET_START = 1.0  # seconds before the first progress shows

@@ -9,7 +9,7 @@ from qttt.cli.display import wrote
 from qttt.cli.options import PATH, Command, force_option, source_options
 from qttt.cli.sources import source_option
 from qttt.exports import EXPORTS
-from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
+from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.runs import export as run
 from qttt.sources.kinds import Source
 from qttt.words import counted, listed

@@ -9,7 +9,7 @@ import click
 from qttt.cli.display import current_display, wrote
 from qttt.cli.help import write_sections
 from qttt.cli.options import PATH, Command, Count, F, board_options, curve_option, force_option
-from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
+from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.game.board import Board
 from qttt.learn.method import OPTIONS
 from qttt.runs import generate as run

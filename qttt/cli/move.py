@@ -18,8 +18,7 @@ from qttt.game.notation import cell_name, square_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.runs.lookup import Lookup
 from qttt.sources.kinds import Source
-from qttt.sources.networks import with_search
-from qttt.sources.open import open_sources
+from qttt.sources.open import open_sources, with_search
 
 MAX_WIDTH = 80
 JSON_KEYS = ("state", "turn", "move", "best", "values", "outcome", "moves_left")

@@ -12,7 +12,7 @@ from qttt.cli.display import current_display, echo
 from qttt.cli.options import PATH, Command, force_option, json_option, source_options
 from qttt.cli.sources import SourceType
 from qttt.errors import InputError
-from qttt.formats.safe import is_stdout
+from qttt.files.safe import is_stdout
 from qttt.judge.passing import REQUIREMENTS, SIDE_CHOICES
 from qttt.judge.report import Report
 from qttt.judge.screen import screen

@@ -8,7 +8,7 @@ from typing import Any
 from qttt.checks import named
 from qttt.curves.curve import Curve, Panel
 from qttt.errors import InputError, require_extra
-from qttt.formats.safe import Drafts
+from qttt.files.safe import Drafts
 
 SUFFIXES = (".csv", ".png", ".svg")
 # Colours that colour-blind readers can tell apart, each with a marker of its own.

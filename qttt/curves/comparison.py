@@ -9,7 +9,7 @@ import numpy as np
 
 from qttt.arrays import Ints
 from qttt.curves.chart import STYLES, chart, is_picture, tidy
-from qttt.formats.safe import Drafts, open_text
+from qttt.files.safe import Drafts, open_text
 
 COLUMNS = ("variant", "episodes", "seed", "wrong")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from qttt.exports.export import Export, Subject
-from qttt.formats.dialects import DIALECTS
-from qttt.formats.exporter import Style, write_csv
-from qttt.formats.tables import write_tables
+from qttt.files.dialects import DIALECTS
+from qttt.files.exporter import Style, write_csv
+from qttt.files.folder import write_tables
 
 
 def write(subject: Subject, draft: Path) -> None:

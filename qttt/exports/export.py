@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from qttt.formats.dialects import Dialect
+from qttt.files.dialects import Dialect
 from qttt.game.board import SIDES, Board
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.judge.answers import Answers, all_answers

@@ -6,7 +6,7 @@ import numpy as np
 
 from qttt.exports import spelling
 from qttt.exports.export import Export, Subject
-from qttt.formats.fields import lines, numbers, picked
+from qttt.files.fields import lines, numbers, picked
 from qttt.game.board import LETTERS
 from qttt.judge.answers import Answers
 from qttt.parallel import in_order

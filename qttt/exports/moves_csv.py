@@ -4,7 +4,7 @@ from pathlib import Path
 
 from qttt.exports import spelling
 from qttt.exports.export import Export, Subject
-from qttt.formats.fields import lines, picked
+from qttt.files.fields import lines, picked
 from qttt.game.board import EMPTY, LETTERS
 from qttt.judge.answers import Answers
 from qttt.judge.outcomes import moves_left

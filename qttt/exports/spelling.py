@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from qttt.arrays import Bools
-from qttt.formats.fields import Column, picked
+from qttt.files.fields import Column, picked
 from qttt.judge.answers import Answers
 from qttt.judge.outcomes import RESULT_OF_SIGN
 from qttt.table.values import top_valued

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from qttt.errors import WriteError
 from qttt.exports.export import Export, Subject
-from qttt.formats.info import FORMAT_VERSION
+from qttt.files.info import FORMAT_VERSION, header_of
 from qttt.game.board import LETTERS, Board
 from qttt.game.state import to_states
 from qttt.judge.outcomes import RESULT_OF_SIGN
-from qttt.table.header import header_of
 
 SCHEMA = """
 PRAGMA journal_mode = OFF;  -- this is a draft: it replaces the real file only once it is whole

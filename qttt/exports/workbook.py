@@ -9,10 +9,9 @@ import numpy as np
 
 from qttt.exports.export import Export, Subject
 from qttt.exports.table_sheet import TableSheet, rows_for
-from qttt.formats.info import FORMAT_VERSION
+from qttt.files.info import FORMAT_VERSION, header_of
 from qttt.game.board import SIDES, Board
 from qttt.game.graph import count_positions
-from qttt.table.header import header_of
 from qttt.table.qtable import rows_of
 
 STREAM_FROM = 20_000  # rows: bigger tables go through temporary files, smaller ones stay in memory

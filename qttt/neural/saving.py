@@ -12,11 +12,11 @@ from typing import Any
 import torch
 
 from qttt.errors import FileError, QtttError, readable
+from qttt.files.info import board_from, header_of
 from qttt.game.rewards import DISCOUNT
 from qttt.neural.learner import Learner
 from qttt.neural.network import LEARNERS
 from qttt.neural.training import Run, Training
-from qttt.table.header import board_from, header_of
 from qttt.version import __version__
 
 FORMAT_VERSION = 1

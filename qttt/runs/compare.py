@@ -11,8 +11,8 @@ from qttt.checks import named, once_each, one_of, text, whole, worded
 from qttt.curves.chart import check_chart_name
 from qttt.curves.comparison import Comparison, write_comparison
 from qttt.errors import InputError
-from qttt.formats.outputs import check_outputs
-from qttt.formats.safe import drafting
+from qttt.files.outputs import check_outputs
+from qttt.files.safe import drafting
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.judge.audit import Audit

@@ -7,14 +7,22 @@ from qttt.checks import named, one_of
 from qttt.errors import InputError, require_extra
 from qttt.exports import EXPORTS
 from qttt.exports.export import Export, Subject
-from qttt.formats.dialects import DEFAULT_DIALECT, DIALECTS
-from qttt.formats.info import INFO_NAME
-from qttt.formats.outputs import check_outputs, folder_outputs
-from qttt.formats.safe import is_stdout, replacing
+from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
+from qttt.files.info import INFO_NAME
+from qttt.files.outputs import check_outputs, folder_outputs
+from qttt.files.safe import is_stdout, replacing
 from qttt.runs.methods import how_made, how_read, scale_of
-from qttt.sources.kinds import FIVE, FIVE_PATTERNS, Command, Source, is_path, is_shipped, name_of
+from qttt.sources.kinds import (
+    FIVE,
+    FIVE_PATTERNS,
+    Command,
+    Source,
+    is_path,
+    is_shipped,
+    name_of,
+    paths_of,
+)
 from qttt.sources.open import open_sources
-from qttt.sources.paths import paths_of
 from qttt.table.qtable import BasePlayer
 from qttt.words import listed
 

@@ -10,11 +10,11 @@ from qttt.checks import named
 from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.curve import Curve
 from qttt.curves.of_table import TableCurve
-from qttt.formats.dialects import DEFAULT_DIALECT, dialect_named
-from qttt.formats.outputs import check_outputs, folder_outputs
-from qttt.formats.safe import drafting
-from qttt.formats.tables import draft_tables, replacing_tables
-from qttt.formats.trace import tracing
+from qttt.files.dialects import DEFAULT_DIALECT, dialect_named
+from qttt.files.folder import draft_tables, replacing_tables
+from qttt.files.outputs import check_outputs, folder_outputs
+from qttt.files.safe import drafting
+from qttt.files.trace import tracing
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.game.rewards import DISCOUNT, Rewards

@@ -11,8 +11,7 @@ from qttt.game.board import Board
 from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
 from qttt.judge.opponents import BUILT_IN
 from qttt.sources.kinds import SHIPPED, Source, is_path, is_shipped, name_of, options_for
-from qttt.sources.networks import with_search
-from qttt.sources.open import open_sources
+from qttt.sources.open import open_sources, with_search
 
 # A file or a folder with one of these names is played in place of the built-in player.
 YIELDING = ("counter",)

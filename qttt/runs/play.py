@@ -7,7 +7,7 @@ import numpy as np
 
 from qttt.checks import named
 from qttt.errors import InputError
-from qttt.formats.folder import has_tables
+from qttt.files.folder import has_tables
 from qttt.game.board import SIDES, Board, O, X
 from qttt.game.levels import LEVELS, among_the_best, odds_of_moves
 from qttt.game.state import as_x_opened, to_marks
@@ -17,8 +17,7 @@ from qttt.progress import tell
 from qttt.runs.generate import generate
 from qttt.runs.lookup import Lookup
 from qttt.sources.kinds import Source
-from qttt.sources.networks import with_search
-from qttt.sources.open import open_sources
+from qttt.sources.open import open_sources, with_search
 from qttt.table.qtable import BasePlayer, QTable, rows_of
 
 

@@ -14,13 +14,12 @@ from qttt.checks import named, number, one_of, seed_of, switch, text, whole
 from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.of_network import network_curve, network_point
 from qttt.errors import InputError, WriteError, warn
-from qttt.formats.locks import Busy, locked
-from qttt.formats.outputs import check_outputs
-from qttt.formats.safe import drafting, explained, is_stdout, replacing
+from qttt.files.locks import Busy, interrupts_held, locked
+from qttt.files.outputs import check_outputs
+from qttt.files.safe import drafting, explained, is_stdout, replacing
+from qttt.files.tables import agreed_board
 from qttt.game.board import Board
-from qttt.interrupts import interrupts_held
 from qttt.progress import report
-from qttt.sources.ours.files import agreed_board
 from qttt.table.qtable import BasePlayer
 from qttt.words import counted
 

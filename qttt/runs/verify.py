@@ -10,9 +10,9 @@ from typing import Any
 
 from qttt.checks import named, number
 from qttt.errors import InputError, warn
-from qttt.formats.info import INFO_NAME
-from qttt.formats.outputs import check_outputs
-from qttt.formats.safe import open_text, replacing
+from qttt.files.info import INFO_NAME
+from qttt.files.outputs import check_outputs
+from qttt.files.safe import open_text, replacing
 from qttt.game.board import SIDES
 from qttt.game.graph import Graph
 from qttt.judge.audit import Audit
@@ -24,9 +24,8 @@ from qttt.judge.results import Worth
 from qttt.progress import within
 from qttt.runs.marks import Result
 from qttt.sources.code import file_with_function
-from qttt.sources.kinds import Source, is_path, name_of, options_for
+from qttt.sources.kinds import Source, is_path, name_of, options_for, paths_of
 from qttt.sources.open import open_sources
-from qttt.sources.paths import paths_of
 from qttt.table.qtable import BasePlayer, QTable, origin_of
 
 FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from qttt.checks import named, path_of, text
 from qttt.errors import FileError, InputError, readable, warn
-from qttt.formats.container import Container, Kind
-from qttt.formats.folder import has_tables
+from qttt.files.folder import has_tables
+from qttt.files.kinds import Container, Kind
 from qttt.game.board import Board
 from qttt.sources.kinds import Command, Source, is_path
 from qttt.table.qtable import BasePlayer

@@ -12,19 +12,31 @@ from typing import Any
 import numpy as np
 
 from qttt.checks import named, path_of, refusal, whole
-from qttt.errors import InputError, warn
-from qttt.formats.container import ASK_IT, Container, Folder, Kind, container_of
-from qttt.formats.text import Sheet
-from qttt.game.board import Board
+from qttt.errors import InputError, require_extra, warn
+from qttt.files.kinds import ASK_IT, Container, Folder, Kind, container_of
+from qttt.files.merge import SavedRows
+from qttt.files.reader import SheetReader, is_our_sheet
+from qttt.files.sheets import Sheet
+from qttt.files.tables import TableFiles, agreed_board, is_ours, records_of, stamps
+from qttt.game.board import EMPTY, SIDES, Board, lead, sides_to_move
 from qttt.sources.code import open_code, refuse_python
-from qttt.sources.kinds import Source, is_path, is_run, name_of
-from qttt.sources.networks import open_network
-from qttt.sources.ours.files import TableFiles, agreed_board, own_record, stamps
-from qttt.sources.ours.merge import SavedRows, merged, rows_of_sheet
-from qttt.sources.ours.recognise import has_our_rows, is_our_sheet, takes_its_wins
-from qttt.sources.paths import SHIPPED_FILES, files_at
+from qttt.sources.kinds import (
+    FIVE,
+    FIVE_PATTERNS,
+    SHIPPED_FILES,
+    Source,
+    files_at,
+    is_path,
+    is_run,
+    name_of,
+)
+from qttt.table.origin import Origin
 from qttt.table.qtable import BasePlayer, OutsidePlayer
+from qttt.table.values import top_valued
 from qttt.words import listed
+
+# Of the wins at hand. Read from the wrong seat or view, even a perfect table takes far fewer.
+WINS_TAKEN = 0.95
 
 
 @dataclass(frozen=True)
@@ -89,39 +101,49 @@ def _open_network(path: Path, name: object, sources: int, options: Options) -> B
     return _as_asked(open_network(path), name, options)
 
 
-def _open_ours(
-    containers: list[Container], before: list[object], options: Options
-) -> BasePlayer | None:
+def _open_ours(files: list[Container], before: list[object], options: Options) -> BasePlayer | None:
     """None for someone else's files, and for ours if the layout is to say how they are read."""
-    records = {file.path: record for file in containers if (record := own_record(file))}
-    known = [path for path, record in records.items() if record.is_unchanged]
-    if not all(file.path in known or has_our_rows(file) for file in containers):
+    records = records_of(files)
+    if not all(is_ours(file, records) for file in files):
         return None
-    files = TableFiles(containers, records, before, options.size, options.win)
+    ours = TableFiles(files, records, before, options.size, options.win)
     if options.layout is not None:
-        is_text = all(file.kind is Kind.ROWS for file in containers)
-        says_how_made = files.info.get("method") or (records and not is_text)
-        if files.board == Board() and not says_how_made:
+        is_text = all(file.kind is Kind.ROWS for file in files)
+        if ours.board == Board() and not ours.info.get("method") and (is_text or not records):
             return None
-        name = listed(file.path for file in containers)
+        name = listed(file.path for file in files)
         warn(f"{named('layout')} is not used for {name}, which qttt wrote")
-    return _table_of(files.read_rows()) if files.board.is_tiny else files
+    return _table_of(ours.read_rows()) if ours.board.is_tiny else ours
 
 
 def _table_of(rows: SavedRows) -> BasePlayer:
     """Rows in our spelling may still mean something else, such as that O takes the lowest value.
 
-    Read as ours, they would get a false verdict without any error. So unless a record says that
-    qttt wrote them, or they take their wins as ours do, the foreign reader has a look.
+    Read as ours, they would get a false verdict without any error. So unless qttt wrote them, or
+    they take their wins as ours do, the foreign reader has a look.
     """
-    origin = rows.origin
-    is_known = rows.record and rows.record.is_unchanged
-    if origin and not is_known and rows.board == Board() and not takes_its_wins(origin):
+    is_own = rows.record.is_unchanged if rows.record else all(c.is_as_written for c in rows.chunks)
+    if rows.board == Board() and rows.origin and not is_own and not _takes_its_wins(rows.origin):
         from qttt.agents.reading import reinterpret_if_not_ours
 
-        if table := reinterpret_if_not_ours(origin, rows.name):
+        if table := reinterpret_if_not_ours(rows.origin, rows.name):
             return table
-    return merged(rows)
+    return rows.merged()
+
+
+def _takes_its_wins(origin: Origin) -> bool:
+    """Whether, read as ours, each side nearly always plays a winning move where it has one.
+
+    This counts moves, so a few wild values cannot sway it as they would sway a mean.
+    """
+    board, marks, sides = Board(), origin.marks, sides_to_move(origin.marks)
+    wins = board.winning_moves(marks, sides)
+    top = top_valued(np.where(marks == EMPTY, origin.values, np.nan))
+    at_hand = wins.any(axis=1) & top.any(axis=1) & board.in_play(marks)
+    taken = ~np.asarray((top & ~wins).any(axis=1))
+    by_side = [taken[rows] for side in SIDES.values() if (rows := at_hand & (sides == side)).any()]
+    is_ours = np.isin(lead(marks), (0, 1)).all()
+    return bool(is_ours and by_side and min(map(np.mean, by_side)) > WINS_TAKEN)
 
 
 def _open_foreign(contents: Sequence[Any], name: str, options: Options) -> BasePlayer:
@@ -140,7 +162,9 @@ def _open_object(source: Source, options: Options) -> BasePlayer:
     name = name_of(source)
     if hasattr(source, "columns") and hasattr(source, "itertuples"):  # a DataFrame
         if options.layout is None and is_our_sheet(_sheet_of(source, name)):
-            return _table_of(rows_of_sheet(_sheet_of(source, name), options.board))
+            options.board.require_table_size()
+            chunks = SheetReader(_sheet_of(source, name), options.board).chunks()
+            return _table_of(SavedRows(chunks, name, options.board))
         return _open_foreign([_sheet_of(source, name)], name, options)
     if isinstance(getattr(source, "board", None), Board) and hasattr(source, "score"):
         player = source if isinstance(source, BasePlayer) else OutsidePlayer(source)
@@ -171,3 +195,26 @@ def _as_asked(player: BasePlayer, name: object, options: Options) -> BasePlayer:
         player = player.on_board(Board(asked.rows, asked.cols, player.board.win))
     agreed_board(player.board, name, options.size, options.win)
     return player
+
+
+def open_network(path: Path) -> BasePlayer:
+    if path == SHIPPED_FILES[FIVE]:
+        from qttt.five.network import LineNetwork
+
+        return LineNetwork.of_five(path)
+    if path == SHIPPED_FILES[FIVE_PATTERNS]:
+        require_extra("numba", "jit", FIVE_PATTERNS)
+        from qttt.five.pattern_player import PatternTable
+
+        return PatternTable.open(path)
+    from qttt.neural.network import network_of
+    from qttt.neural.saving import load_learner
+
+    return network_of(load_learner(path))
+
+
+def with_search(player: BasePlayer, positions: int | None) -> BasePlayer:
+    """`player` looking at this many positions for each move; as it is for None or 0."""
+    if positions is None or not (positions := whole("search", positions, 0)):
+        return player
+    return player.searching(positions)

@@ -57,7 +57,7 @@ def test_a_full_disk_leaves_the_earlier_files_whole(tables, args):
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_run_stopped_while_writing_leaves_the_earlier_tables_whole(tables, name):
     stop = KILL if name == "SIGKILL" else f"signal.raise_signal(signal.{name})"
-    setup = f"import qttt.formats.tables as t; t.info_text = lambda *_: {stop}"  # after both CSVs
+    setup = f"import qttt.files.folder as t; t.info_text = lambda *_: {stop}"  # after both CSVs
     done = run_after(setup, ["generate", "--episodes", "50", "--quiet"], tables)
     if name == "SIGKILL":
         assert abs(done.returncode) == 9

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qttt
-from qttt.formats.dialects import DIALECTS
+from qttt.files.dialects import DIALECTS
 from qttt.game.keys import encode
 
 FORMS = [
@@ -68,3 +68,11 @@ def test_a_position_with_no_value_stays_missing(tmp_path, table):
     frame.loc["x---o----"] = np.nan
     qttt.save(frame, tmp_path)
     assert qttt.verify(tmp_path).missing_examples == ["x---o----"]
+
+
+def test_one_csv_of_ours_is_not_taken_for_another_view(tmp_path, table):
+    frame = table.to_frame()
+    frame[frame.index.str.count("-") % 2 == 0] *= -1  # O plays its worst moves
+    poor = qttt.load(frame, layout="view=mover")
+    (path,) = qttt.export(poor, "csv", tmp_path / "both.csv")
+    assert qttt.verify(path).wrong == qttt.verify(poor).wrong > 1_000

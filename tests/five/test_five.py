@@ -12,7 +12,7 @@ from qttt.game.board import Board
 from qttt.game.notation import cells_by_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.runs.play import Computer
-from qttt.sources.paths import SHIPPED_FILES
+from qttt.sources.kinds import SHIPPED_FILES
 from tests.helpers import DATA, output_of
 
 BOARD = Board(15, 15, 5)

@@ -18,7 +18,7 @@ from qttt.game.board import EMPTY, Board, side_after
 from qttt.game.notation import cells_by_name, state_after
 from qttt.game.state import to_marks, to_states
 from qttt.runs.engine.protocol import Engine
-from qttt.sources.paths import SHIPPED_FILES
+from qttt.sources.kinds import SHIPPED_FILES
 from tests.helpers import COMMAND, run_after
 
 NAME, BOARD = "five-patterns", Board(15, 15, 5)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import qttt
-from qttt.formats.dialects import DIALECTS
+from qttt.files.dialects import DIALECTS
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.game.keys import encode

@@ -101,7 +101,7 @@ def test_a_released_info_file_with_sizes_still_lets_a_4x4_table_be_sought(cli, m
     shutil.copy(ADDED / "q-table-info.json", ".")
     whole = qttt.load(".")
     assert str(whole.board) == "4x4 with 2 in a row" and qttt.verify(whole).perfect
-    monkeypatch.setattr("qttt.sources.ours.files.read_rows", lambda *_: pytest.fail("read"))
+    monkeypatch.setattr("qttt.files.tables.TableFiles.read_rows", lambda *_: pytest.fail("read"))
     assert qttt.move(".", "x" + "-" * 15).values == qttt.move(whole, "x" + "-" * 15).values
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import qttt
-from qttt.formats.dialects import DIALECTS
+from qttt.files.dialects import DIALECTS
 from tests.helpers import DATA, same, slow
 
 BIG = {"board": "2x7", "win": 2}  # over 12 cells like 4x4, and yet a small table
@@ -60,7 +60,7 @@ def test_a_big_table_is_sought_and_neither_read_nor_enumerated(tmp_path, monkeyp
     frame = big.to_frame()
     forbid(
         monkeypatch,
-        "qttt.sources.ours.files.read_rows",
+        "qttt.files.tables.TableFiles.read_rows",
         "qttt.judge.outcomes.build_graph",
     )
     source = qttt.open_source(tmp_path)

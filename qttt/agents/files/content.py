@@ -22,9 +22,8 @@ from qttt.agents.files.tokens import CELLS
 from qttt.agents.files.unpickle import Pairs, unpickle
 from qttt.agents.refusals import Unreadable
 from qttt.errors import FileError, readable
-from qttt.formats.container import Container, Folder, Kind, container_of
-from qttt.formats.text import Sheet, text_sheet
-from qttt.formats.workbook import unpacked_size, workbook_sheets
+from qttt.files.kinds import Container, Folder, Kind, container_of
+from qttt.files.sheets import Sheet, text_sheet, unpacked_size, workbook_sheets
 
 # What can be parsed in a few seconds, or less. A binary file has room for a replay memory.
 MEBIBYTES = {Kind.ROWS: 16, Kind.LITERAL: 16, Kind.WORKBOOK: 8}

@@ -11,7 +11,7 @@ from itertools import zip_longest
 
 from qttt.agents.files.limits import MAX_ENTRIES, MAX_ITEMS, Budget
 from qttt.agents.files.tokens import CELLS, MAX_TEXT, is_number, of_text
-from qttt.formats.text import SEPARATOR_LINE, Sheet
+from qttt.files.sheets import SEPARATOR_LINE, Sheet
 
 MAX_TITLES = 6  # lines above the body, the header among them
 MAX_FIELDS = 64  # in a row: more, and the table has a column for each state

@@ -14,7 +14,7 @@ from typing import Any
 from qttt.agents.files.limits import MAX_ENTRIES, MAX_ITEMS, SAVE_ALONE, Budget
 from qttt.agents.files.unpickle import Pairs
 from qttt.agents.refusals import Unreadable
-from qttt.formats.container import PREAMBLE
+from qttt.files.kinds import PREAMBLE
 from qttt.words import quoted
 
 PYTHON_MEBIBYTES = 4  # rewriting it takes several times as long as parsing JSON

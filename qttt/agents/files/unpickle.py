@@ -21,7 +21,7 @@ import numpy as np
 
 from qttt.agents.files.limits import MAX_DEPTH, Budget
 from qttt.agents.refusals import Unreadable
-from qttt.formats.container import ASK_IT, UNSHELVE
+from qttt.files.kinds import ASK_IT, UNSHELVE
 
 MAX_RUNS = 300_000  # of up to 16 objects each, which bounds both time and memory
 FEWER_OBJECTS = "save the table alone, with plain ints and strings in its keys"

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import qttt
+from qttt.files.tables import TableFiles
 from tests.helpers import COMMAND, DATA, HEADER, KILL, contents, posix, rewrite_row, run_after, same
 
 TRACED = ("generate", "--method", "stepwise", "--episodes", "50", "--trace", "trace.csv", "--force")
@@ -63,7 +64,7 @@ def test_tables_that_fail_to_be_written_leave_the_earlier_trace(cli, tables, mon
 
     Path("trace.csv").write_text("an earlier trace")
     before = contents(tables)
-    monkeypatch.setattr("qttt.formats.tables.info_text", full)
+    monkeypatch.setattr("qttt.files.folder.info_text", full)
     assert cli(*TRACED).refused("No space", status=1) and contents(tables) == before
 
 
@@ -77,15 +78,15 @@ def test_two_threads_that_save_leave_one_whole_table(tmp_path, monkeypatch, tabl
 
 
 def test_tables_replaced_while_they_are_read_are_not_mixed(tables, monkeypatch, poor):
-    from qttt.sources.ours import merge
 
-    real = merge._chunks
+    real = TableFiles._chunks_of
 
-    def interrupted(path, board):
-        yield from real(path, board)
+    def interrupted(*args):
+        chunks = real(*args)
         qttt.save(poor, tables)
+        return chunks
 
-    monkeypatch.setattr(merge, "_chunks", interrupted)
+    monkeypatch.setattr(TableFiles, "_chunks_of", interrupted)
     with pytest.raises(qttt.InputError, match="replaced while it was read"):
         qttt.load(tables)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from qttt.arrays import Floats, Ints
-from qttt.formats.dialects import Dialect
-from qttt.formats.fields import lines, numbers, picked
+from qttt.files.dialects import Dialect
+from qttt.files.fields import lines, numbers, picked
 from qttt.game.board import EMPTY, Board
 from qttt.parallel import in_order
 from qttt.progress import chunks

@@ -38,7 +38,7 @@ def test_a_file_that_is_held_open_is_named_and_nothing_changes(cli, tables, hold
 
 @windows
 def test_a_file_that_is_open_for_a_moment_is_waited_for(tables, poor, monkeypatch):
-    monkeypatch.setattr("qttt.formats.safe.QUIET_WAIT", 30)  # however slow the machine
+    monkeypatch.setattr("qttt.files.safe.QUIET_WAIT", 30)  # however slow the machine
     with (tables / "q-table-o.csv").open() as file:
         Timer(1, file.close).start()
         qttt.save(poor, tables)

@@ -1,7 +1,12 @@
-"""Keeping two runs apart, by a lock file that no longer counts once its holder has died."""
+"""Keeping a write from being disturbed: by another run, or by Ctrl-C.
+
+A lock is a file that no longer counts once its holder has died.
+"""
 
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -98,3 +103,25 @@ else:
     def _delete(lock: Path) -> None:
         with suppress(OSError):  # another user's file may have to stay
             lock.unlink()
+
+
+@contextmanager
+def interrupts_held(patience: int) -> Iterator[list[int]]:
+    """Collect Ctrl-C and SIGTERM in the yielded list. One more than `patience` breaks in."""
+    held: list[int] = []
+
+    def hold(number: int, frame: object) -> None:
+        if len(held) == patience:
+            raise KeyboardInterrupt
+        held.append(number)
+
+    # Only the main thread gets signals, or may set their handlers.
+    on_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main else ()
+    # A handler that a program with Python embedded has set reads as None, and cannot be put back.
+    handlers = {n: signal.signal(n, hold) for n in numbers if signal.getsignal(n) is not None}
+    try:
+        yield held
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from qttt.errors import WriteError
-from qttt.formats.locks import QUIET_WAIT, patiently
+from qttt.files.locks import QUIET_WAIT, patiently
 
 _STDOUT = re.compile(r"/dev/(stdout|fd/1)|/proc/self/fd/1")
 # These lead to a file that another program holds open, which a rename would take from under it.

@@ -1,6 +1,7 @@
 """The fast paths for big boards give the bytes, tables and messages of the plain ones."""
 
 import warnings
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -8,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qttt
-from qttt.formats.dialects import DIALECTS
-from qttt.formats.exporter import Style, write_csv, write_in_bulk
+from qttt.files.big import NotAsWritten, SortedFile
+from qttt.files.dialects import DIALECTS
+from qttt.files.exporter import Style, write_csv, write_in_bulk
 from qttt.game.board import Board
 from qttt.judge.audit import Audit
 from qttt.runs.generate import generate
-from qttt.sources.ours import quick
 from tests.helpers import same
 
 BIG = {"board": "2x7", "win": 2}
@@ -43,8 +44,8 @@ def test_the_bulk_writer_gives_the_bytes_of_pandas(tmp_path, dialect):
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_file_as_written_takes_the_fast_way(tmp_path, monkeypatch, varied, dialect):
     qttt.save(varied, tmp_path, dialect=dialect)
-    monkeypatch.setattr(quick, "BLOCK", 50_000)
-    monkeypatch.setattr("qttt.sources.ours.merge.read_chunks", lambda *_: pytest.fail("slow"))
+    monkeypatch.setattr("qttt.files.big.CHUNK_ROWS", 500)
+    monkeypatch.setattr("qttt.files.tables.SheetReader", lambda *_: pytest.fail("slow"))
     assert same(qttt.load(tmp_path), varied)
 
 
@@ -71,7 +72,7 @@ def test_any_change_gives_what_the_forgiving_reader_gives(tmp_path, varied, at, 
 
     fast = read()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(quick, "quick_chunks", lambda *_: None)
+        patch.setattr(SortedFile, "chunks", Mock(side_effect=NotAsWritten))
         assert fast == read()
 
 

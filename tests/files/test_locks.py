@@ -9,9 +9,8 @@ import time
 import pytest
 
 import qttt
-from qttt.formats.folder import NOTICE_NAME
-from qttt.formats.locks import Busy, locked
-from qttt.interrupts import interrupts_held
+from qttt.files.folder import NOTICE_NAME
+from qttt.files.locks import Busy, interrupts_held, locked
 from tests.helpers import DATA, contents, posix, same, slow
 
 
@@ -33,8 +32,8 @@ def test_two_processes_that_write_one_folder_leave_one_whole_table(cli, tmp_path
 
 @pytest.mark.parametrize("command, status", [("generate --episodes 50", 1), ("verify", 2)])
 def test_a_wait_for_a_writer_says_so_and_ends(cli, tables, monkeypatch, command, status):
-    monkeypatch.setattr("qttt.formats.locks.QUIET_WAIT", 0)
-    monkeypatch.setattr("qttt.formats.folder.PATIENCE", 0.5)
+    monkeypatch.setattr("qttt.files.locks.QUIET_WAIT", 0)
+    monkeypatch.setattr("qttt.files.folder.PATIENCE", 0.5)
     (tables / NOTICE_NAME).touch()
     with locked(tables / NOTICE_NAME, patience=0):
         result = cli(*command.split())
@@ -66,7 +65,7 @@ def test_a_lock_holds_on_nfs_and_leaves_no_file(tmp_path, monkeypatch, is_writab
         return real(path, flags, *mode)
 
     holder = (
-        "import fcntl; fcntl.flock = fcntl.lockf; from qttt.formats.locks import locked\n"
+        "import fcntl; fcntl.flock = fcntl.lockf; from qttt.files.locks import locked\n"
         "with locked('n.pt', 0): print(flush=True); input()"
     )
     monkeypatch.setattr(fcntl, "flock", fcntl.lockf)

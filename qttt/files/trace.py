@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from qttt.formats.dialects import Dialect
-from qttt.formats.safe import Drafts, open_text
+from qttt.files.dialects import Dialect
+from qttt.files.safe import Drafts, open_text
 from qttt.game.board import Board
 from qttt.game.state import to_marks
 

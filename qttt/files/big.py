@@ -1,17 +1,27 @@
-"""Rows of a huge table without reading it: our files are sorted, so bisect them."""
+"""A big CSV that is just as we wrote it: bisecting it for a few rows, or reading it with pandas.
+
+Anything unexpected raises NotAsWritten, and is left to the forgiving reader.
+"""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from qttt.formats.dialects import DIALECTS
-from qttt.formats.exporter import header_line
-from qttt.game.board import Board
+import numpy as np
+
+from qttt.files.dialects import DIALECTS
+from qttt.files.exporter import header_line
+from qttt.files.reader import Chunk
+from qttt.game.board import EMPTY, Board
+from qttt.game.state import plain_marks
+from qttt.progress import report
+from qttt.table.values import column_names
 
 BLOCK = 4_096  # bytes that are searched in one go
+CHUNK_ROWS = 1 << 16
 MAX_ROW = 512  # bytes
 MAX_LANDMARKS = 1 << 15
 _PLAIN = bytes.maketrans(b"_", b"-")
@@ -33,6 +43,31 @@ class SortedFile:
         with self._opened() as file:
             return [self._values(file, state) for state in states]
 
+    def chunks(self) -> list[Chunk]:
+        """All its rows, several times as fast as the forgiving reader gives them."""
+        import pandas as pd  # slow to import, so only on demand
+
+        chunks, board, line = [], self._board, 2
+        with self._opened() as file:
+            file.seek(0)
+            options: dict[str, Any] = {
+                "sep": self._dialect.separator,
+                "decimal": self._dialect.decimal,
+            }
+            options["dtype"] = dict.fromkeys(column_names(board), float) | {"State": object}
+            options |= {"keep_default_na": False, "na_values": ["-"], "skip_blank_lines": False}
+            for frame in pd.read_csv(file, chunksize=CHUNK_ROWS, **options):
+                report(f"Reading {self._path.name}", file.tell() / self._span[1])
+                states = frame.pop("State")
+                marks = plain_marks(
+                    (states.str.replace(" ", "") if self._spaced else states).tolist(), board
+                )
+                values, lines = frame.to_numpy(), np.arange(line, line := line + len(frame))
+                if marks is None or not (np.isfinite(values) | (marks != EMPTY)).all():
+                    raise NotAsWritten
+                chunks.append(Chunk(str(self._path), lines, marks, values, board.in_play(marks)))
+        return chunks
+
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
         try:
@@ -42,7 +77,7 @@ class SortedFile:
                     self._survey(file, status.st_size)
                     self._stamp = stamp
                 yield file
-        except OSError as error:
+        except (OSError, ValueError, TypeError) as error:
             raise NotAsWritten from error
 
     def _survey(self, file: BinaryIO, size: int) -> None:
@@ -51,7 +86,7 @@ class SortedFile:
         written = (d for d in DIALECTS.values() if header_line(self._board, d) == header + b"\n")
         if self._size not in (None, size) or not (dialect := next(written, None)):
             raise NotAsWritten
-        self._separator = dialect.separator.encode()
+        self._dialect, self._separator = dialect, dialect.separator.encode()
         value = rb"(?:-9*|-?\d+%b\d{6})" % re.escape(dialect.decimal.encode())
         row = rb"([-_ox ]{1,32})((?:%b%b){%d})\n" % (self._separator, value, self._board.cells)
         self._row = re.compile(row)

@@ -1,20 +1,39 @@
-"""`q-table-info.json`: which board the tables beside it are for, and how they were made."""
+"""What a saved file says of itself: its format version, its board, and how it was made."""
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from qttt.checks import named
-from qttt.errors import FileError, readable
+from qttt.errors import FileError, InputError, readable
 from qttt.game.board import Board
-from qttt.table.header import board_from, header_of
 from qttt.table.qtable import Info, QTable
 from qttt.version import __version__
 
 INFO_NAME = "q-table-info.json"
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 16
+
+
+def header_of(board: Board, version: int) -> dict[str, object]:
+    return {"format_version": version, "board": board.size, "win": board.win}
+
+
+def board_from(header: Mapping[str, object], path: Path, newest: int, advice: str = "") -> Board:
+    version, size, win = (
+        int(value) if isinstance(value, float) and value.is_integer() else value  # re-saved as 3.0
+        for value in map(header.get, ("format_version", "board", "win"))
+    )
+    if isinstance(version, int) and version > newest:
+        raise FileError(f"{path} has format version {version}, and needs a newer qttt")
+    try:
+        if not (isinstance(version, int) and isinstance(size, str) and isinstance(win, int)):
+            raise InputError("it does not give format_version, board and win")
+        return Board.parse(size, win)
+    except InputError as error:
+        raise FileError(f"{path} is damaged: {error}{advice}") from error
 
 
 @dataclass(frozen=True)
@@ -31,6 +50,13 @@ class Recorded:
     def claims(self) -> Info:
         """How the table was made. Of a changed file that is no longer known."""
         return self.info if self.is_unchanged else {}
+
+    def as_of_now(self, path: Path, *, by_digest: bool) -> "Recorded":
+        """Compare one of its CSVs with what was written."""
+        is_same = not self.sizes or self.sizes.get(path.name) == path.stat().st_size
+        if is_same and by_digest and self.digests is not None:
+            is_same = self.digests.get(path.name) == digest_of(path)
+        return replace(self, is_unchanged=is_same)
 
 
 def digest_of(path: Path) -> str:

@@ -1,22 +1,25 @@
-"""A folder's two tables and info file belong together, but it takes three renames to replace them.
+"""Writing a folder's two tables and info file, which belong together.
 
-So a writer takes its turn under a lock, and leaves a notice in the folder until the last rename
-is done. A notice that outlives its writer tells readers that the files may be a mix. Where there
-is no notice, a reader takes no lock.
+It takes three renames to replace them. So a writer takes its turn under a lock, and leaves a notice
+in the folder until the last rename is done. A notice that outlives its writer tells readers that
+the files may be a mix. Where there is no notice, a reader takes no lock.
 """
 
 import os
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 
-from qttt.errors import FileError, QtttError, WriteError
-from qttt.formats.info import INFO_NAME
-from qttt.formats.locks import Busy, locked
-from qttt.formats.safe import Drafts, explained
+from qttt.errors import FileError, InputError, QtttError, WriteError
+from qttt.files.dialects import Dialect
+from qttt.files.exporter import Style, write_csv
+from qttt.files.info import INFO_NAME, info_text
+from qttt.files.locks import Busy, interrupts_held, locked
+from qttt.files.safe import Drafts, drafting, explained
 from qttt.game.board import O, X
-from qttt.interrupts import interrupts_held
+from qttt.table.qtable import QTable, rows_of
 
 TABLE_NAMES = {X: "q-table-x.csv", O: "q-table-o.csv"}
 NOTICE_NAME = "q-table-unfinished.txt"
@@ -74,3 +77,31 @@ def turn_in(folder: Path, failure: type[QtttError] = WriteError) -> Iterator[Non
             f"another qttt is still replacing the tables in {folder.resolve()}; "
             f"if none is running, delete {lock}"
         ) from None
+
+
+def write_tables(table: QTable, folder: Path, dialect: Dialect) -> list[Path]:
+    """Write a file for each side that the table has, and the info file; return their paths."""
+    with replacing_tables(folder) as drafts:
+        return draft_tables(table, folder, dialect, drafts)
+
+
+def replacing_tables(folder: Path) -> AbstractContextManager[Drafts]:
+    """Drafts for the folder's tables, and for any other files of the same run."""
+    return drafting(partial(rename_together, folder))
+
+
+def draft_tables(table: QTable, folder: Path, dialect: Dialect, drafts: Drafts) -> list[Path]:
+    sides = {}  # path -> its rows
+    for side, name in TABLE_NAMES.items():
+        if len(rows := rows_of(table).of_side(side)):
+            sides[folder / name] = rows
+        elif (folder / name).exists():
+            raise InputError(f"{folder / name} belongs to another table; choose another folder")
+    files, style = {}, Style.of(table, dialect)
+    for path, rows in sides.items():
+        with drafts.of(path) as draft:
+            write_csv(table, rows, draft, style)
+            files[path.name] = draft
+    with drafts.of(folder / INFO_NAME) as draft:
+        draft.write_bytes(info_text(table, files).encode())
+    return [*sides, folder / INFO_NAME]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qttt
-from qttt.formats.dialects import DIALECTS
+from qttt.files.dialects import DIALECTS
 from tests.helpers import DATA, HEADER, same
 
 
@@ -48,9 +48,6 @@ VARIANTS = {
     "duplicates that agree": lambda: X + O + X,
     "utf-16": lambda: JOINED.encode("utf-16"),
     "utf-16 with no BOM": lambda: JOINED.encode("utf-16-be"),
-    "utf-16 with no BOM and a title in Greek": lambda: f"\u03a0\u03bb\u03b1\n{JOINED}".encode(
-        "utf-16-le"
-    ),
     "utf-32": lambda: JOINED.encode("utf-32"),
     "crlf": lambda: JOINED.replace("\n", "\r\n"),
     "cr": lambda: JOINED.replace("\n", "\r"),

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from qttt.checks import named, switch
 from qttt.errors import FileError, InputError
-from qttt.formats.folder import NOTICE_NAME, TABLE_NAMES, table_paths, turn_in
-from qttt.formats.info import INFO_NAME, digest_of, read_info
-from qttt.formats.safe import explained, is_stdout, require_writable, same_file
+from qttt.files.folder import NOTICE_NAME, TABLE_NAMES, table_paths, turn_in
+from qttt.files.info import INFO_NAME, digest_of, read_info
+from qttt.files.safe import explained, is_stdout, require_writable, same_file
 
 Output = tuple[Path, str]  # a file, and the kind of output that is to go into it
 END_BYTES = 1 << 16  # of a file's start and of its end, in which its mark is looked for

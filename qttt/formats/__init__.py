@@ -1,1 +1,0 @@
-"""Files: what kind a file is, its rows of text, our CSVs and their dialects, and safe writing."""
