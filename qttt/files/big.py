@@ -17,7 +17,6 @@ from qttt.files.exporter import header_line
 from qttt.files.reader import Chunk
 from qttt.game.board import EMPTY, Board
 from qttt.game.state import plain_marks
-from qttt.progress import report
 from qttt.table.values import column_names
 
 BLOCK = 4_096  # bytes that are searched in one go
@@ -57,12 +56,14 @@ class SortedFile:
             options["dtype"] = dict.fromkeys(column_names(board), float) | {"State": object}
             options |= {"keep_default_na": False, "na_values": ["-"], "skip_blank_lines": False}
             for frame in pd.read_csv(file, chunksize=CHUNK_ROWS, **options):
-                report(f"Reading {self._path.name}", file.tell() / self._span[1])
                 states = frame.pop("State")
                 marks = plain_marks(
                     (states.str.replace(" ", "") if self._spaced else states).tolist(), board
                 )
-                values, lines = frame.to_numpy(), np.arange(line, line := line + len(frame))
+                values, lines = (
+                    np.ascontiguousarray(frame),
+                    np.arange(line, line := line + len(frame)),
+                )
                 if marks is None or not (np.isfinite(values) | (marks != EMPTY)).all():
                     raise NotAsWritten
                 chunks.append(Chunk(str(self._path), lines, marks, values, board.in_play(marks)))

@@ -16,6 +16,7 @@ from qttt.game.graph import count_positions
 from qttt.game.keys import encode
 from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
+from qttt.parallel import in_order
 from qttt.progress import track
 from qttt.table.origin import Origin
 from qttt.table.qtable import QTable
@@ -52,13 +53,13 @@ class SavedRows:
         is_new = np.diff(all_keys[order], prepend=-1) > 0
         keys, places = all_keys[order[is_new]], np.empty_like(all_keys)
         places[order] = np.cumsum(is_new) - 1
-        values, gaps = np.empty((len(keys), self.board.cells)), 0
-        places_of = np.split(places, np.cumsum([chunk.in_play.sum() for chunk in chunks]))
-        for chunk, at in track(list(zip(chunks, places_of, strict=False)), "Sorting rows"):
-            values[at] = own = _legal_values(chunk)
-            gaps += int(
-                np.count_nonzero(np.isnan(own)) - np.count_nonzero(chunk.marks[chunk.in_play])
-            )
+        values = np.empty((len(keys), self.board.cells))
+        places_of = np.split(places, np.cumsum([chunk.in_play.sum() for chunk in chunks]))[:-1]
+        for at, own in zip(
+            places_of, in_order(_legal_values, track(chunks, "Sorting rows")), strict=True
+        ):
+            values[at] = own
+        gaps = sum(int((np.isnan(c.values) & (c.marks == EMPTY))[c.in_play].sum()) for c in chunks)
         if len(keys) < len(all_keys):
             self._require_agreement(values, places_of)
         if gaps:  # a row without any value says no more than a missing one
@@ -83,7 +84,7 @@ class SavedRows:
 
     def _require_agreement(self, kept: Floats, places_of: list[Ints]) -> None:
         """`kept` has the last of each state's rows, and `places_of` each chunk's places in it."""
-        pairs = list(zip(self.chunks, places_of, strict=False))
+        pairs = list(zip(self.chunks, places_of, strict=True))
         for chunk, at in pairs:
             differs = ~np.isclose(kept[at], _legal_values(chunk), 0, 0, equal_nan=True).all(axis=1)
             if differs.any():

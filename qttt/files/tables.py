@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,8 @@ from qttt.files.reader import MAX_COLUMNS, SAMPLE, Chunk, SheetReader, cells_in_
 from qttt.files.sheets import text_sheet, unpacked_size, workbook_sheets
 from qttt.game.board import MAX_TABLE_CELLS, Board, O, X
 from qttt.game.state import to_states
+from qttt.parallel import in_order
+from qttt.progress import track
 from qttt.table.qtable import BasePlayer, QTable
 from qttt.words import listed
 
@@ -119,7 +121,8 @@ class TableFiles(BasePlayer):
         if (now := stamps(self._paths)) != self._before:
             files = list(map(container_of, self._paths))
             self._take(files, records_of(files), now)
-        chunks = [chunk for file in self._files for chunk in self._chunks_of(file)]
+        each = map if board.is_small else in_order  # pandas lets go of the GIL as it parses
+        chunks = list(chain.from_iterable(each(self._chunks_of, track(self._files, "Reading"))))
         if (stamps(self._paths), self.board) != (self._before, board):
             raise FileError(f"{self._paths[0]} was replaced while it was read; try again")
         saved = SavedRows(chunks, listed(self._paths), board, record := self._record)

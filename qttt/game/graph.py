@@ -4,7 +4,7 @@ All positions of a layer have the same number of legal moves, so anything known 
 plain (positions, moves) array for each layer, and playing a move is one gather.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
 
@@ -31,7 +31,8 @@ class Layer:
 
     def follow(self, per_child: A, over: float = 0) -> A:
         """(positions, moves): the next layer's entry after each move, `over` at the game's end."""
-        return cast(A, np.append(per_child, np.array(over, dtype=per_child.dtype))[self.child])
+        entries = np.append(per_child, np.array(over, dtype=per_child.dtype))
+        return cast(A, entries.take(self.child.T).T)
 
     def share(self, amounts: Floats | Ints, rows: Ints) -> Floats:
         """Give each move of `rows` the total amount of the moves that mirror it, itself included.
@@ -53,6 +54,15 @@ class Graph:
     def all_keys(self) -> Ints:
         """(positions,): layer after layer."""
         return np.concatenate([layer.keys for layer in self.layers])
+
+    def by_columns(self) -> "Graph":
+        """The same in Fortran order, in which sums over a position's moves are much quicker."""
+        turn = np.asfortranarray
+        layers = [
+            replace(each, cells=turn(each.cells), wins=turn(each.wins), child=turn(each.child))
+            for each in self.layers
+        ]
+        return replace(self, layers=layers)
 
 
 def build_graph(board: Board, *, symmetry: bool = False) -> Graph:

@@ -91,6 +91,6 @@ class Audit:
     def played(self, moves: dict[int, Ints]) -> dict[int, Bools]:
         """Such moves as `possible` gives them."""
         return {
-            d: (np.arange(self.top[d].shape[1]) == move[:, None]) | self.missing[d][:, None]
+            d: (np.arange(self.top[d].shape[1])[:, None] == move).T | self.missing[d][:, None]
             for d, move in moves.items()
         }

@@ -8,8 +8,9 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.board import Board, sides_to_move
-from qttt.game.graph import Graph
+from qttt.game.graph import Graph, Layer
 from qttt.game.keys import decode
+from qttt.parallel import in_order
 from qttt.progress import track
 
 DECIMALS = 6
@@ -38,11 +39,15 @@ class Rows:
 
     def on_graph(self, graph: Graph) -> Iterator[Floats]:
         """For each layer, (positions, moves): the values; NaN where the table has none."""
-        for layer in track(graph.layers, "Looking up values"):
+
+        def on_layer(layer: Layer) -> Floats:
             rows, found = self.find(layer.keys)
-            values = self.values.take(rows[:, None] * graph.board.cells + layer.cells)
+            values = self.values.take(rows * graph.board.cells + layer.cells.T).T
             values[~found] = np.nan
-            yield values
+            return values
+
+        each = map if graph.board.is_small else in_order
+        return each(on_layer, track(graph.layers, "Looking up values"))
 
     @cached_property
     def _sides(self) -> Ints:
