@@ -23,11 +23,11 @@ import numpy as np
 from measure import print_machine
 
 import qttt
+from qttt.five.engine import search_for
 from qttt.five.pattern_player import PatternSearch, PatternTable
 from qttt.five.search import Limits
 from qttt.game.board import EMPTY, Board, O, X, side_after
 from qttt.game.state import replay, winner
-from qttt.runs.engine.game import search_for
 
 BOARD, SHIPPED = Board(15, 15, 5), "five-patterns"
 EVEN = 0.15  # the most that the best move of an opening may be worth to `five`, either way

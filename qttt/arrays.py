@@ -1,5 +1,8 @@
-"""Array types, and two helpers. Shapes are given in comments where the arrays are born."""
+"""Array types and helpers. Shapes are given in comments where the arrays are born."""
 
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +12,8 @@ Bools = NDArray[np.bool_]
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.signedinteger[Any]]
 A = TypeVar("A", bound=NDArray[Any])
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 def read_only(array: A) -> A:
@@ -21,3 +26,25 @@ def correlation(first: Floats | Bools, second: Floats | Bools) -> float:
     both = np.isfinite(first) & np.isfinite(second)
     a, b = first[both].astype(float), second[both].astype(float)
     return float(np.corrcoef(a, b)[0, 1]) if both.any() and np.ptp(a) * np.ptp(b) > 1e-100 else 0.0
+
+
+def keep_freed_memory() -> None:
+    """For loops that take and free a few MB at a time.
+
+    Once it has seen a block this big freed, glibc stops handing such memory back to the system,
+    and faulting it in again. The block is never touched.
+    """
+    np.empty(30 << 20, dtype=np.uint8)
+
+
+def in_order(work: Callable[[T], U], items: Iterable[T], threads: int = 2) -> Iterator[U]:
+    """`map` on a second core too. `Executor.map` would take in all the items at once."""
+    keep_freed_memory()
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[U]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

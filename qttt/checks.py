@@ -107,6 +107,10 @@ def path_of(name: str, value: Any) -> Path:
     return Path(os.fsdecode(value))
 
 
+def path_or_none(name: str, value: Any) -> Path | None:
+    return None if value is None else path_of(name, value)
+
+
 def path_list(name: str, value: Any) -> list[Path]:
     """The paths of an argument that takes none, one or a list."""
     given = value if isinstance(value, list | tuple) else [] if value is None else [value]

@@ -22,8 +22,8 @@ import torch
 from pattern_games import examples_of_five, examples_of_self_play
 from pattern_model import VALUE_WEIGHT, Model
 
+from qttt.arrays import keep_freed_memory
 from qttt.five.patterns import FEATURES, Table
-from qttt.parallel import keep_freed_memory
 
 FIVES_PARTS, FIVES_PART = 6, 100_000  # positions of the play of `five`
 ROUNDS, PARTS, PART = 18, 4, 40_000  # of self-play: each round has so many parts, of this size

@@ -24,9 +24,10 @@ FLOORS = [
     ["five"],
     ["learn", "judge", "files"],
     ["agents", "neural"],
+    ["methods"],
     ["exports", "curves", "sources"],
-    ["runs"],
-    ["cli", "api", "__init__", "__main__"],
+    ["api"],
+    ["cli", "__init__", "__main__"],
 ]
 FLOOR_OF = {room: floor for floor, rooms in enumerate(FLOORS) for room in rooms}
 
@@ -45,13 +46,14 @@ def test_imports_point_down_so_no_learner_can_reach_the_solver():
         if path.name == "host.py":  # it loads someone's file, in a process that has no qttt
             assert not any(name.startswith("qttt") for name in imports_of(path))
             continue
-        assert not re.search(r"import_module|__import__|sys\.modules", path.read_text()), path
+        if path != ROOT / "qttt" / "__init__.py":  # which loads the public names on first use
+            assert not re.search(r"import_module|__import__|sys\.modules", path.read_text()), path
         room = path.relative_to(ROOT / "qttt").parts[0].removesuffix(".py")
         assert room in FLOOR_OF or path.parent.name == "qttt", f"{room} has no floor"
         for package, *rest in (name.split(".") for name in imports_of(path)):
             if package == "qttt":
                 arrows.add((room, rest[0] if rest and rest[0] not in qttt.__all__ else "__init__"))
-    assert {("runs", "judge"), ("learn", "game")} <= arrows
+    assert {("api", "judge"), ("learn", "game")} <= arrows
     for room, target in arrows:
         here, there = FLOOR_OF.get(room, 0), FLOOR_OF.get(target, 0)
         assert there < here or room == target or here == there in (0, len(FLOORS) - 1), (

@@ -14,7 +14,7 @@ import click
 from qttt.checks import as_flag, worded
 from qttt.cli.display import Display
 from qttt.cli.generate import generate
-from qttt.cli.help import write_sections
+from qttt.cli.options import write_sections
 from qttt.errors import InputError, QtttWarning, WriteError
 from qttt.progress import listening
 from qttt.version import __version__

@@ -5,17 +5,17 @@ from pathlib import Path
 import click
 import numpy as np
 
+from qttt.api.compare import SEEDS, run_variants
 from qttt.arrays import Ints
 from qttt.cli.display import aligned, echo, wrote
-from qttt.cli.options import PATH, Command, Count, force_option
+from qttt.cli.options import PATH, Count, StrictCommand, force_option
 from qttt.curves.comparison import Comparison
-from qttt.runs import compare as run
 from qttt.words import counted
 
 
-@click.command(cls=Command)
+@click.command(cls=StrictCommand)
 @click.argument("variants", nargs=-1, metavar="[VARIANT]...")
-@click.option("--seeds", type=Count(), help=f"Run seeds 0 to N - 1.  [default: {run.SEEDS}]")
+@click.option("--seeds", type=Count(), help=f"Run seeds 0 to N - 1.  [default: {SEEDS}]")
 @click.option(
     "--episodes",
     type=Count(),
@@ -47,7 +47,7 @@ def compare(
       qttt compare
       qttt compare tuned classic stepwise:explore=guided --seeds 3 --out compare.png
     """
-    echo(_describe(run.compare(variants, seeds, episodes, list(out), force)))
+    echo(_describe(run_variants(variants, seeds, episodes, list(out), force)))
     if out:
         wrote(list(out))
 

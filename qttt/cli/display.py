@@ -1,8 +1,10 @@
-"""Progress and messages on stderr. A quick run shows no progress at all."""
+"""The standard streams: results, progress and messages out, and another program's lines in."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import click
 
@@ -11,6 +13,7 @@ from qttt.words import listed, printable
 
 QUIET_START = 1.0  # seconds before the first progress shows
 BAR_WIDTH = 24
+MAX_LINE = 4_096  # bytes
 
 
 class Display:
@@ -71,11 +74,11 @@ def echo(text: str = "", *, newline: bool = True) -> None:
     click.echo(text, nl=newline)
 
 
-def wrote(paths: list[Path], remark: str = "", *more: str) -> None:
+def wrote(paths: list[Path], *more: str) -> None:
     """The summary of a command that writes files. It goes to stderr if one of them is stdout."""
     names = ("to stdout" if is_stdout(path) else path for path in paths)
     show = current_display().say if any(map(is_stdout, paths)) else echo
-    for line in (f"Wrote {listed(names)}{remark}", *more):
+    for line in (f"Wrote {listed(names)}", *more):
         show(line)
 
 
@@ -84,3 +87,19 @@ def aligned(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     form = "  ".join(f"{{:>{width}}}" for width in widths)
     return "\n".join(form.format(*row).rstrip() for row in rows)
+
+
+def arrivals() -> Iterator[list[bytes]]:
+    """All the whole lines that have come in, as soon as there is one. Long ones are cut short."""
+    stream: Any = sys.stdin.buffer
+    unfinished = b""
+    while data := stream.read1(1 << 16):
+        *lines, unfinished = (unfinished + data).split(b"\n")
+        unfinished = unfinished[: 2 * MAX_LINE]
+        yield lines
+    if unfinished:
+        yield [unfinished]
+
+
+def text_of(line: bytes) -> str:
+    return line.decode("utf-8-sig", errors="replace").rstrip("\r")

@@ -5,14 +5,13 @@ from itertools import chain
 
 import click
 
-from qttt.cli.display import echo
-from qttt.cli.options import Command
-from qttt.cli.stdin import MAX_LINE, arrivals, text_of
+from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
+from qttt.cli.options import StrictCommand
 from qttt.sources.kinds import FIVE
 from qttt.sources.open import open_sources
 
 
-@click.command(cls=Command)
+@click.command(cls=StrictCommand)
 @click.option(
     "--from",
     "source",
@@ -30,7 +29,7 @@ def engine(source: str) -> None:
       qttt engine
       qttt engine --from five-patterns
     """
-    from qttt.runs.engine.protocol import Engine  # no other command needs the search
+    from qttt.five.engine import Engine  # no other command needs the search
 
     player = Engine(open_sources([source]))
     gc.disable()  # a collection can outlast a move's time, and the search leaves no cycles

@@ -5,24 +5,22 @@ from typing import Any
 
 import click
 
+import qttt
+from qttt.api.export import FORMATS
 from qttt.cli.display import wrote
-from qttt.cli.options import PATH, Command, force_option, source_options
-from qttt.cli.sources import source_option
-from qttt.exports import EXPORTS
+from qttt.cli.options import PATH, StrictCommand, force_option, source_option, source_options
 from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
-from qttt.runs import export as run
 from qttt.sources.kinds import Source
-from qttt.words import counted, listed
 
-FORMATS = "\n".join(
-    f"  {form.name:7} {form.summary}" + (f" (needs the {form.extra} extra)" if form.extra else "")
-    for form in EXPORTS.values()
+LISTING = "\n".join(
+    f"  {name:7} {form.summary}" + f" (needs the {name} extra)" * bool(form.needs)
+    for name, form in FORMATS.items()
 )
 HELP = f"""Write a table in another format.
 
 \b
 FORMAT is one of:
-{FORMATS}
+{LISTING}
 
 \b
 Example:
@@ -31,8 +29,8 @@ Example:
 """
 
 
-@click.command(cls=Command, help=HELP)
-@click.argument("kind", type=click.Choice(list(EXPORTS)), metavar="FORMAT")
+@click.command(cls=StrictCommand, help=HELP)
+@click.argument("kind", type=click.Choice(list(FORMATS)), metavar="FORMAT")
 @click.option(
     "--out",
     type=PATH,
@@ -44,14 +42,9 @@ Example:
     "--dialect",
     type=click.Choice(list(DIALECTS)),
     metavar="D",
-    help=f"How to spell {listed(form.name for form in EXPORTS.values() if form.dialects)}: "
-    f"{', '.join(DIALECTS)}.  [default: {DEFAULT_DIALECT}]",
+    help=f"How to spell csv and moves: {', '.join(DIALECTS)}.  [default: {DEFAULT_DIALECT}]",
 )
 @source_options
 @force_option
-def export(
-    kind: str, out: Path, source: Source | None, dialect: str | None, force: bool, **reading: Any
-) -> None:
-    paths, subject = run.export(source or Path(), kind, out, dialect, force, **reading)
-    whole = run.form_for(kind, subject.player).of_network
-    wrote(paths, f" ({subject.player.board if whole else counted(len(subject.table), 'position')})")
+def export(kind: str, out: Path, source: Source | None, **options: Any) -> None:
+    wrote(qttt.export(source or Path(), kind, out, **options))

@@ -1,19 +1,26 @@
 """`qttt generate`: the main job."""
 
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 import click
 
+from qttt.api.generate import Files, run_method
 from qttt.cli.display import current_display, wrote
-from qttt.cli.help import write_sections
-from qttt.cli.options import PATH, Command, Count, F, board_options, curve_option, force_option
+from qttt.cli.options import (
+    PATH,
+    Count,
+    F,
+    StrictCommand,
+    board_options,
+    curve_option,
+    force_option,
+    write_sections,
+)
 from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.game.board import Board
 from qttt.learn.method import OPTIONS
-from qttt.runs import generate as run
-from qttt.runs.methods import METHODS
+from qttt.methods import METHODS
 
 SECTIONS = {
     "Main options": ["--episodes", "--out", "--dialect"],
@@ -22,7 +29,7 @@ SECTIONS = {
 }
 
 
-class Generate(Command):
+class Generate(StrictCommand):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = ((option.opts, option.get_help_record(ctx)) for option in self.get_params(ctx))
         rows = {max(flags, key=len): row for flags, row in records if row}
@@ -77,18 +84,7 @@ def setting_options(command: F) -> F:
 @click.option(
     "--trace", type=PATH, metavar="FILE", help="With stepwise: write every update as a CSV row."
 )
-def generate(
-    out: Path,
-    dialect: str,
-    board: str | None,
-    win: int | None,
-    quiet: bool,
-    force: bool,
-    curves: tuple[Path, ...],
-    trace: Path | None,
-    method: str,
-    **settings: Any,
-) -> None:
+def generate(board: str | None, win: int | None, quiet: bool, method: str, **settings: Any) -> None:
     """Learn the game and write the CSV tables.
 
     Writes q-table-x.csv, q-table-o.csv and q-table-info.json, and says whether they are perfect.
@@ -102,11 +98,9 @@ def generate(
     """
     started = perf_counter()
     current_display().quiet = quiet
-    shape = Board.parse(board, win)
-    done = run.generate(
-        shape, method, settings, out=out, dialect=dialect, curves=curves, trace=trace, force=force
-    )
+    files = Files(*map(settings.pop, Files._fields))
+    done = run_method(Board.parse(board, win), method, settings, files)
     if not quiet:
         verdict = done.verdict()
         timed = f"{done.work_done()} in {perf_counter() - started:.2f} s."
-        wrote(done.paths, "", timed, verdict, *filter(None, [done.legend()]))
+        wrote(done.paths, timed, verdict, *filter(None, [done.legend()]))

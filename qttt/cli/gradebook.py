@@ -4,18 +4,42 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from qttt.api.gradebook import Result, columns, results_of, row_of
+from qttt.api.verify import Terms
 from qttt.cli.display import echo
 from qttt.errors import InputError
 from qttt.judge.report import Report
-from qttt.runs.marks import Result, columns, row_of
+from qttt.sources.kinds import Opening, Source, name_of
 from qttt.words import printable
 
 VERDICTS = ("perfect", "unbeatable")
 NUMBERS = ("wrong", "missing", "X wins", "O wins", "X, first top", "O, first top")
+
+
+def print_gradebook(sources: Sequence[Source], terms: Terms, form: str, opening: Opening) -> int:
+    """Print a row for each source, and return the highest exit code that any one would get."""
+    statuses, has_rule = [], terms.rule is not None
+
+    def results() -> Iterator[Result]:
+        for name, found in results_of(sources, terms, opening):
+            statuses.append(status_of(found))
+            yield name, found
+
+    if form in ("json", "csv"):
+        (print_json if form == "json" else print_csv)(results(), has_rule)
+    else:
+        print_table(results(), has_rule, list(map(name_of, sources)), form == "all")
+    return max(statuses)
+
+
+def status_of(found: Report | InputError) -> int:
+    if isinstance(found, InputError):
+        return 2
+    return int(not (found.perfect if found.passed is None else found.passed))
 
 
 def as_object(found: Report | InputError, has_rule: bool) -> dict[str, Any]:

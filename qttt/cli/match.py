@@ -6,26 +6,33 @@ from typing import Any
 
 import click
 
+import qttt
+from qttt.api.match import Searching
 from qttt.cli.display import aligned, echo
-from qttt.cli.options import Command, Count, json_option, seed_option, source_options
-from qttt.cli.sources import SourceType
+from qttt.cli.options import (
+    Count,
+    SourceType,
+    StrictCommand,
+    json_option,
+    seed_option,
+    source_options,
+)
 from qttt.game.board import Board
 from qttt.judge.match import COUNTS, Match, Tally
-from qttt.runs import match as run
 from qttt.sources.kinds import Source
 from qttt.words import counted
 
 JSON_KEYS = ("players", "board", "win", "games", "distinct", "opening_moves")
 
 
-def _searches(context: click.Context, option: click.Parameter, text: str | None) -> run.Searching:
+def _searches(context: click.Context, option: click.Parameter, text: str | None) -> Searching:
     if text is None:
         return None
     first, *second = (Count().convert(part, option, context) for part in text.split(":"))
     return [first, *second] if second else first
 
 
-@click.command(cls=Command)
+@click.command(cls=StrictCommand)
 @click.argument("first", type=SourceType(str), metavar="PLAYER")
 @click.argument("second", type=SourceType(str), metavar="PLAYER")
 @click.option(
@@ -56,7 +63,7 @@ def match(first: Source, second: Source, as_json: bool, **options: Any) -> None:
       qttt match . random
       qttt match network.pt counter --games 100 --search 300
     """
-    result = run.match((first, second), **options)
+    result = qttt.match(first, second, **options)
     echo(_as_json(result) if as_json else _describe(result))
 
 

@@ -7,16 +7,14 @@ from typing import Any
 
 import click
 
-from qttt.cli.display import echo
-from qttt.cli.options import Command, Count, json_option, source_options
-from qttt.cli.sources import source_option
-from qttt.cli.stdin import MAX_LINE, arrivals, text_of
+from qttt.api.move import Lookup
+from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
+from qttt.cli.options import Count, StrictCommand, json_option, source_option, source_options
 from qttt.errors import InputError
 from qttt.game.board import SIDES, Board
 from qttt.game.drawing import draw, draw_lettered
 from qttt.game.notation import cell_name, square_name, state_after
 from qttt.judge.answers import Answer, advice
-from qttt.runs.lookup import Lookup
 from qttt.sources.kinds import Source
 from qttt.sources.open import open_sources, with_search
 
@@ -24,7 +22,7 @@ MAX_WIDTH = 80
 JSON_KEYS = ("state", "turn", "move", "best", "values", "outcome", "moves_left")
 
 
-class TakesStates(Command):
+class TakesStates(StrictCommand):
     """Most states look like options. Mark them, so that click passes them through as they are."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

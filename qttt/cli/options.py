@@ -1,20 +1,25 @@
-"""Options that several commands share."""
+"""What several commands share: options, the types of their values, and help in sections."""
 
+import os
 import re
+import shlex
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from qttt.sources.kinds import Command
 from qttt.words import quoted
 
 F = TypeVar("F", bound=Callable[..., Any])
+Rows = Mapping[str, tuple[str, str]]  # by name: what to type, and what it does
+RUN = "run:"
 
 
-class Command(click.Command):
+class StrictCommand(click.Command):
     """Refuses a second value for an option, where click would drop the first in silence."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -88,3 +93,43 @@ def source_options(command: F) -> F:
         help="For each answer of FILE.py or run:COMMAND.  [default: 60]",
     )
     return board(layout(function(timeout(command))))
+
+
+def write_sections(
+    formatter: click.HelpFormatter, rows: Rows, sections: Mapping[str, list[str]], rest: str
+) -> None:
+    """`sections` has the names under each heading. Those that it lacks go under `rest`."""
+    placed = {name for names in sections.values() for name in names}
+    for heading, names in {**sections, rest: [n for n in rows if n not in placed]}.items():
+        with formatter.section(heading):
+            formatter.write_dl([rows[name] for name in names])
+
+
+class SourceType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    name = "SOURCE"
+
+    def __init__(self, otherwise: type = Path) -> None:
+        self._otherwise = otherwise
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not isinstance(value, str):
+            return value
+        if not value.startswith(RUN) or os.path.lexists(value):  # a wildcard may bring such a file
+            return self._otherwise(value)
+        words = shlex.shlex(value.removeprefix(RUN), posix=True)
+        words.whitespace_split, words.commenters = True, ""
+        words.escape = "" if os.name == "nt" else "\\"  # there a backslash is part of a path
+        try:
+            command = tuple(map(os.path.expanduser, words))
+        except ValueError:
+            self.fail("a quote in the command is never closed", param, ctx)
+        return Command(command, value) if command else self.fail("run: needs a command", param, ctx)
+
+
+source_option = click.option(
+    "--from",
+    "source",
+    type=SourceType(),
+    help="A folder of tables, any table file, a network such as five, FILE.py or run:COMMAND.  "
+    "[default: the current folder]",
+)

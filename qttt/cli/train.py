@@ -5,25 +5,18 @@ from typing import Any
 
 import click
 
+import qttt
+from qttt.api.train import NETS, Stopped
 from qttt.cli import INTERRUPTED
 from qttt.cli.display import current_display, wrote
-from qttt.cli.options import (
-    PATH,
-    Command,
-    Count,
-    board_options,
-    curve_option,
-    seed_option,
-)
-from qttt.runs import train as run
-from qttt.words import counted
+from qttt.cli.options import PATH, Count, StrictCommand, board_options, curve_option, seed_option
 
 
-@click.command(cls=Command)
+@click.command(cls=StrictCommand)
 @click.option(
     "--net",
-    type=click.Choice(list(run.NETS)),
-    help="; ".join(f"{name}: {what}" for name, what in run.NETS.items()) + ".  [default: q]",
+    type=click.Choice(list(NETS)),
+    help="; ".join(f"{name}: {what}" for name, what in NETS.items()) + ".  [default: q]",
 )
 @board_options("Rows and columns, up to 15x15.")
 @click.option("--out", type=PATH, required=True, metavar="FILE", help="Where to save the network.")
@@ -46,18 +39,11 @@ def train(out: Path, curves: tuple[Path, ...], **options: Any) -> None:
       qttt train --out network.pt
       qttt train --board 15x15 --win 5 --out mine.pt
     """
-    trained = run.train(run.Request(out, curves=curves, **options))
-    network, games = trained.network, counted(trained.games, "game")
-    if not trained.finished:
-        current_display().say(
-            f"Interrupted after {games}, and saved. Carry on with: qttt train --out {out} --resume"
-        )
+    try:
+        network: Any = qttt.train(out, curve=curves, **options)
+    except Stopped as stopped:
+        current_display().say(f"{stopped} Carry on with: qttt train --out {out} --resume")
         click.get_current_context().exit(INTERRUPTED)
     judge = f"verify {out}" if network.board.is_small else f"match {out} counter"
-    wrote(
-        [out, *curves],
-        "",
-        f"Trained the {network.info['net']} network on {network.board} from {games} "
-        f"in {trained.seconds:,.1f} s ({trained.device}).",
-        f"Judge it with: qttt {judge}",
-    )
+    done = f"Trained the {network.info['net']} network on {network.board} from {network.training}."
+    wrote([out, *curves], done, f"Judge it with: qttt {judge}")

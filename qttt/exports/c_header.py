@@ -4,17 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from qttt.exports.export import Export, Subject
+from qttt.exports.subject import Subject
 from qttt.exports.templating import fill
-from qttt.game.board import Board
 from qttt.judge.choice import choose
 from qttt.table.qtable import rows_of
 
 PER_LINE = 32
-MAX_CELLS = 12  # 260 KiB
 
 
-def write(subject: Subject, draft: Path) -> None:
+def write_c(subject: Subject, draft: Path) -> None:
     board, stored = subject.table.board, rows_of(subject.table)
     moves = np.zeros(3**board.cells + 1, dtype=np.uint8)  # (every key,) an even number of them
     moves[stored.keys] = choose(subject.table, stored.marks()) + 1
@@ -32,10 +30,3 @@ def write(subject: Subject, draft: Path) -> None:
         table=",\n".join(lines),
     )
     draft.write_bytes(text.encode())
-
-
-def limit(board: Board) -> str | None:
-    return f"a C header stops at {MAX_CELLS} cells" if board.cells > MAX_CELLS else None
-
-
-EXPORT = Export(name="c", summary="a C99 header with a look-up function", write=write, limit=limit)

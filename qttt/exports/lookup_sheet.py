@@ -12,7 +12,7 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name, xl_rowcol_to_cell
 
 from qttt.arrays import Floats
-from qttt.exports.export import Subject
+from qttt.exports.subject import Subject
 from qttt.exports.table_sheet import NOTES, Row, heat_map, reply_width
 from qttt.table.qtable import rows_of
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from qttt.exports.export import Export, Subject
+from qttt.exports.subject import Subject
 from qttt.version import __version__
 
 INPUT = (
@@ -15,7 +15,7 @@ OUTPUT = (
 )
 
 
-def write(subject: Subject, draft: Path) -> None:
+def write_onnx(subject: Subject, draft: Path) -> None:
     from qttt.five.network import Network
     from qttt.neural.portable import onnx_bytes
 
@@ -24,14 +24,3 @@ def write(subject: Subject, draft: Path) -> None:
     metadata = {"board": board.size, "win": str(board.win), "net": network.info["net"]}
     metadata |= {"input": INPUT, "output": OUTPUT, "qttt_version": __version__}
     draft.write_bytes(onnx_bytes(network, metadata))
-
-
-EXPORT = Export(
-    name="onnx",
-    summary="a network, for onnxruntime and the like",
-    write=write,
-    extra="onnx",
-    modules=("torch", "onnx", "onnxscript"),
-    is_text=False,
-    of_network=True,
-)

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qttt.errors import WriteError
-from qttt.exports.export import Export, Subject
+from qttt.exports.subject import Subject
 from qttt.files.info import FORMAT_VERSION, header_of
-from qttt.game.board import LETTERS, Board
+from qttt.game.board import LETTERS
 from qttt.game.state import to_states
 from qttt.judge.outcomes import RESULT_OF_SIGN
 
@@ -33,7 +33,7 @@ ROWS_A_STATEMENT = 200  # SQLite before 3.32 binds at most 999 values
 LOG_MAGIC_BYTES = 8  # a log that counts starts with so many, not all zero
 
 
-def write(subject: Subject, draft: Path) -> None:
+def write_sqlite(subject: Subject, draft: Path) -> None:
     letters, results = (np.array(list(texts), dtype=object) for texts in (LETTERS, RESULT_OF_SIGN))
     try:
         with closing(sqlite3.connect(draft)) as database, database:
@@ -63,7 +63,7 @@ def _insert(database: sqlite3.Connection, name: str, *columns: NDArray[Any]) -> 
         database.execute(f"INSERT OR FAIL INTO {name} VALUES {rows}", bound)
 
 
-def check(board: Board, path: Path) -> None:
+def require_no_log(path: Path) -> None:
     """SQLite would replay the old database's log into the new one."""
     for name in (path, os.path.realpath(path)):
         for log in (Path(f"{name}-wal"), Path(f"{name}-journal")):
@@ -89,12 +89,3 @@ def _is_open(path: Path) -> bool:
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
     return False
-
-
-EXPORT = Export(
-    name="sqlite",
-    summary="a database of answers and values",
-    write=write,
-    is_text=False,
-    check=check,
-)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from qttt.exports.export import Subject
+from qttt.exports.subject import Subject
 from qttt.game.board import Board
 from qttt.judge.answers import Answer
 from qttt.judge.outcomes import Outcome

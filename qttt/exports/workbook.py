@@ -7,19 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from qttt.exports.export import Export, Subject
+from qttt.exports.subject import Subject
 from qttt.exports.table_sheet import TableSheet, rows_for
 from qttt.files.info import FORMAT_VERSION, header_of
-from qttt.game.board import SIDES, Board
-from qttt.game.graph import count_positions
+from qttt.game.board import SIDES
 from qttt.table.qtable import rows_of
 
 STREAM_FROM = 20_000  # rows: bigger tables go through temporary files, smaller ones stay in memory
-MAX_ROWS = 1_048_575  # below the header
 MAX_PROPERTY = 255  # characters
 
 
-def write(subject: Subject, draft: Path) -> None:
+def write_workbook(subject: Subject, draft: Path) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
@@ -52,20 +50,3 @@ def write(subject: Subject, draft: Path) -> None:
     except FileCreateError as error:
         raise OSError(str(error)) from error
     draft.write_bytes(packed.getbuffer())
-
-
-def limit(board: Board) -> str | None:
-    if not board.is_small and (count := max(count_positions(board).values())) > MAX_ROWS:
-        return f"a sheet holds {MAX_ROWS:,} rows, and it needs {count:,}"
-    return None
-
-
-EXPORT = Export(
-    name="xlsx",
-    summary="a workbook with a look-up sheet",
-    write=write,
-    limit=limit,
-    extra="xlsx",
-    modules=("xlsxwriter",),
-    is_text=False,
-)

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Floats, Ints, in_order
 from qttt.files.dialects import Dialect
 from qttt.files.fields import lines, numbers, picked
 from qttt.game.board import EMPTY, Board
-from qttt.parallel import in_order
 from qttt.progress import chunks
 from qttt.table.qtable import QTable, rows_of
 from qttt.table.values import DECIMALS, column_names

@@ -68,8 +68,8 @@ _ZIP = rb"PK\x03\x04"
 # How a file starts, and its kind, or else what it is that qttt does not read. The first that fits
 # counts. A zip archive is followed here by the names in it, each on a line.
 SIGNATURES: dict[bytes, Kind | str] = {
-    _ZIP + rb"(?=.*qttt_version).*/data\.pkl\n": Kind.NETWORK,
-    _ZIP + rb".*/data\.pkl\n|..\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19": _NOT_OUR_TORCH,
+    _ZIP + rb"(?=.*qttt_version).*/data\.pkl": Kind.NETWORK,
+    _ZIP + rb".*/data\.pkl|..\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19": _NOT_OUR_TORCH,
     _ZIP + rb".*\nmodel\.weights\.h5\n|\x89HDF": f"a Keras or HDF5 file; {ASK_IT}",
     _ZIP + rb".{26}[^\0]*?\.npy": Kind.NPZ,
     _ZIP + rb".{26}mimetype": "an OpenDocument file; save it as CSV or .xlsx",

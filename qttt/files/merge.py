@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Floats, Ints, in_order
 from qttt.checks import named
 from qttt.errors import FileError, warn
 from qttt.files.info import INFO_NAME, Recorded
@@ -16,7 +16,6 @@ from qttt.game.graph import count_positions
 from qttt.game.keys import encode
 from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
-from qttt.parallel import in_order
 from qttt.progress import track
 from qttt.table.origin import Origin
 from qttt.table.qtable import QTable

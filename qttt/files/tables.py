@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Floats, Ints, in_order
 from qttt.checks import named
 from qttt.errors import FileError, InputError, readable
 from qttt.files.big import NotAsWritten, SortedFile
@@ -20,7 +20,6 @@ from qttt.files.reader import MAX_COLUMNS, SAMPLE, Chunk, SheetReader, cells_in_
 from qttt.files.sheets import text_sheet, unpacked_size, workbook_sheets
 from qttt.game.board import MAX_TABLE_CELLS, Board, O, X
 from qttt.game.state import to_states
-from qttt.parallel import in_order
 from qttt.progress import track
 from qttt.table.qtable import BasePlayer, QTable
 from qttt.words import listed

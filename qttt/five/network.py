@@ -5,14 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Floats, Ints, keep_freed_memory
 from qttt.checks import whole
 from qttt.five.line_net import Weights, move_values
 from qttt.five.search import Search, Searcher, TreeSearch
 from qttt.five.tree import Tree
 from qttt.game.board import EMPTY, Board, own_view, sides_to_move
 from qttt.game.rewards import DISCOUNT
-from qttt.parallel import keep_freed_memory
 from qttt.table.qtable import NETWORK, BasePlayer, QTable
 from qttt.table.values import rounded
 
@@ -26,6 +25,7 @@ class Network(BasePlayer):
     noun, is_network, is_symmetric = "network", True, True
     discount = DISCOUNT  # by which its values shrink with each move, which a search must match
     usual_search = USUAL_SEARCH
+    training = ""  # how much it has had, if it comes from `train`
     most_positions = 100_000  # for each move: its search has then about filled its memory
 
     def __init__(self, board: Board, net: str) -> None:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from qttt.arrays import Bools, Ints
+from qttt.arrays import Bools, Ints, in_order
 from qttt.game.board import LETTERS, SIDES, O, X
 from qttt.judge.audit import Audit
 from qttt.judge.faults import fault_at, reached, state_at
 from qttt.judge.results import Finding, Results, SideReport, Worth
 from qttt.judge.screen import screen
 from qttt.judge.side_report import as_far_as_asked, as_sampled, side_report
-from qttt.parallel import in_order
 from qttt.progress import track
 from qttt.table.origin import OUR_NAMES
 from qttt.table.qtable import QTable, origin_of

@@ -8,15 +8,16 @@ mover's loss: hence the minus, the only sign flip there is.
 """
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from qttt.arrays import Floats
+from qttt.arrays import Floats, in_order
 from qttt.checks import named
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn.episodes import Memory, Visits, batches, default_episodes, midpoint, self_play
 from qttt.learn.method import Method, Settings
-from qttt.parallel import one_ahead
 from qttt.progress import track
 from qttt.words import listed
 
@@ -52,7 +53,8 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
     rng = np.random.default_rng(settings["seed"])
     plan, epsilon = batches(episodes), settings["epsilon"]
     # Random games do not depend on what is learned, so another core can draw them meanwhile.
-    each = one_ahead if epsilon == 1 and not memory.graph.board.is_small else map
+    is_ahead = epsilon == 1 and not memory.graph.board.is_small
+    each: Any = partial(in_order, threads=1) if is_ahead else map
     played = each(lambda batch: self_play(memory, len(batch), epsilon, rng), plan)
     for batch, visits in zip(track(plan, "Learning"), played, strict=True):
         schedule = min(midpoint(batch) / episodes, DISCOUNT)

@@ -9,13 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Floats, Ints, keep_freed_memory
 from qttt.game.board import EMPTY, Board, own_view, sides_to_move
 from qttt.game.rewards import DISCOUNT
 from qttt.game.rollout import Games, pick_any, play_games
 from qttt.neural.orthogonal import orthogonal_step
 from qttt.neural.replay import Replay
-from qttt.parallel import keep_freed_memory
 from qttt.table.values import top_valued
 
 Loss = Callable[[Tensor, Tensor], Tensor]  # from outputs and targets, the sum of the errors

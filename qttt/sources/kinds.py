@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from qttt.checks import named, path_of
 from qttt.errors import FileError, readable, warn
@@ -17,6 +17,16 @@ Source = Any  # a path, a Command, a Player, a dict, a list, an array, a DataFra
 FIVE, FIVE_PATTERNS = SHIPPED = ("five", "five-patterns")  # the players that come with qttt
 _FOLDER = Path(__file__).parent.parent / "five"
 SHIPPED_FILES = {FIVE: _FOLDER / "five.npz", FIVE_PATTERNS: _FOLDER / "patterns.npz"}
+
+
+class Opening(TypedDict, total=False):
+    """The keywords that say how to open a source."""
+
+    board: str | None
+    win: int | None
+    layout: str | None
+    function: str | None
+    timeout: float | None
 
 
 @dataclass(frozen=True)
@@ -42,13 +52,15 @@ def is_run(source: Source, function: str | None) -> bool:
     return isinstance(source, Command) or (is_python and function is not None)
 
 
-def options_for(source: Source, among: Sequence[Source], reading: dict[str, Any]) -> dict[str, Any]:
+def options_for(source: Source, among: Sequence[Source], reading: Opening) -> Opening:
     """For one of several sources: without the options that are meant for the others.
 
     Among tables and functions, a layout is the functions' if it has `board=`, or else the tables'.
     """
     function, layout = reading.get("function"), reading.get("layout")
-    options = reading if is_run(source, function) else reading | {"function": None, "timeout": None}
+    options: Opening = (
+        reading if is_run(source, function) else reading | {"function": None, "timeout": None}
+    )
     is_code = [is_run(each, function) or callable(each) for each in (source, *among)]
     is_for_code = isinstance(layout, str) and bool(re.search(r"(^|,)\s*board\s*=", layout))
     if layout is None or len(set(is_code)) == 1 or is_code[0] == is_for_code:

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from qttt.arrays import Bools, Floats, Ints
+from qttt.arrays import Bools, Floats, Ints, in_order
 from qttt.game.board import Board, sides_to_move
 from qttt.game.graph import Graph, Layer
 from qttt.game.keys import decode
-from qttt.parallel import in_order
 from qttt.progress import track
 
 DECIMALS = 6

@@ -10,7 +10,7 @@ from tests.helpers import COMMAND, DATA, KILL, contents, posix, run_after, sampl
 
 
 def test_the_output_folder_is_checked_before_training(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("qttt.runs.generate.build_graph", lambda *a, **k: pytest.fail("it trained"))
+    monkeypatch.setattr("qttt.api.generate.build_graph", lambda *a, **k: pytest.fail("it trained"))
     (tmp_path / "file").touch()
     (tmp_path / "taken" / "q-table-o.csv").mkdir(parents=True)
     assert cli("generate", "--out", "file").refused("not a folder", status=1)

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qttt
+from qttt.api.generate import Files, run_method
 from qttt.files.big import NotAsWritten, SortedFile
 from qttt.files.dialects import DIALECTS
 from qttt.files.exporter import Style, write_csv, write_in_bulk
 from qttt.game.board import Board
 from qttt.judge.audit import Audit
-from qttt.runs.generate import generate
 from tests.helpers import same
 
 BIG = {"board": "2x7", "win": 2}
@@ -79,11 +79,11 @@ def test_any_change_gives_what_the_forgiving_reader_gives(tmp_path, varied, at, 
 @pytest.mark.parametrize("method", ["tuned", "stepwise", "classic"])
 @pytest.mark.parametrize("symmetry", [True, False])
 def test_the_verdict_on_the_learners_graph_is_the_whole_tables(method, symmetry):
-    done = generate(Board(), method, {"episodes": 700, "symmetry": symmetry})
+    done = run_method(Board(), method, {"episodes": 700, "symmetry": symmetry}, Files())
     assert f" {Audit.of_table(done.table).count_wrong():,} of 4,520" in done.verdict()
 
 
 def test_drawing_games_on_another_core_changes_nothing(monkeypatch):
     ahead = qttt.generate(5_000, seed=3, **BIG)
-    monkeypatch.setattr("qttt.learn.tuned.one_ahead", map)
+    monkeypatch.setattr("qttt.learn.tuned.in_order", lambda work, items, threads: map(work, items))
     assert same(ahead, qttt.generate(5_000, seed=3, **BIG)) and np.ptp(ahead.to_frame().A1.dropna())

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import qttt
+from qttt.cli.play import Computer
 from qttt.game.board import Board
 from qttt.game.notation import cells_by_name, state_after
 from qttt.judge.answers import Answer, advice
-from qttt.runs.play import Computer
 from qttt.sources.kinds import SHIPPED_FILES
 from tests.helpers import DATA, output_of
 

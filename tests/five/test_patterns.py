@@ -12,12 +12,12 @@ pytest.importorskip("numba", reason="numba is not installed")
 
 import qttt
 from qttt.five import kernel, patterns
+from qttt.five.engine import Engine
 from qttt.five.pattern_player import PatternSearch
 from qttt.five.search import Limits
 from qttt.game.board import EMPTY, Board, side_after
 from qttt.game.notation import cells_by_name, state_after
 from qttt.game.state import to_marks, to_states
-from qttt.runs.engine.protocol import Engine
 from qttt.sources.kinds import SHIPPED_FILES
 from tests.helpers import COMMAND, run_after
 

@@ -7,6 +7,7 @@ import pytest
 torch = pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
+from qttt.api.train import NETS
 from qttt.game.board import Board, X, sides_to_move
 from qttt.game.rollout import Games
 from qttt.game.state import to_marks
@@ -18,7 +19,6 @@ from qttt.neural.line_net import LineNet
 from qttt.neural.lookahead import Lookahead
 from qttt.neural.network import LEARNERS, network_of
 from qttt.neural.training import Training
-from qttt.runs.train import NETS
 
 
 def fresh(name, board=None, seed=0):

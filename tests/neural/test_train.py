@@ -68,7 +68,7 @@ def test_ctrl_c_saves_and_resuming_ends_where_an_unbroken_run_does(cli, monkeypa
 
 
 def test_checkpoints_are_written_as_it_goes(cli, monkeypatch):
-    monkeypatch.setattr("qttt.runs.train.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("qttt.api.train.CHECKPOINT_SECONDS", 0)
     seen = []
     after_round(monkeypatch, 6, lambda: seen.append(torch.load("n.pt")["run"]["games"]))
     train(cli, "--games", "100")
@@ -161,7 +161,7 @@ def test_a_refused_checkpoint_does_not_end_the_run(cli, monkeypatch):
             raise PermissionError(13, "Access is denied")
         return real(draft, target)
 
-    monkeypatch.setattr("qttt.runs.train.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("qttt.api.train.CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(Path, "replace", replace)
     result = train(cli, "--games", "100")
     assert result.status == 0 and "training goes on" in result.err and "100 games" in result.out

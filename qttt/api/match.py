@@ -1,16 +1,16 @@
-"""What `match` does."""
+"""`match`: two players against each other."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from qttt.checks import named, refusal, seed_of, whole
 from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.judge.match import MAX_GAMES, Entrant, Match, play_match
 from qttt.judge.opponents import BUILT_IN
-from qttt.sources.kinds import SHIPPED, Source, is_path, is_shipped, name_of, options_for
+from qttt.sources.kinds import SHIPPED, Opening, Source, is_path, is_shipped, name_of, options_for
 from qttt.sources.open import open_sources, with_search
 
 # A file or a folder with one of these names is played in place of the built-in player.
@@ -19,14 +19,21 @@ Searching = int | Sequence[int | None] | None  # for every network, or for each 
 
 
 def match(
-    sources: tuple[Source, Source], games: int, seed: int | None, search: Searching, **reading: Any
+    a: Source,
+    b: Source,
+    *,
+    games: int = 1_000,
+    seed: int | None = None,
+    search: Searching = None,
+    **opening: Unpack[Opening],
 ) -> Match:
+    """Play `a` against `b`, half the games from each side. Either may name a built-in player."""
     games, seed = whole("games", games, 2, MAX_GAMES), seed_of(seed)
-    opened = [source for source in sources if not _is_built_in(source)]
-    entrants = _searching([_entrant(source, opened, reading) for source in sources], search)
-    first, second = names = tuple(map(name_of, sources))
+    opened = [source for source in (a, b) if not _is_built_in(source)]
+    entrants = _searching([_entrant(source, opened, opening) for source in (a, b)], search)
+    first, second = names = name_of(a), name_of(b)
     boards = [entrant.board for entrant in entrants if not isinstance(entrant, str)]
-    boards = boards or [Board.parse(reading["board"], reading["win"])]
+    boards = boards or [Board.parse(opening.get("board"), opening.get("win"))]
     if boards[0] != boards[-1]:
         raise InputError(f"{first} is for {boards[0]}, but {second} is for {boards[-1]}")
     return replace(play_match(boards[0], entrants[0], entrants[1], games, seed), players=names)
@@ -37,7 +44,7 @@ def _is_built_in(source: Source) -> bool:
     return is_named and not (source in YIELDING and os.path.lexists(source))
 
 
-def _entrant(source: Source, among: list[Source], reading: dict[str, Any]) -> Entrant:
+def _entrant(source: Source, among: list[Source], reading: Opening) -> Entrant:
     if _is_built_in(source):
         return str(source)
     if is_path(source) and not os.path.lexists(source) and not is_shipped(source):

@@ -1,4 +1,7 @@
-"""The Gomocup protocol, a line at a time. A bad line changes nothing."""
+"""Five in a row for a Gomocup manager: the protocol, a line at a time, and its clock.
+
+A bad line changes nothing. All times are in seconds.
+"""
 
 import re
 from collections.abc import Callable
@@ -6,20 +9,86 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from time import monotonic
 
+import numpy as np
+
+from qttt.arrays import Ints
 from qttt.errors import InputError
 from qttt.five.network import Network
-from qttt.five.search import MEMORY, Limits
-from qttt.game.board import Board
-from qttt.runs.engine.clock import Clock
-from qttt.runs.engine.game import OPPONENTS, OWN, Game, Stones, search_for
+from qttt.five.search import MEMORY, Limits, Searcher
+from qttt.game.board import Board, other, side_after
+from qttt.game.state import winner
 from qttt.table.qtable import BasePlayer
 from qttt.version import __version__
 from qttt.words import quoted
 
+MOVES_TO_GO = 20  # a move takes this part of the time left, which so never runs out
+# What is kept back for answering, and for a busy machine: a share of the time, and a fixed part.
+SPARE_SHARE, SPARE = 0.1, 0.02
+OWN, OPPONENTS = 1, 2  # whose a stone is, as the protocol numbers it
+Stones = dict[int, int]  # by cell, from 0: OWN or OPPONENTS
 WIN = 5
 FREESTYLE = "0"  # the protocol's rule by which five or more in a row win
 WHOLE = "-?[0-9]{1,20}"
 CLOCK_KEYS = {"timeout_turn": "turn", "timeout_match": "match", "time_left": "left"}
+
+
+@dataclass
+class Clock:
+    turn: float = 1.0  # for each move, until a manager says otherwise; 0 means at once
+    match: float | None = None  # for each game; 0 means no limit
+    left: float | None = None  # of the game, if the manager has said
+    used: float = 0.0  # in this game
+
+    def new_game(self) -> None:
+        if self.used:
+            self.left, self.used = None, 0.0
+
+    def spend(self, seconds: float) -> None:
+        self.used += seconds
+        if self.left is not None:
+            self.left -= seconds
+
+    @property
+    def for_this_move(self) -> float:
+        return (1 - SPARE_SHARE) * min(self.turn, self._remaining / MOVES_TO_GO) - SPARE
+
+    @property
+    def _remaining(self) -> float:
+        if self.left is None:
+            return self.match - self.used if self.match else inf
+        is_unlimited = self.match == 0 and self.left <= 0  # some managers send 0 for both
+        return inf if is_unlimited else self.left
+
+
+def search_for(network: Network) -> Searcher:
+    """Make a search, and run it once, as its first step is by far its slowest."""
+    search = network.new_search()
+    search.scores(np.zeros(network.board.cells, dtype=np.int8), Limits(deadline=0))
+    return search
+
+
+class Game:
+    def __init__(self, network: Network) -> None:
+        self.board, self.stones = network.board, Stones()
+        self._search = search_for(network)
+
+    def play(self, stones: Stones, limits: Limits) -> int:
+        """Take up this position, and make a move in it."""
+        marks = self._marks(stones)
+        if marks.all() or winner(marks, self.board) is not None:
+            raise InputError("the game is over")
+        limits = limits if stones else Limits(deadline=0)  # the centre needs no time
+        values = self._search.scores(marks, limits)
+        cell = int(np.nanargmax(values)) if stones else self.board.centre
+        self.stones = stones | {cell: OWN}
+        return cell
+
+    def _marks(self, stones: Stones) -> Ints:
+        """(cells,): the engine's stones get the mark of the side to move."""
+        marks, side = np.zeros(self.board.cells, dtype=np.int8), side_after(len(stones))
+        for cell, owner in stones.items():
+            marks[cell] = side if owner == OWN else other(side)
+        return marks
 
 
 @dataclass

@@ -1,15 +1,15 @@
-"""What `compare` does: each variant, for each N and seed, as a run of its own."""
+"""`compare`: each variant, for each N and seed, as a run of its own."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from qttt.checks import named, once_each, one_of, text, whole, worded
+from qttt.checks import Paths, named, once_each, one_of, path_list, text, whole, worded
 from qttt.curves.chart import check_chart_name
-from qttt.curves.comparison import Comparison, write_comparison
+from qttt.curves.comparison import COLUMNS, Comparison, write_comparison
 from qttt.errors import InputError
 from qttt.files.outputs import check_outputs
 from qttt.files.safe import drafting
@@ -18,9 +18,12 @@ from qttt.game.graph import build_graph
 from qttt.judge.audit import Audit
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
+from qttt.methods import METHODS, chosen
 from qttt.progress import listening, track
-from qttt.runs.methods import METHODS, chosen
 from qttt.words import quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The tuned rule, and then with each of its three tunings switched off.
 VARIANTS = ("tuned", "tuned:alpha=0.9,gamma=0.9", "tuned:reward=1", "tuned:no-negate")
@@ -32,6 +35,20 @@ _SWITCH |= {"false": False, "no": False, "off": False, "0": False}
 
 
 def compare(
+    *variants: str,
+    seeds: int | None = None,
+    episodes: int | Iterable[int] | None = None,
+    out: Paths = None,
+    force: bool = False,
+) -> "pd.DataFrame":
+    """Run variants such as "tuned:reward=0". Gives a row of variant, episodes, seed and wrong."""
+    import pandas as pd
+
+    comparison = run_variants(variants, seeds, episodes, path_list("out", out), force)
+    return pd.DataFrame(comparison.rows(), columns=list(COLUMNS))
+
+
+def run_variants(
     variants: Sequence[str], seeds: int | None, episodes: Any, outs: list[Path], force: bool
 ) -> Comparison:
     board = Board()

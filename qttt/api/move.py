@@ -1,9 +1,9 @@
-"""What `move` does: the cell to play, or the whole answer, for any number of states."""
+"""`move` and `moves`: the cell to play, or the whole answer, for any number of states."""
 
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -15,11 +15,45 @@ from qttt.game.state import as_x_opened, plain_marks, plain_state, to_marks, to_
 from qttt.judge.answers import Answer, Answers
 from qttt.judge.choice import choose, no_values, settled
 from qttt.judge.outcomes import UNKNOWN, grades_from_values, oracle, proved_grades
-from qttt.runs.methods import telling_scale
+from qttt.methods import telling_scale
+from qttt.sources.kinds import Opening, Source
+from qttt.sources.open import open_sources, with_search
 from qttt.table.qtable import BasePlayer
 from qttt.table.values import NO_MOVE
 
 Turn = str | Sequence[str | None] | None  # the side to move, for all the states or for each
+
+
+def move(
+    table: Source,
+    state: str,
+    *,
+    turn: str | None = None,
+    search: int | None = None,
+    **opening: Unpack[Opening],
+) -> Answer:
+    """The move to play in `state`, such as "x---o----".
+
+    `turn` names the side to move, and is needed only for games that O opened. A finished game,
+    an impossible position and a malformed state each raise InputError.
+    """
+    return Lookup(with_search(open_sources([table], **opening), search)).answer(state, turn)
+
+
+def moves(
+    source: Source,
+    states: Iterable[str],
+    *,
+    turn: Turn = None,
+    search: int | None = None,
+    **opening: Unpack[Opening],
+) -> list[int]:
+    """The cell that `move` plays in each state. `turn` is one side for all, or one for each."""
+    lookup = Lookup(with_search(open_sources([source], **opening), search))
+    cells, errors = lookup.cells(_texts(states), turn)
+    if errors:
+        raise InputError(f"states[{min(errors)}]: {errors[min(errors)]}")
+    return cells
 
 
 @dataclass
@@ -43,13 +77,6 @@ class Lookup:
         if isinstance(found, InputError):
             raise found
         return found
-
-    def moves(self, states: Iterable[str], turn: Turn = None) -> list[int]:
-        """The cell to play in each state, from 1. The first that has none raises InputError."""
-        cells, errors = self.cells(_texts(states), turn)
-        if errors:
-            raise InputError(f"states[{min(errors)}]: {errors[min(errors)]}")
-        return cells
 
     def cells(self, states: list[str], turn: Turn) -> tuple[list[int], dict[int, InputError]]:
         """The cell to play in each state, from 1, and by row why some have none."""

@@ -11,7 +11,7 @@ from qttt.judge.solver import fixed_point
 from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
-from qttt.table.qtable import NETWORK, BasePlayer, Info, QTable, origin_of
+from qttt.table.qtable import NETWORK, BasePlayer, Info
 from qttt.words import counted, listed
 
 
@@ -93,13 +93,6 @@ def how_made(player: BasePlayer) -> str:
         f"Learned by the {method.name} rule from {counted(settings['episodes'], 'episode')}"
         f"{method.episodes_note}{', with ' + listed(changed) if changed else ''}."
     )
-
-
-def how_read(player: BasePlayer) -> str:
-    origin = origin_of(player) if isinstance(player, QTable) else None
-    if not origin or not origin.in_words:
-        return ""
-    return f"How the table's file is written, which is no rule of the game: {origin.in_words}."
 
 
 def scale_of(board: Board, info: Info) -> Rewards | AgainstRandom | None:

@@ -8,8 +8,8 @@ import sys
 import pytest
 
 import qttt
+from qttt.five.engine import Engine
 from qttt.five.network import LineNetwork
-from qttt.runs.engine.protocol import Engine
 from tests.helpers import COMMAND, needs_torch
 
 MOVE = re.compile(r"\d+,\d+")
@@ -25,7 +25,7 @@ def clock(monkeypatch):
         return real(network, marks)
 
     monkeypatch.setattr(LineNetwork, "quick_score", score)
-    for module in ("qttt.five.search", "qttt.runs.engine.protocol"):
+    for module in ("qttt.five.search", "qttt.five.engine"):
         monkeypatch.setattr(f"{module}.monotonic", lambda: now[0])
     return lambda: now[0]
 

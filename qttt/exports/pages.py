@@ -1,31 +1,33 @@
-"""`export html`: one self-contained page to play against the table or explore it."""
+"""`export html`: one self-contained page, to play against a table or a network."""
 
+from base64 import b64encode
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import chain
 from math import isnan
 from pathlib import Path
 
 import numpy as np
 
-from qttt.exports import network_page
-from qttt.exports.export import Export, Subject
+from qttt.exports.subject import Subject
 from qttt.exports.templating import html_page
-from qttt.game.board import SIDES, Board, sides_to_move
-from qttt.game.graph import count_positions
+from qttt.game.board import SIDES, sides_to_move
 from qttt.game.keys import decode
-from qttt.game.levels import LEVELS
+from qttt.game.levels import DECISIVE, LEVELS, NEARLY_EQUAL
+from qttt.game.notation import square_name
 from qttt.game.state import to_states
 from qttt.judge.answers import Answers
+from qttt.judge.choice import choose
 from qttt.judge.outcomes import Oracle, outcome_of
 from qttt.table.qtable import rows_of
-from qttt.table.values import NO_MOVE
+from qttt.table.values import DECIMALS, NO_MOVE
 
-MAX_POSITIONS = 200_000  # about 7 MB
 # Of a move: its value, its outcome in words, its grade, and how many replies to it lose.
 Verdict = tuple[float | None, str, int, int]
+NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven"}
 
 
-def write(subject: Subject, draft: Path) -> None:
+def write_page(subject: Subject, draft: Path) -> None:
     board = subject.table.board
     # Few moves differ in all that is shown of them, so a position lists the numbers of its own.
     verdicts: dict[Verdict, int] = {}
@@ -68,16 +70,31 @@ def _with_verdicts(answers: Answers, solved: Oracle) -> Iterator[tuple[str, int,
         yield state, cell, moves
 
 
-def limit(board: Board) -> str | None:
-    if not board.is_small and (count := sum(count_positions(board).values())) > MAX_POSITIONS:
-        return f"a page holds {MAX_POSITIONS:,} positions, and it has {count:,}"
-    return None
+def write_network_page(subject: Subject, draft: Path) -> None:
+    network, board = subject.player, subject.player.board
+    data = {
+        "squares": [square_name(cell, board) for cell in range(board.cells)],
+        "opening": int(choose(network, np.zeros((1, board.cells), dtype=np.int8))[0]),
+        "decimals": DECIMALS,
+        "levels": list(LEVELS),
+        "easier": {name: asdict(level) for name, level in LEVELS.items() if level.moves},
+        "nearlyEqual": NEARLY_EQUAL,
+        "decisive": DECISIVE,
+        "weights": {
+            name: b64encode(weights.astype("<f4").tobytes()).decode()
+            for name, weights in (network.line_weights() or {}).items()
+        },
+    }
+    has_longer_lines = max(board.rows, board.cols) > board.win
+    words = {
+        "title": subject.title,
+        "heading": f"{_in_a_row(board.win)}, against {subject.title}",
+        "size": board.size,
+        "game": _in_a_row(board.win).capitalize(),
+        "longer": f", and {_in_a_row(board.win + 1)} wins too" if has_longer_lines else "",
+    }
+    draft.write_bytes(html_page("network_page", ["line_net.js", "levels.js"], board, data, words))
 
 
-EXPORT = Export(
-    name="html",
-    summary="an offline page, to play against a table or a q network",
-    write=write,
-    limit=limit,
-    for_line_network=network_page.EXPORT,
-)
+def _in_a_row(length: int) -> str:
+    return f"{NUMBER_WORDS.get(length, length)} in a row"

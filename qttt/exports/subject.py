@@ -1,18 +1,18 @@
-"""What the rest of qttt needs to know about a format, and what a format is given to write."""
+"""What a format is given to write."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 from qttt.files.dialects import Dialect
-from qttt.game.board import SIDES, Board
-from qttt.game.rewards import AgainstRandom, Rewards
+from qttt.game.board import SIDES
 from qttt.judge.answers import Answers, all_answers
 from qttt.judge.audit import Audit
 from qttt.judge.legend import legend
 from qttt.judge.outcomes import Oracle, oracle
-from qttt.table.qtable import NETWORK, BasePlayer, QTable, rows_of
+from qttt.methods import how_made, scale_of
+from qttt.table.qtable import NETWORK, BasePlayer, QTable, origin_of, rows_of
+from qttt.words import printable
 
 OPENER_WINS = "On this board the opener can force a win, even against perfect play."
 
@@ -24,9 +24,19 @@ class Subject:
     player: BasePlayer
     dialect: Dialect
     title: str  # names the source
-    made: str  # how the table was made
-    reading: str  # how someone else's file was read, if it is one
-    scale: Rewards | AgainstRandom | None  # that it was learned on
+
+    @property
+    def made(self) -> str:
+        return printable(how_made(self.table))
+
+    @property
+    def reading(self) -> str:
+        """How someone else's file was read, if it is one."""
+        origin = origin_of(self.table)
+        words = origin.in_words if origin else ""
+        return words and printable(
+            f"How the table's file is written, which is no rule of the game: {words}."
+        )
 
     @cached_property
     def table(self) -> QTable:
@@ -48,7 +58,7 @@ class Subject:
         if self.table.info.get("method") == NETWORK:
             return "Values run from -1, a loss, to 1, a win."
         values = rows_of(self.table).on_graph(self.audit.graph)
-        return legend(self.scale, self.audit.grades, values)
+        return legend(scale_of(self.table.board, self.table.info), self.audit.grades, values)
 
     @property
     def verdict(self) -> str:
@@ -66,20 +76,3 @@ class Subject:
         verb = "is" if missing == 1 else "are"
         gaps = f", and {missing:,} more {verb} missing" if missing else ""
         return f"Not perfect: {wrong:,} of its {count:,} positions are wrong{gaps}."
-
-
-@dataclass(frozen=True)
-class Export:
-    name: str
-    summary: str  # for --help
-    write: Callable[[Subject, Path], object]  # into a draft
-    limit: Callable[[Board], str | None] = lambda board: None  # why the board is too large
-    extra: str = ""  # the optional extra that it needs ...
-    modules: tuple[str, ...] = ()  # ... for these
-    dialects: tuple[str, ...] = ()
-    is_text: bool = True  # so it may go to stdout
-    of_network: bool = False  # whether it writes a network's weights, not a table
-    for_line_network: "Export | None" = None  # takes its place for that network, on a bigger board
-    check: Callable[[Board, Path], None] = lambda board, path: None  # before the file is replaced
-    # For a path that does not end in the format's name: writes a folder, and returns its files.
-    write_folder: Callable[[Subject, Path], list[Path]] | None = None

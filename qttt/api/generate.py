@@ -1,17 +1,18 @@
-"""One run of `generate`: learn a table, and write what was asked for."""
+"""`generate` and `save`: learn a table, and write what was asked for."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from qttt.checks import named
+from qttt.checks import Paths, StrPath, named, path_list, path_of, path_or_none
 from qttt.curves.chart import check_chart_name, write_curve
 from qttt.curves.curve import Curve
 from qttt.curves.of_table import TableCurve
 from qttt.files.dialects import DEFAULT_DIALECT, dialect_named
-from qttt.files.folder import draft_tables, replacing_tables
+from qttt.files.folder import draft_tables, replacing_tables, write_tables
 from qttt.files.outputs import check_outputs, folder_outputs
 from qttt.files.safe import drafting
 from qttt.files.trace import tracing
@@ -23,12 +24,61 @@ from qttt.judge.legend import legend
 from qttt.judge.solver import fixed_point
 from qttt.learn.episodes import Memory
 from qttt.learn.method import Method, Settings
-from qttt.runs.methods import METHODS, chosen, not_for
+from qttt.methods import METHODS, chosen, not_for
 from qttt.table.qtable import QTable, table_from_graph
 from qttt.table.values import rounded
 from qttt.words import counted
 
 LEAST_REWARD = 1e-4  # which still shows in six decimals after 16 moves at the usual discount
+
+
+def generate(
+    episodes: int | None = None,
+    *,
+    seed: int | None = None,
+    symmetry: bool = True,
+    epsilon: float | None = None,
+    method: str = "tuned",
+    alpha: float | None = None,
+    gamma: float | None = None,
+    board: str = "3x3",
+    win: int | None = None,
+    reward: float | None = None,
+    penalty: float | None = None,
+    negate: bool = True,
+    explore: str | None = None,
+    curve: Paths = None,
+    trace: StrPath | None = None,
+    dialect: str = DEFAULT_DIALECT,
+    force: bool = False,
+) -> QTable:
+    """Learn a table in memory. The arguments are those of `qttt generate`; None is the default."""
+    settings: dict[str, Any] = {"episodes": episodes, "seed": seed, "symmetry": symmetry}
+    settings |= {"epsilon": epsilon, "alpha": alpha, "gamma": gamma, "explore": explore}
+    settings |= {"reward": reward, "penalty": penalty, "negate": negate}
+    files = Files(None, dialect, path_list("curve", curve), path_or_none("trace", trace), force)
+    return run_method(Board.parse(board, win), method, settings, files).table
+
+
+def save(
+    table: object, folder: StrPath = ".", *, dialect: str = DEFAULT_DIALECT, force: bool = False
+) -> list[Path]:
+    """Write the two CSVs and the info file into `folder`, and return their paths."""
+    folder, spelling = path_of("folder", folder), dialect_named(dialect)
+    check_outputs(folder_outputs(folder), force)
+    from qttt.sources.open import open_sources  # the command `generate` need not wait for it
+
+    return write_tables(open_sources([table]).tabulate(), folder, spelling)
+
+
+class Files(NamedTuple):
+    """What a run is to write."""
+
+    out: Path | None = None  # with none, the table stays in memory
+    dialect: str = DEFAULT_DIALECT
+    curves: Sequence[Path] = ()
+    trace: Path | None = None
+    force: bool = False
 
 
 @dataclass(frozen=True)
@@ -88,18 +138,9 @@ def _plain(number: float) -> float:
     return int(number) if number == int(number) else number
 
 
-def generate(
-    board: Board,
-    name: str,
-    given: Settings,
-    *,
-    out: Path | None = None,
-    dialect: str = DEFAULT_DIALECT,
-    curves: Sequence[Path] = (),
-    trace: Path | None = None,
-    force: bool = False,
-) -> Generated:
-    """`name` is the method's. With no `out`, the table stays in memory."""
+def run_method(board: Board, name: str, given: Settings, files: Files) -> Generated:
+    """One run of the method of that name."""
+    out, dialect, curves, trace, force = files
     board.require_table_size()
     method, settings = chosen(name, board, given)
     spelling = dialect_named(dialect)
@@ -115,7 +156,7 @@ def generate(
     memory = Memory.blank(build_graph(board, symmetry=settings.get("symmetry", True)))
     with replacing_tables(out) if out else drafting() as drafts:
         with tracing(trace, board, spelling, drafts) if trace else nullcontext() as write:
-            measured = _learn(replace(memory, trace=write), method, settings, bool(curves))
+            measured = _trained(replace(memory, trace=write), method, settings, bool(curves))
         info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
         table = table_from_graph(memory.graph, list(map(rounded, memory.q)), info)
         paths = draft_tables(table, out, spelling, drafts) if out else []
@@ -125,7 +166,7 @@ def generate(
     return Generated(table, [*paths, *dict(extras)], method, settings, memory)
 
 
-def _learn(memory: Memory, method: Method, settings: Settings, with_curve: bool) -> Curve | None:
+def _trained(memory: Memory, method: Method, settings: Settings, with_curve: bool) -> Curve | None:
     recorder = None
     if with_curve:
         target = fixed_point(memory.graph, method.aim(memory.graph.board, settings))

@@ -1,15 +1,15 @@
-"""What `verify` does."""
+"""`verify`: every position of a source, judged against the exact solver."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-from qttt.checks import named, number
-from qttt.errors import InputError, warn
+from qttt.checks import StrPath, named, number, path_or_none
+from qttt.errors import warn
 from qttt.files.info import INFO_NAME
 from qttt.files.outputs import check_outputs
 from qttt.files.safe import open_text, replacing
@@ -21,10 +21,8 @@ from qttt.judge.outcomes import oracle
 from qttt.judge.passing import Rule
 from qttt.judge.report import Diagnosis, Report, report_on
 from qttt.judge.results import Worth
-from qttt.progress import within
-from qttt.runs.marks import Result
 from qttt.sources.code import file_with_function
-from qttt.sources.kinds import Source, is_path, name_of, options_for, paths_of
+from qttt.sources.kinds import Opening, Source, is_path, paths_of
 from qttt.sources.open import open_sources
 from qttt.table.qtable import BasePlayer, QTable, origin_of
 
@@ -45,20 +43,38 @@ class Terms:
 
 
 def verify(
-    sources: Sequence[Source], terms: Terms, faults: Path | None, force: bool, **reading: Any
+    table: Source,
+    *,
+    faults: StrPath | None = None,
+    require: str | None = None,
+    side: str | None = None,
+    time_limit: float | None = None,
+    force: bool = False,
+    **opening: Unpack[Opening],
 ) -> Report:
-    sources = [file_with_function(source, reading["function"]) for source in sources]
+    """Judge every position against the exact solver. `faults` is a CSV for the wrong ones.
+
+    With `require`, which is "perfect" or "unbeatable", `passed` says whether `side` is so.
+    """
+    terms = Terms.of(require, side, time_limit)
+    return verify_as_one([table], terms, path_or_none("faults", faults), force, opening)
+
+
+def verify_as_one(
+    sources: Sequence[Source], terms: Terms, faults: Path | None, force: bool, opening: Opening
+) -> Report:
+    sources = [file_with_function(source, opening.get("function")) for source in sources]
     if faults:
         files = paths_of([source for source in sources or ["."] if is_path(source)])
         infos = [file.with_name(INFO_NAME) for file in files]
         check_outputs([(faults, "faults")], force, files + infos)
-    player = open_sources(sources, **reading)
+    player = open_sources(sources, **opening)
     if terms.seconds and not player.is_code:
         warn(f"{named('time_limit')} is for a function or a program, so it is not used")
-    return _report(player, terms, faults)
+    return judge(player, terms, faults)
 
 
-def _report(player: BasePlayer, terms: Terms, faults: Path | None) -> Report:
+def judge(player: BasePlayer, terms: Terms, faults: Path | None) -> Report:
     with ThreadPoolExecutor(1) as pool:  # a big game is solved while its table is read
         solving = None if player.board.is_small else pool.submit(oracle, player.board)
         needed = terms.rule.sides if terms.rule else "xo"
@@ -96,33 +112,6 @@ def _notes(table: QTable, audit: Audit) -> list[str]:
     from qttt.agents.other_readings import other_readings
 
     return list(other_readings(origin, audit))
-
-
-def verify_each(sources: Sequence[Source], terms: Terms, **reading: Any) -> Iterator[Result]:
-    """Yield a report on each source alone as it is finished, or the reason why it has none."""
-    found = [_found(source, reading["function"]) for source in sources]
-    among = [each for each in found if not isinstance(each, InputError)]
-    for done, (given, source) in enumerate(zip(sources, found, strict=True)):
-        with within(name_of(given), done, len(sources)):
-            is_refused = isinstance(source, InputError)
-            report = (
-                source if is_refused else _alone(source, terms, options_for(source, among, reading))
-            )
-        yield name_of(given), report
-
-
-def _found(source: Source, function: str | None) -> Source | InputError:
-    try:
-        return file_with_function(source, function)
-    except InputError as error:
-        return error
-
-
-def _alone(source: Source, terms: Terms, reading: dict[str, Any]) -> Report | InputError:
-    try:
-        return _report(open_sources([source], **reading), terms, None)
-    except InputError as error:
-        return error
 
 
 def _write_faults(audit: Audit, path: Path) -> None:

@@ -1,0 +1,137 @@
+"""`export`: a table or a network in another format."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from qttt.checks import StrPath, named, one_of, path_of
+from qttt.errors import InputError, require_extra
+from qttt.exports.c_header import write_c
+from qttt.exports.onnx_file import write_onnx
+from qttt.exports.pages import write_network_page, write_page
+from qttt.exports.sqlite_file import require_no_log, write_sqlite
+from qttt.exports.subject import Subject
+from qttt.exports.text import write_joined_csv, write_json, write_moves
+from qttt.exports.workbook import write_workbook
+from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
+from qttt.files.folder import write_tables
+from qttt.files.info import INFO_NAME
+from qttt.files.outputs import check_outputs, folder_outputs
+from qttt.files.safe import is_stdout, replacing
+from qttt.game.board import SMALL_CELLS, Board
+from qttt.game.graph import count_positions
+from qttt.sources.kinds import (
+    FIVE,
+    FIVE_PATTERNS,
+    Command,
+    Opening,
+    Source,
+    is_path,
+    is_shipped,
+    name_of,
+    paths_of,
+)
+from qttt.sources.open import open_sources
+from qttt.table.qtable import BasePlayer
+from qttt.words import listed, printable
+
+MAX_SHEET_ROWS = 1_048_575  # below the header
+MAX_PAGE_POSITIONS = 200_000  # about 7 MB
+
+
+class Format(NamedTuple):
+    summary: str  # for --help
+    write: Callable[[Subject, Path], None]
+    dialects: Sequence[str] = ()
+    is_text: bool = True  # so it may go to stdout
+    needs: Sequence[str] = ()  # the modules that the extra of the same name brings
+
+
+FORMATS = {
+    "csv": Format("the two tables again, in any dialect", write_joined_csv, list(DIALECTS)),
+    "moves": Format("a CSV with one answer a row", write_moves, list(DIALECTS)[:3]),
+    "json": Format("one object, keyed by state", write_json),
+    "sqlite": Format("a database of answers and values", write_sqlite, is_text=False),
+    "c": Format("a C99 header with a look-up function", write_c),
+    "xlsx": Format("a workbook with a look-up sheet", write_workbook, (), False, ["xlsxwriter"]),
+    "html": Format("an offline page, to play against a table or a network", write_page),
+    "onnx": Format(
+        "a network, for onnxruntime", write_onnx, (), False, ["torch", "onnx", "onnxscript"]
+    ),
+}
+
+
+def export(
+    source: Source,
+    format: str,
+    path: StrPath,
+    *,
+    dialect: str | None = None,
+    force: bool = False,
+    **opening: Unpack[Opening],
+) -> list[Path]:
+    """Write `source` in a format of `qttt export`, and return the paths of the files."""
+    form, out = FORMATS[one_of("format", format, FORMATS)], path_of("path", path)
+    if dialect is not None and not form.dialects:
+        raise InputError(f"{named('dialect')} applies to csv and moves, not to {format}")
+    spelling = DIALECTS[
+        DEFAULT_DIALECT if dialect is None else one_of("dialect", dialect, form.dialects)
+    ]
+    if is_stdout(out) and not form.is_text:
+        raise InputError(f"{format} is not text, so it must be written to a file")
+    is_folder = (
+        format == "csv" and not is_stdout(out) and (out.suffix.lower() != ".csv" or out.is_dir())
+    )
+    files = paths_of([source]) if is_path(source) else []
+    # A folder of tables gets an info file of its own; no other export may take that one's place.
+    beside = [] if is_folder else [file.with_name(INFO_NAME) for file in files]
+    check_outputs(folder_outputs(out) if is_folder else [(out, format)], force, files + beside)
+
+    player = open_sources([source], **opening)
+    write = _writer_for(format, player)
+    for module in form.needs:
+        require_extra(module, format, f"the {format} format")
+    if is_folder:
+        return write_tables(player.tabulate(), out, spelling)
+    with replacing(out) as draft:
+        write(Subject(player, spelling, printable(_title_of(source, files))), draft)
+        if format == "sqlite":
+            require_no_log(out)
+    return [out]
+
+
+def _title_of(source: Source, files: list[Path]) -> str:
+    """An export gets passed on, so it holds no folder, and no argument that may be a secret."""
+    if isinstance(source, Command):
+        return Path(source.words[0]).name
+    return (
+        listed(file.name for file in files) if files and not is_shipped(source) else name_of(source)
+    )
+
+
+def _writer_for(format: str, player: BasePlayer) -> Callable[[Subject, Path], None]:
+    """Refuse, before the table is read, an export that cannot be made."""
+    board = player.board
+    if player.info.get("net") == "patterns":
+        raise InputError(f"{FIVE_PATTERNS} cannot be exported; use {FIVE}, which can")
+    if format == "onnx":
+        if player.is_search or not player.is_network:
+            raise InputError(f"onnx holds a network, not a {player.noun}; `qttt train` makes one")
+        return write_onnx
+    if format == "html" and player.line_weights() and not board.is_tiny:
+        return write_network_page
+    if format == "html" and player.is_network and not board.fits_table:
+        raise InputError(f"on {board.size}, a page can run only a q network, with no search")
+    board.require_table_size()
+    if not board.is_small and (problem := _why_too_large(format, board)):
+        raise InputError(f"{board} is too large: {problem}; `qttt export sqlite` can hold it")
+    return FORMATS[format].write
+
+
+def _why_too_large(format: str, board: Board) -> str | None:
+    counts = count_positions(board).values()
+    if format == "xlsx" and max(counts) > MAX_SHEET_ROWS:
+        return f"a sheet holds {MAX_SHEET_ROWS:,} rows, and it needs {max(counts):,}"
+    if format == "html" and sum(counts) > MAX_PAGE_POSITIONS:
+        return f"a page holds {MAX_PAGE_POSITIONS:,} positions, and it has {sum(counts):,}"
+    return f"a C header stops at {SMALL_CELLS} cells" if format == "c" else None

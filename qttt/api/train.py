@@ -1,0 +1,185 @@
+"""`train`. torch is imported only once the options are checked, as it takes seconds."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from qttt.checks import (
+    Paths,
+    StrPath,
+    named,
+    number,
+    one_of,
+    path_list,
+    path_of,
+    seed_of,
+    switch,
+    text,
+    whole,
+)
+from qttt.curves.chart import check_chart_name, write_curve
+from qttt.curves.of_network import network_curve, network_point
+from qttt.errors import InputError, WriteError, warn
+from qttt.files.locks import Busy, interrupts_held, locked
+from qttt.files.outputs import check_outputs
+from qttt.files.safe import drafting, explained, is_stdout, replacing
+from qttt.files.tables import agreed_board
+from qttt.game.board import Board
+from qttt.progress import report
+from qttt.table.qtable import Player
+from qttt.words import counted
+
+if TYPE_CHECKING:
+    from qttt.neural.training import Training
+
+NETS = {"q": "the negamax rule", "mlp": "the simple network", "conv": "the value network"}
+CHECKPOINT_SECONDS = 30
+MAX_GAMES = 10**12
+MAX_MINUTES = 1_000_000
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C, once the network is saved. The message says how far the run had come."""
+
+
+def train(
+    out: StrPath,
+    *,
+    games: int | None = None,
+    minutes: float | None = None,
+    net: str | None = None,
+    board: str | None = None,
+    win: int | None = None,
+    seed: int | None = None,
+    resume: bool = False,
+    curve: Paths = None,
+    device: str | None = None,
+    force: bool = False,
+) -> Player:
+    """Train a network by self-play, save it in `out`, and return it. Ctrl-C saves it too."""
+    out, curves = path_of("out", out), path_list("curve", curve)
+    games = None if games is None else whole("games", games, 1, MAX_GAMES)
+    minutes = None if minutes is None else number("minutes", minutes, 0.001, MAX_MINUTES)
+    net = None if net is None else one_of("net", net, NETS)
+    device = None if device is None else text("device", device, example="cpu")
+    if switch("resume", resume) and seed is not None:
+        raise InputError(
+            f"{named('seed')} does not apply to {named('resume', True)}, which carries on a run"
+        )
+    seed = seed_of(seed)
+    if not resume:
+        Board.parse(board, win).require_trainable_size()
+    for path in curves:
+        check_chart_name(path, "curve")
+    check_outputs([(out, "network"), *((path, "curve") for path in curves)], force)
+    with _sole_writer(out, resume):
+        from qttt.neural.devices import choose_device
+        from qttt.neural.network import LEARNERS
+        from qttt.neural.saving import load_training
+        from qttt.neural.training import Training
+
+        if resume:
+            training = load_training(out, choose_device(device))
+            agreed_board(training.board, out, board, win)
+            _carry_on(training, out, net, games, minutes)
+        else:
+            learner = LEARNERS[net or "q"](Board.parse(board, win), choose_device(device), seed)
+            training = Training.start(learner, games, minutes)
+        return _train(training, out, curves)
+
+
+@contextmanager
+def _sole_writer(out: Path, resume: bool) -> Iterator[None]:
+    """A network costs hours, so its file is replaced only by the run that it holds."""
+    if is_stdout(out):
+        raise InputError(f"a network is not text, so {named('out')} must name a file")
+    if resume and not out.is_file():
+        raise InputError(f"there is no network at {out} to resume")
+    with explained(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with locked(out, patience=0):
+            if not resume and os.path.lexists(out):
+                raise InputError(
+                    f"{out} exists; add {named('resume', True)} to train it further, "
+                    f"or choose another {named('out')}"
+                )
+            yield
+    except Busy as lock:
+        raise InputError(
+            f"another run is training into {out}; choose another {named('out')}, "
+            f"or if none is running, delete {lock}"
+        ) from None
+
+
+def _carry_on(
+    training: "Training", out: Path, net: str | None, games: int | None, minutes: float | None
+) -> None:
+    if net not in (None, saved := training.learner.name):
+        raise InputError(f"{out} was trained with {named('net', saved)}, not {net}")
+    if games or minutes:
+        training.run.extend(games, minutes)
+    elif training.run.progress == 1:
+        raise InputError(
+            f"the run in {out} is complete; add {named('games')} or {named('minutes')} to go on"
+        )
+
+
+def _train(training: "Training", out: Path, curves: list[Path]) -> Player:
+    from qttt.neural.network import network_of
+
+    run = training.run
+    winners = np.zeros(3, dtype=int)  # the games of this tenth, by who won them
+    tenth, saved_at = run.tenth, -np.inf
+    # The first Ctrl-C lets the round finish, so that what is saved is whole.
+    with interrupts_held(patience=1) as stop:
+        for games in training.rounds():
+            where = training.learner.board.size
+            report(f"Training on {where}, {counted(run.games, 'game')}", run.progress)
+            winners += np.bincount(games.winner, minlength=3)
+            if curves and run.tenth > tenth:
+                latest = network_of(training.player())
+                run.curve.append(network_point(latest, run.games, winners.tolist()))
+                winners[:], tenth = 0, run.tenth
+            if stop or run.progress == 1:
+                break
+            if monotonic() - saved_at > CHECKPOINT_SECONDS:
+                try:
+                    _save(training, out)
+                except WriteError as error:
+                    warn(f"{error}; training goes on, and will try again")
+                saved_at = monotonic()
+        _save_at_last(training, out)
+    network = network_of(training.player(training.best))
+    with drafting() as drafts:
+        for curve in curves if run.curve else ():
+            write_curve(network_curve(network, run.curve), curve, drafts)
+    played = counted(run.games, "game")
+    if run.progress < 1:
+        raise Stopped(f"Interrupted after {played}, and saved.")
+    network.training = f"{played} in {run.seconds:,.1f} s ({training.learner.device})"
+    return network
+
+
+def _save(training: "Training", path: Path) -> None:
+    from qttt.neural.saving import checkpoint_bytes
+
+    with replacing(path) as draft:
+        draft.write_bytes(checkpoint_bytes(training))
+
+
+def _save_at_last(training: "Training", out: Path) -> None:
+    """If the file is still refused, as when another program holds it, the run is kept beside it."""
+    try:
+        _save(training, out)
+    except WriteError as error:
+        names = (out.with_stem(f"{out.stem}-{number}") for number in count(2))
+        spare = next(name for name in names if not os.path.lexists(name))
+        _save(training, spare)
+        raise WriteError(f"{error}; the network is saved as {spare} instead") from error

@@ -1,1 +1,0 @@
-"""What each command does. The command line and the library both call these, and add nothing."""

@@ -1,1 +1,0 @@
-"""What `engine` does: five in a row for a Gomocup manager."""
