@@ -19,7 +19,7 @@ import qttt
 from qttt.game.board import O, X
 from qttt.game.levels import LEVELS, odds_of_moves
 from qttt.game.rollout import Mover, play_games
-from qttt.judge.opponents import BUILT_IN
+from qttt.judge.match import BUILT_IN
 
 SEARCHED = 10_000  # positions
 GAMES = 300  # from each side

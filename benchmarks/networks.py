@@ -23,7 +23,7 @@ from qttt import moves, open_source
 from qttt.game.board import other, sides_to_move
 from qttt.game.rollout import play_games
 from qttt.game.state import to_states
-from qttt.judge.opponents import BUILT_IN
+from qttt.judge.match import BUILT_IN
 
 SAMPLES = 2_000
 # For each board, the minutes of training and the positions searched for each move.

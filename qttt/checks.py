@@ -9,8 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from qttt.errors import InputError
-from qttt.words import listed, quoted
+from qttt.errors import InputError, listed, quoted
 
 MAX_SEED = 2**63 - 1
 StrPath = str | os.PathLike[str]

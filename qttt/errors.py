@@ -1,7 +1,7 @@
-"""What qttt raises and warns. Every message is one line, fit to show to a user."""
+"""What qttt raises and warns, and pieces of its sentences. Every message is one line."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -45,3 +45,27 @@ def readable(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror or error}") from error
+
+
+def quoted(text: str) -> str:
+    """A user's text as it may stand in a message: short, on one line, control codes escaped."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, whatever a file name in it holds."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[object], word: str = "and") -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def short_number(value: float | None) -> str:
+    """A value to three significant digits."""
+    return f"{float(f'{value:.3g}') + 0.0:g}"

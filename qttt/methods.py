@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from qttt.checks import named, one_of
-from qttt.errors import InputError
+from qttt.errors import InputError, counted, listed
 from qttt.game.board import Board
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.judge.solver import fixed_point
@@ -12,7 +12,6 @@ from qttt.learn import classic, stepwise, tuned
 from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
 from qttt.table.qtable import NETWORK, BasePlayer, Info
-from qttt.words import counted, listed
 
 
 def _solve(memory: Memory, settings: Settings) -> Iterator[int]:

@@ -1,14 +1,25 @@
-"""How much evidence it takes before the reader or the diagnosis believes something."""
+"""What counts as evidence: how much it takes, and which values say anything at all.
+
+>>> values = np.array([0.5] * 30 + [0.9, 0.1, np.nan])
+>>> values[informative(values)].tolist()
+[0.9, 0.1]
+
+Here 0.5 is the filler. That is often the value that a table started with, but in one that has
+converged it may be a win or a loss.
+"""
 
 import numpy as np
 
-from qttt.arrays import Floats
+from qttt.arrays import Bools, Floats
 
 ENOUGH = 30  # cases: the usual least sample for a mean or a rate to be worth testing
 SIGNIFICANT = 3  # standard errors: chance gives as much in one table of several hundred
 ODD_SHARE = 0.02  # of the entries may be damaged or odd, and the rest still be recognised
 RANDOM_START = 0.06  # of the largest value: random starts are smaller, and a first update larger
 NEARLY_ALL = 0.9  # a share that leaves room for a tenth of exceptions, such as random moves
+# A value is a filler if it makes up this share of the values, and there are more than this many.
+# Learned values seldom agree that often, and in a few rows anything may repeat.
+FILLER_SHARE, FILLER_COUNT = 0.3, 20
 
 
 def compare_means(first: Floats, second: Floats) -> int:
@@ -21,3 +32,16 @@ def compare_means(first: Floats, second: Floats) -> int:
     return (
         int(np.sign(gap)) if abs(gap) > SIGNIFICANT * noise + 1e-12 * abs(samples[0].mean()) else 0
     )
+
+
+def informative(values: Floats) -> Bools:
+    """Flag the finite values other than the filler."""
+    return np.asarray(np.isfinite(values) & (values != filler_of(values)))
+
+
+def filler_of(values: Floats) -> float:
+    """Return the commonest value if it is common enough, and otherwise 0."""
+    distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    is_common = counts.max(initial=0) > max(FILLER_COUNT, FILLER_SHARE * counts.sum())
+    is_policy = distinct.tolist() == [1]  # a 1 for each move to play
+    return float(distinct[counts.argmax()]) if is_common and not is_policy else 0.0

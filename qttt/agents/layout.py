@@ -6,15 +6,15 @@
 """
 
 import shlex
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from math import isfinite
+from typing import Any
 from urllib.parse import quote, unquote
 
-from qttt.agents.files.tokens import Token
+from qttt.agents.columns.tokens import Token
 from qttt.agents.refusals import Unreadable
 from qttt.checks import named, once_each, text
-from qttt.errors import InputError
-from qttt.words import listed, quoted
+from qttt.errors import InputError, listed, quoted
 
 CHOICES = {
     "board": ("string", "list", "rows", "array", "grid"),
@@ -50,21 +50,27 @@ class Layout:
     symmetry: str | None = None  # whether only one image of each position is saved
     absent: str | None = None  # the value of a move that is not saved, or "none"
 
+    typed_marks: str | None = field(default=None, compare=False)  # a function needs their case
+
     @classmethod
     def parse(cls, given: str | None) -> "Layout":
         chosen = []
-        names = [field.name for field in fields(cls)]
+        names = [each.name for each in fields(cls) if each.compare]
         for part in filter(
             None, text("layout", "" if given is None else given, EXAMPLE).split(",")
         ):
             key, _, value = (word.strip() for word in part.partition("="))
             if key not in names or not value:
                 raise _refusal(f"has parts such as {EXAMPLE}, named {listed(names, 'or')}", part)
-            chosen.append((key, _value(key, value)))
-        return cls(**once_each(named("layout"), chosen))
+            chosen.append((key, value))
+        parts = once_each(named("layout"), chosen)
+        return cls(
+            **{key: _value(key, parts[key]) for key in parts}, typed_marks=parts.get("marks")
+        )
 
     def __str__(self) -> str:
         parts = {name: value for name, value in vars(self).items() if value is not None}
+        parts.pop("typed_marks", None)
         for name in parts.keys() & {"table", "column"}:
             parts[name] = _escaped(parts[name])
         if self.marks:
@@ -102,7 +108,7 @@ def _escaped(name: str) -> str:
     )
 
 
-def _value(key: str, value: str) -> object:
+def _value(key: str, value: str) -> Any:
     """Check and convert the value of one part of a layout."""
     if key in ("table", "column"):
         return unquote(value)

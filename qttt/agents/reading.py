@@ -15,20 +15,15 @@ from typing import Any
 import numpy as np
 
 from qttt.agents.assemble import as_qtable, finished
-from qttt.agents.columns.entries import Entries, joined
-from qttt.agents.columns.main_table import main_table, one_for_each_side
-from qttt.agents.columns.parts import parts_of
-from qttt.agents.files.content import contents_of_source
-from qttt.agents.filler import informative
+from qttt.agents.columns.entries import UNTRAINED, Entries, joined
+from qttt.agents.columns.parts import main_table, one_for_each_side, parts_of
+from qttt.agents.evidence import informative
 from qttt.agents.layout import Layout
-from qttt.agents.left_out import UNTRAINED
+from qttt.agents.load import contents_of
 from qttt.agents.orient.decoded import DecodedTable
-from qttt.agents.orient.direction import settle_view
-from qttt.agents.orient.lookalikes import require_an_agent
+from qttt.agents.orient.direction import as_move_values, settle_view
 from qttt.agents.orient.marks import decode_marks
-from qttt.agents.orient.positions import as_move_values
-from qttt.agents.orient.sides import without_an_untrained_side
-from qttt.agents.orient.symmetry import with_images
+from qttt.agents.orient.rows import require_an_agent, with_images, without_an_untrained_side
 from qttt.agents.orient.turns import settle_turns
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import Floats, Ints
@@ -36,9 +31,8 @@ from qttt.errors import FileError
 from qttt.files.kinds import Container
 from qttt.game.board import EMPTY
 from qttt.progress import tell
-from qttt.table.origin import Origin, OtherReading
 from qttt.table.qtable import QTable, origin_of, rows_of
-from qttt.table.values import LARGEST
+from qttt.table.values import LARGEST, Origin, OtherReading
 
 OURS = Layout(
     marks=("X", "O", "-"),
@@ -117,9 +111,7 @@ def _entries_of(source: Any, name: object, given: Layout) -> tuple[str | None, E
     """Open one source and find its main table. Return that table's name too, if it needs one."""
     with _refusals_about(name), _without_collecting():
         parts = [
-            part
-            for label, content in contents_of_source(source)
-            for part in parts_of(content, label)
+            part for label, content in contents_of(source) for part in parts_of(content, label)
         ]
         return main_table(parts, given)
 

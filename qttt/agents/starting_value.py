@@ -13,8 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
-from qttt.agents.evidence import NEARLY_ALL, RANDOM_START
-from qttt.agents.filler import filler_of
+from qttt.agents.evidence import NEARLY_ALL, RANDOM_START, filler_of
 from qttt.agents.move_kinds import Moves
 from qttt.arrays import Floats
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qttt.checks import Paths, named, once_each, one_of, path_list, text, whole, worded
-from qttt.curves.chart import check_chart_name
-from qttt.curves.comparison import COLUMNS, Comparison, write_comparison
-from qttt.errors import InputError
+from qttt.curves import COLUMNS, Comparison, check_chart_name, write_comparison
+from qttt.errors import InputError, quoted
 from qttt.files.outputs import check_outputs
 from qttt.files.safe import drafting
 from qttt.game.board import Board
@@ -20,7 +19,6 @@ from qttt.learn.episodes import Memory
 from qttt.learn.method import OPTIONS, Method, Settings
 from qttt.methods import METHODS, chosen
 from qttt.progress import listening, track
-from qttt.words import quoted
 
 if TYPE_CHECKING:
     import pandas as pd

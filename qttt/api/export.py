@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from qttt.checks import StrPath, named, one_of, path_of
-from qttt.errors import InputError, require_extra
-from qttt.exports.c_header import write_c
+from qttt.errors import InputError, listed, printable, require_extra
 from qttt.exports.onnx_file import write_onnx
 from qttt.exports.pages import write_network_page, write_page
 from qttt.exports.sqlite_file import require_no_log, write_sqlite
 from qttt.exports.subject import Subject
-from qttt.exports.text import write_joined_csv, write_json, write_moves
+from qttt.exports.text import write_c, write_joined_csv, write_json, write_moves
 from qttt.exports.workbook import write_workbook
 from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.files.folder import write_tables
@@ -33,7 +32,6 @@ from qttt.sources.kinds import (
 )
 from qttt.sources.open import open_sources
 from qttt.table.qtable import BasePlayer
-from qttt.words import listed, printable
 
 MAX_SHEET_ROWS = 1_048_575  # below the header
 MAX_PAGE_POSITIONS = 200_000  # about 7 MB

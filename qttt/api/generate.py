@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qttt.checks import Paths, StrPath, named, path_list, path_of, path_or_none
-from qttt.curves.chart import check_chart_name, write_curve
-from qttt.curves.curve import Curve
-from qttt.curves.of_table import TableCurve
-from qttt.files.dialects import DEFAULT_DIALECT, dialect_named
+from qttt.curves import Curve, TableCurve, check_chart_name, write_curve
+from qttt.errors import counted
+from qttt.files.dialects import DEFAULT_DIALECT, dialect_named, tracing
 from qttt.files.folder import draft_tables, replacing_tables, write_tables
 from qttt.files.outputs import check_outputs, folder_outputs
 from qttt.files.safe import drafting
-from qttt.files.trace import tracing
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.game.rewards import DISCOUNT, Rewards
@@ -27,7 +25,6 @@ from qttt.learn.method import Method, Settings
 from qttt.methods import METHODS, chosen, not_for
 from qttt.table.qtable import QTable, table_from_graph
 from qttt.table.values import rounded
-from qttt.words import counted
 
 LEAST_REWARD = 1e-4  # which still shows in six decimals after 16 moves at the usual discount
 

@@ -12,9 +12,8 @@ from qttt.checks import one_of, refusal, text
 from qttt.errors import InputError
 from qttt.game.board import EMPTY, SIDES, sides_to_move
 from qttt.game.state import as_x_opened, plain_marks, plain_state, to_marks, to_states, why_no_move
-from qttt.judge.answers import Answer, Answers
-from qttt.judge.choice import choose, no_values, settled
-from qttt.judge.outcomes import UNKNOWN, grades_from_values, oracle, proved_grades
+from qttt.judge.answers import Answer, Answers, choose, no_values, settled
+from qttt.judge.solver import UNKNOWN, grades_from_values, oracle, proved_grades
 from qttt.methods import telling_scale
 from qttt.sources.kinds import Opening, Source
 from qttt.sources.open import open_sources, with_search

@@ -23,9 +23,8 @@ from qttt.checks import (
     text,
     whole,
 )
-from qttt.curves.chart import check_chart_name, write_curve
-from qttt.curves.of_network import network_curve, network_point
-from qttt.errors import InputError, WriteError, warn
+from qttt.curves import check_chart_name, network_curve, network_point, write_curve
+from qttt.errors import InputError, WriteError, counted, warn
 from qttt.files.locks import Busy, interrupts_held, locked
 from qttt.files.outputs import check_outputs
 from qttt.files.safe import drafting, explained, is_stdout, replacing
@@ -33,7 +32,6 @@ from qttt.files.tables import agreed_board
 from qttt.game.board import Board
 from qttt.progress import report
 from qttt.table.qtable import Player
-from qttt.words import counted
 
 if TYPE_CHECKING:
     from qttt.neural.training import Training
@@ -79,10 +77,8 @@ def train(
         check_chart_name(path, "curve")
     check_outputs([(out, "network"), *((path, "curve") for path in curves)], force)
     with _sole_writer(out, resume):
-        from qttt.neural.devices import choose_device
-        from qttt.neural.network import LEARNERS
-        from qttt.neural.saving import load_training
-        from qttt.neural.training import Training
+        from qttt.neural.network import LEARNERS, load_training
+        from qttt.neural.training import Training, choose_device
 
         if resume:
             training = load_training(out, choose_device(device))
@@ -168,7 +164,7 @@ def _train(training: "Training", out: Path, curves: list[Path]) -> Player:
 
 
 def _save(training: "Training", path: Path) -> None:
-    from qttt.neural.saving import checkpoint_bytes
+    from qttt.neural.network import checkpoint_bytes
 
     with replacing(path) as draft:
         draft.write_bytes(checkpoint_bytes(training))

@@ -15,12 +15,10 @@ from qttt.files.outputs import check_outputs
 from qttt.files.safe import open_text, replacing
 from qttt.game.board import SIDES
 from qttt.game.graph import Graph
-from qttt.judge.audit import Audit
-from qttt.judge.faults import all_faults, plays_perfectly
-from qttt.judge.outcomes import oracle
-from qttt.judge.passing import Rule
+from qttt.judge.audit import Audit, all_faults, plays_perfectly
 from qttt.judge.report import Diagnosis, Report, report_on
-from qttt.judge.results import Worth
+from qttt.judge.results import Rule, Worth
+from qttt.judge.solver import oracle
 from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Opening, Source, is_path, paths_of
 from qttt.sources.open import open_sources
@@ -109,7 +107,7 @@ def _notes(table: QTable, audit: Audit) -> list[str]:
         return []
     if origin.layout is None:
         return list(origin.notes)
-    from qttt.agents.other_readings import other_readings
+    from qttt.agents.account import other_readings
 
     return list(other_readings(origin, audit))
 

@@ -9,8 +9,8 @@ from qttt.api.compare import SEEDS, run_variants
 from qttt.arrays import Ints
 from qttt.cli.display import aligned, echo, wrote
 from qttt.cli.options import PATH, Count, StrictCommand, force_option
-from qttt.curves.comparison import Comparison
-from qttt.words import counted
+from qttt.curves import Comparison
+from qttt.errors import counted
 
 
 @click.command(cls=StrictCommand)

@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
+from qttt.errors import listed, printable
 from qttt.files.safe import is_stdout
-from qttt.words import listed, printable
 
 QUIET_START = 1.0  # seconds before the first progress shows
 BAR_WIDTH = 24

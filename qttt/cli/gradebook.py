@@ -11,10 +11,9 @@ from typing import Any
 from qttt.api.gradebook import Result, columns, results_of, row_of
 from qttt.api.verify import Terms
 from qttt.cli.display import echo
-from qttt.errors import InputError
+from qttt.errors import InputError, printable
 from qttt.judge.report import Report
 from qttt.sources.kinds import Opening, Source, name_of
-from qttt.words import printable
 
 VERDICTS = ("perfect", "unbeatable")
 NUMBERS = ("wrong", "missing", "X wins", "O wins", "X, first top", "O, first top")

@@ -17,10 +17,10 @@ from qttt.cli.options import (
     seed_option,
     source_options,
 )
+from qttt.errors import counted
 from qttt.game.board import Board
 from qttt.judge.match import COUNTS, Match, Tally
 from qttt.sources.kinds import Source
-from qttt.words import counted
 
 JSON_KEYS = ("players", "board", "win", "games", "distinct", "opening_moves")
 

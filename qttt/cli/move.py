@@ -12,8 +12,7 @@ from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
 from qttt.cli.options import Count, StrictCommand, json_option, source_option, source_options
 from qttt.errors import InputError
 from qttt.game.board import SIDES, Board
-from qttt.game.drawing import draw, draw_lettered
-from qttt.game.notation import cell_name, square_name, state_after
+from qttt.game.notation import cell_name, draw, draw_lettered, square_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.sources.kinds import Source
 from qttt.sources.open import open_sources, with_search

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 import click
 
+from qttt.errors import quoted
 from qttt.sources.kinds import Command
-from qttt.words import quoted
 
 F = TypeVar("F", bound=Callable[..., Any])
 Rows = Mapping[str, tuple[str, str]]  # by name: what to type, and what it does

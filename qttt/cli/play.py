@@ -16,12 +16,10 @@ from qttt.cli.options import Count, StrictCommand, source_option, source_options
 from qttt.errors import InputError
 from qttt.files.folder import has_tables
 from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, side_after, swapped
-from qttt.game.drawing import draw, draw_lettered
 from qttt.game.levels import LEVELS, among_the_best, odds_of_moves
-from qttt.game.notation import cell_name, cells_by_name
+from qttt.game.notation import cell_name, cells_by_name, draw, draw_lettered
 from qttt.game.state import as_x_opened, replay, to_marks, to_states, winner
-from qttt.judge.answers import Answer, advice
-from qttt.judge.choice import has_no_answer
+from qttt.judge.answers import Answer, advice, has_no_answer
 from qttt.progress import tell
 from qttt.sources.kinds import Source
 from qttt.sources.open import open_sources, with_search

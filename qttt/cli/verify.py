@@ -17,12 +17,11 @@ from qttt.cli.options import (
     json_option,
     source_options,
 )
-from qttt.errors import InputError
+from qttt.errors import InputError, listed
 from qttt.files.safe import is_stdout
-from qttt.judge.passing import REQUIREMENTS, SIDE_CHOICES
+from qttt.judge.results import REQUIREMENTS, SIDE_CHOICES
 from qttt.judge.screen import screen
 from qttt.sources.kinds import Opening, Source, name_of
-from qttt.words import listed
 
 
 @click.command(cls=StrictCommand)

@@ -1,24 +1,25 @@
 """`export html`: one self-contained page, to play against a table or a network."""
 
+import json
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from html import escape
 from itertools import chain
 from math import isnan
 from pathlib import Path
+from string import Template
 
 import numpy as np
 
 from qttt.exports.subject import Subject
-from qttt.exports.templating import html_page
-from qttt.game.board import SIDES, sides_to_move
+from qttt.game.board import SIDES, Board, sides_to_move
 from qttt.game.keys import decode
 from qttt.game.levels import DECISIVE, LEVELS, NEARLY_EQUAL
 from qttt.game.notation import square_name
 from qttt.game.state import to_states
-from qttt.judge.answers import Answers
-from qttt.judge.choice import choose
-from qttt.judge.outcomes import Oracle, outcome_of
+from qttt.judge.answers import Answers, choose
+from qttt.judge.solver import Oracle, outcome_of
 from qttt.table.qtable import rows_of
 from qttt.table.values import DECIMALS, NO_MOVE
 
@@ -98,3 +99,31 @@ def write_network_page(subject: Subject, draft: Path) -> None:
 
 def _in_a_row(length: int) -> str:
     return f"{NUMBER_WORDS.get(length, length)} in a row"
+
+
+def read_template(name: str) -> str:
+    return (Path(__file__).parent / "templates" / name).read_text(encoding="utf-8")
+
+
+def fill(name: str, **parts: object) -> str:
+    return Template(read_template(name)).substitute(parts)
+
+
+def html_page(
+    name: str, scripts: list[str], board: Board, data: Mapping[str, object], words: dict[str, str]
+) -> bytes:
+    """`name`.html, .css and .js as one file, with `scripts` and what both pages share.
+
+    `words` fill the HTML, and stay text; `heading` names the tab.
+    `data` is for the scripts, and holds no user's text.
+    """
+    escaped = {key: escape(text) for key, text in words.items()}
+    rules = {"rows": board.rows, "cols": board.cols, "lines": board.lines.tolist()}
+    return fill(
+        "frame.html",
+        title=escaped["heading"],
+        main=fill(f"{name}.html", **escaped),
+        style="\n".join(map(read_template, ("frame.css", f"{name}.css"))),
+        script="\n".join(map(read_template, ("board.js", "address.js", *scripts, f"{name}.js"))),
+        data=json.dumps({**rules, **data}, separators=(",", ":")),
+    ).encode()

@@ -14,7 +14,7 @@ from qttt.exports.subject import Subject
 from qttt.files.info import FORMAT_VERSION, header_of
 from qttt.game.board import LETTERS
 from qttt.game.state import to_states
-from qttt.judge.outcomes import RESULT_OF_SIGN
+from qttt.judge.solver import RESULT_OF_SIGN
 
 SCHEMA = """
 PRAGMA journal_mode = OFF;  -- this is a draft: it replaces the real file only once it is whole

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from qttt.errors import printable
 from qttt.files.dialects import Dialect
 from qttt.game.board import SIDES
 from qttt.judge.answers import Answers, all_answers
 from qttt.judge.audit import Audit
 from qttt.judge.legend import legend
-from qttt.judge.outcomes import Oracle, oracle
+from qttt.judge.solver import Oracle, oracle
 from qttt.methods import how_made, scale_of
 from qttt.table.qtable import NETWORK, BasePlayer, QTable, origin_of, rows_of
-from qttt.words import printable
 
 OPENER_WINS = "On this board the opener can force a win, even against perfect play."
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from qttt.errors import listed
 from qttt.exports.subject import Subject
 from qttt.game.board import Board
 from qttt.judge.answers import Answer
-from qttt.judge.outcomes import Outcome
+from qttt.judge.solver import Outcome
 from qttt.table.values import column_names
-from qttt.words import listed
 
 NOTES = ("Move", "Outcome", "Ties", "Better", "Losing replies")
 _RANK = {"loss": 0, "draw": 1, "win": 2}

@@ -1,4 +1,4 @@
-"""`export csv`, `moves` and `json`: a line for each position, spelled in bulk."""
+"""`export csv`, `moves`, `json` and `c`: every position's answer as text, spelled in bulk."""
 
 from functools import cache
 from pathlib import Path
@@ -6,15 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from qttt.arrays import Bools, in_order
+from qttt.exports.pages import fill
 from qttt.exports.subject import Subject
 from qttt.files.exporter import Style, write_csv
 from qttt.files.fields import Column, lines, numbers, picked
 from qttt.game.board import EMPTY, LETTERS
-from qttt.judge.answers import Answers
-from qttt.judge.outcomes import RESULT_OF_SIGN, moves_left
+from qttt.judge.answers import Answers, choose
+from qttt.judge.solver import RESULT_OF_SIGN, moves_left
+from qttt.table.qtable import rows_of
 from qttt.table.values import top_valued
 
 MOVES_COLUMNS = ("State", "Turn", "Move", "Best", "Outcome", "MovesLeft")
+PER_LINE = 32
 
 
 def write_joined_csv(subject: Subject, draft: Path) -> None:
@@ -95,3 +98,23 @@ def _listing(included: Bools, gap: str, form: str) -> Column:
 def _numbered(cells: int, gap: str, form: str) -> list[str]:
     names = list(map(form.format, _cell_numbers(cells)))
     return [*(gap + name for name in names), *names, ""]
+
+
+def write_c(subject: Subject, draft: Path) -> None:
+    board, stored = subject.table.board, rows_of(subject.table)
+    moves = np.zeros(3**board.cells + 1, dtype=np.uint8)  # (every key,) an even number of them
+    moves[stored.keys] = choose(subject.table, stored.marks()) + 1
+    packed = list(map(str, (moves[0::2] | moves[1::2] << 4).tolist()))
+    lines = (",".join(packed[at : at + PER_LINE]) for at in range(0, len(packed), PER_LINE))
+    text = fill(
+        "qttt.h",
+        board=board,
+        rows=board.rows,
+        cols=board.cols,
+        cells=board.cells,
+        win=board.win,
+        example="x".ljust(board.cells, "-"),
+        size=len(packed),
+        table=",\n".join(lines),
+    )
+    draft.write_bytes(text.encode())

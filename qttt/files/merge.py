@@ -8,7 +8,7 @@ import numpy as np
 
 from qttt.arrays import Floats, Ints, in_order
 from qttt.checks import named
-from qttt.errors import FileError, warn
+from qttt.errors import FileError, counted, warn
 from qttt.files.info import INFO_NAME, Recorded
 from qttt.files.reader import POINT_LOST, Chunk
 from qttt.game.board import EMPTY, Board
@@ -17,9 +17,8 @@ from qttt.game.keys import encode
 from qttt.game.rewards import Rewards
 from qttt.game.state import to_states
 from qttt.progress import track
-from qttt.table.origin import Origin
 from qttt.table.qtable import QTable
-from qttt.words import counted
+from qttt.table.values import Origin
 
 STRAY_ROWS = 0.02  # the share of a table that may be rows which someone added
 

@@ -11,11 +11,10 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
 from qttt.checks import named
-from qttt.errors import InputError
+from qttt.errors import InputError, quoted
 from qttt.files.sheets import SEPARATOR_LINE, Sheet
 from qttt.game.board import EMPTY, Board
 from qttt.game.state import plain_state, to_marks
-from qttt.words import quoted
 
 Row = list[str]
 Entry = tuple[int, str, tuple[str, ...]]  # a line's number, its plain state, and each cell's field

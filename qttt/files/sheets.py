@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from qttt.errors import FileError, QtttError, readable, require_extra
-from qttt.files.kinds import HEAD, Container
+from qttt.files.kinds import HEAD, Container, Kind
 from qttt.progress import report
 
 SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=(.?)"?[,;\t]*\s*', re.IGNORECASE)
@@ -149,5 +149,5 @@ def _explained(container: Container) -> Iterator[None]:
     except (QtttError, Warning):
         raise
     except Exception as error:  # openpyxl passes on whatever zip and XML parsers raise
-        cause = f"a damaged workbook ({type(error).__name__})"
+        cause = "a damaged workbook" if container.kind is Kind.WORKBOOK else "a damaged archive"
         raise FileError(f"{container.path} is {cause}") from error

@@ -9,7 +9,7 @@ import numpy as np
 
 from qttt.arrays import Floats, Ints, in_order
 from qttt.checks import named
-from qttt.errors import FileError, InputError, readable
+from qttt.errors import FileError, InputError, listed, readable
 from qttt.files.big import NotAsWritten, SortedFile
 from qttt.files.exported import exported_sheet, record_in
 from qttt.files.folder import TABLE_NAMES, stamp
@@ -22,7 +22,6 @@ from qttt.game.board import MAX_TABLE_CELLS, Board, O, X
 from qttt.game.state import to_states
 from qttt.progress import track
 from qttt.table.qtable import BasePlayer, QTable
-from qttt.words import listed
 
 MAX_SEEKS = 200_000  # for more states at once, reading the whole table is quicker
 MAX_LINE = 65_536  # characters

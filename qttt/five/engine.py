@@ -12,14 +12,13 @@ from time import monotonic
 import numpy as np
 
 from qttt.arrays import Ints
-from qttt.errors import InputError
+from qttt.errors import InputError, quoted
 from qttt.five.network import Network
 from qttt.five.search import MEMORY, Limits, Searcher
 from qttt.game.board import Board, other, side_after
 from qttt.game.state import winner
 from qttt.table.qtable import BasePlayer
 from qttt.version import __version__
-from qttt.words import quoted
 
 MOVES_TO_GO = 20  # a move takes this part of the time left, which so never runs out
 # What is kept back for answering, and for a busy machine: a share of the time, and a fixed part.

@@ -67,10 +67,10 @@ class PatternSearch:
     """The compiled search, with its memory and its clock. Making one imports numba."""
 
     def __init__(self, table: PatternTable) -> None:
-        from qttt.five import kernel
+        from qttt.five import puct
 
         self._table, self._board = table, table.board
-        self._state = kernel.new_state(table.table, table.board)
+        self._state = puct.new_state(table.table, table.board)
         self._nodes: Any = np.zeros(0)
         with _telling_of_a_compilation():
             self.run(np.zeros(table.board.cells, dtype=np.int8), Limits(positions=1))
@@ -98,13 +98,13 @@ class PatternSearch:
 
         Return the root and its children. With `hurry`, it stops once one move alone is not lost.
         """
-        from qttt.five import kernel, puct
+        from qttt.five import puct
 
         room = max(limits.for_a_tree(PROCESS_BYTES), LEAST_TREE_BYTES) // puct.NODE.itemsize
         if len(self._nodes) != room:
             self._nodes = np.empty(room, puct.NODE)  # which takes memory only as it is used
         nodes, side = self._nodes, int(sides_to_move(marks))
-        kernel.set_root(self._state, self._board, marks)
+        puct.set_root(self._state, self._board, marks)
         blocks = np.flatnonzero(self._board.wins_and_threats(marks[None])[1])
         nodes[:2], used, left = 0, 1 + len(blocks), max(limits.positions, 2)
         if len(blocks):

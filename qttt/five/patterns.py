@@ -1,4 +1,4 @@
-"""A learned table of line patterns, and its plain evaluation. `kernel.py` is the same, compiled.
+"""A learned table of line patterns, and its plain evaluation. `puct.py` is the same, compiled.
 
 For each empty cell and each of four directions, the eight neighbours within four cells make a
 pattern. As digits in base 4 they give its number, so a move changes a number by one addition:

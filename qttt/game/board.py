@@ -17,8 +17,7 @@ import numpy as np
 
 from qttt.arrays import Bools, Ints, read_only
 from qttt.checks import text, whole
-from qttt.errors import InputError
-from qttt.words import quoted
+from qttt.errors import InputError, quoted
 
 EMPTY, O, X = 0, 1, 2  # noqa: E741 - in the byte order of their letters
 LETTERS = "-ox"

@@ -1,14 +1,13 @@
-"""Moves as players write them: squares such as `h8`, or cells' numbers."""
+"""Moves and positions as people write them: squares such as `h8`, cells' numbers, and grids."""
 
 import re
 from string import ascii_lowercase
 
 import numpy as np
 
-from qttt.errors import InputError
+from qttt.errors import InputError, quoted
 from qttt.game.board import LETTERS, Board, side_after, swapped
 from qttt.game.state import replay, to_states, winner
-from qttt.words import quoted
 
 # A square, a cell, or else all that lies before the next space or comma.
 _WORD = re.compile(r"[a-z][0-9]+|[0-9]+|[^\s,]+")
@@ -73,3 +72,32 @@ def _why_unknown(word: str, board: Board) -> str:
     if re.fullmatch("[a-z]?[0-9]+", word):
         return f"is off the {board.size} board, which has {known}"
     return f"is no move; write {known}"
+
+
+def draw(state: str, board: Board, labels: dict[int, str] | None = None) -> str:
+    """The grid. An empty cell shows its label, by default its number; cells count from 1."""
+    labels = labels or {}
+    texts = [
+        labels.get(cell, str(cell)) if letter == "-" else letter.upper()
+        for cell, letter in enumerate(state, 1)
+    ]
+    width = max(map(len, texts))
+    rows = (
+        " " + " | ".join(text.center(width) for text in texts[start : start + board.cols]).rstrip()
+        for start in range(0, board.cells, board.cols)
+    )
+    return ("\n" + "+".join(["-" * (width + 2)] * board.cols) + "\n").join(rows)
+
+
+def draw_lettered(state: str, board: Board, last: int | None = None) -> str:
+    """A compact grid, lettered and numbered at its edges. Cell `last`, from 0, is in brackets."""
+    letters = "   " + "".join(f" {letter} " for letter in ascii_lowercase[: board.cols]).rstrip()
+    texts = [
+        ("({})" if cell == last else " {} ").format(letter.upper().replace("-", "."))
+        for cell, letter in enumerate(state)
+    ]
+    rows = (
+        f"{row + 1:>2} {''.join(texts[row * board.cols :][: board.cols])} {row + 1}"
+        for row in range(board.rows)
+    )
+    return "\n".join([letters, *rows, letters])

@@ -7,9 +7,8 @@ import numpy as np
 
 from qttt.arrays import Bools, Ints
 from qttt.checks import named
-from qttt.errors import InputError
+from qttt.errors import InputError, quoted
 from qttt.game.board import EMPTY, LETTERS, Board, O, X, lead, side_after, swapped
-from qttt.words import quoted
 
 _TO_PLAIN = str.maketrans("XO_.\u2212", "xo---")
 _GAPS = re.compile(r"[\s/|,]+")

@@ -1,4 +1,4 @@
-"""Exact results against a uniformly random opponent, and the moves that make the most of them."""
+"""What can happen to a side: its exact results against a random opponent, and a game it loses."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.graph import Graph, Layer
+
+_NEVER = 100  # more moves than any game has
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ def against_random(graph: Graph, side: int, played: Mapping[int, Bools | Floats]
         taken = played.get(depth)
         win = _mean(_chance_after(layer, win, layer.side == side), taken)
         loss = _mean(_chance_after(layer, loss, layer.side != side), taken)
-    return Rates(float(win[0]), max(0.0, round(float(1 - win[0] - loss[0]), 15)), float(loss[0]))
+    rates = (win[0], max(0, 1 - win[0] - loss[0]), loss[0])
+    return Rates(*(round(float(rate), 14) for rate in rates))  # the last digits are float noise
 
 
 def best_traps(graph: Graph, side: int, top: list[Bools]) -> dict[int, Ints]:
@@ -59,3 +62,25 @@ def _mean(chances: Floats, taken: Bools | Floats | None) -> Floats:
     if taken is None:
         return np.asarray(np.einsum("ij->i", chances) / chances.shape[1])
     return np.asarray(np.einsum("ij,ij->i", chances, taken) / taken.sum(axis=1))
+
+
+def losing_line(layers: list[Layer], allowed: dict[int, Bools]) -> list[int] | None:
+    """The shortest game lost by the side that may play the `allowed` moves in its layers."""
+    steps: list[Ints] = []  # for each layer, (positions, moves): the moves until that loss
+    nearest = np.zeros(0, dtype=np.int8)
+    for depth, layer in reversed(list(enumerate(layers))):
+        distance = layer.follow(nearest + 1, over=_NEVER).astype(np.int8)
+        if depth in allowed:
+            distance[~allowed[depth]] = _NEVER
+        else:
+            distance[layer.wins] = 1
+        steps.insert(0, distance)
+        nearest = distance.min(axis=1)
+    if nearest[0] >= _NEVER:
+        return None
+    line, row = [], 0
+    for depth in range(nearest[0]):
+        move = steps[depth][row].argmin()
+        line.append(int(layers[depth].cells[row, move]) + 1)
+        row = layers[depth].child[row, move]
+    return line

@@ -1,5 +1,6 @@
-"""Matches between any two players, from both sides, with confidence intervals."""
+"""Matches between any two players, from both sides, and the built-in players to try."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import sqrt
 
@@ -7,11 +8,11 @@ import numpy as np
 
 from qttt.arrays import Ints
 from qttt.errors import warn
-from qttt.game.board import EMPTY, Board, O, X, other
+from qttt.game.board import EMPTY, Board, O, X, other, sides_to_move
 from qttt.game.rollout import Mover, pick_any, play_games
 from qttt.game.state import to_states
-from qttt.judge.choice import choose, has_no_answer, no_values, settled
-from qttt.judge.opponents import BUILT_IN
+from qttt.judge.answers import choose, has_no_answer, no_values, settled
+from qttt.judge.solver import oracle
 from qttt.progress import chunks
 from qttt.table.qtable import BasePlayer
 from qttt.table.values import NO_MOVE, top_valued
@@ -20,6 +21,9 @@ MAX_GAMES = 1_000_000
 FEW_GAMES = 20  # with fewer distinct games than this, varying the ties was not enough
 COUNTS = ("wins", "draws", "losses")
 Entrant = BasePlayer | str  # a table or network, or the name of a built-in player
+# To `counter`, a line is worth this many times more with each mark, and blocking one is worth
+# this share of extending one as long.
+GROWTH, DEFENCE = 12.0, 0.4
 
 
 @dataclass(frozen=True)
@@ -138,3 +142,47 @@ def _play(
     sums = {name: getattr(as_x, name) + getattr(as_o, name) for name in COUNTS}
     total = replace(as_x, **sums, distinct=len(everything))
     return Match(as_x, as_o, total, opening, board.size, board.win)
+
+
+def random(board: Board, rng: np.random.Generator) -> Mover:
+    """Any legal move."""
+    return lambda marks: pick_any(marks == EMPTY, rng)
+
+
+def tactical(board: Board, rng: np.random.Generator) -> Mover:
+    """Wins at once if it can, else blocks, else plays at random."""
+    return lambda marks: pick_any(board.urgent_moves(marks), rng)
+
+
+def counter(board: Board, rng: np.random.Generator) -> Mover:
+    """Wins or blocks if it can, else counts the marks in the open lines through each cell."""
+    belongs = np.zeros((len(board.lines), board.cells))
+    np.put_along_axis(belongs, board.lines, 1, axis=1)
+
+    def move(marks: Ints) -> Ints:
+        side = int(sides_to_move(marks)[0])
+        own, theirs = ((marks == s) @ belongs.T for s in (side, other(side)))  # (games, lines)
+        lines = (theirs == 0) * GROWTH**own + (own == 0) * DEFENCE * GROWTH**theirs
+        worth = np.where(board.urgent_moves(marks), lines @ belongs, -1)
+        return pick_any(np.isclose(worth, worth.max(axis=1, keepdims=True)), rng)
+
+    return move
+
+
+def perfect(board: Board, rng: np.random.Generator) -> Mover:
+    """Any of the solver's best moves: the fastest win, else a draw, else the slowest loss."""
+    solved = oracle(board)
+
+    def move(marks: Ints) -> Ints:
+        grades = solved.grades(marks)
+        return pick_any(grades == grades.max(axis=1, keepdims=True), rng)
+
+    return move
+
+
+BUILT_IN: dict[str, Callable[[Board, np.random.Generator], Mover]] = {
+    "random": random,
+    "tactical": tactical,
+    "counter": counter,
+    "perfect": perfect,
+}

@@ -1,12 +1,16 @@
-"""What `verify` finds, as plain data. Cells count from 1."""
+"""What `verify` finds, as plain data, and the rule for passing. Cells count from 1."""
 
 from dataclasses import dataclass, field, fields
 
+from qttt.checks import named, one_of
 from qttt.deferred import Deferred
+from qttt.errors import InputError, listed
+from qttt.judge.audit import Fault
 from qttt.judge.chances import Rates
-from qttt.judge.faults import Fault
 
 NO_BUGS = ("weak_opponent", "unexplored")  # findings that are advice
+REQUIREMENTS = ("perfect", "unbeatable")
+SIDE_CHOICES = ("x", "o", "both")
 
 
 @dataclass(frozen=True)
@@ -100,3 +104,33 @@ class Results:
     def likeliest_bug(self) -> str | None:
         """The code of the first finding, unless that is only advice."""
         return next((each.code for each in self.findings if each.code not in NO_BUGS), None)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Such as to be unbeatable as X. What is absent, fails or was not asked never passes."""
+
+    require: str
+    sides: str  # their letters
+
+    @classmethod
+    def of(cls, require: str | None, side: str | None) -> "Rule | None":
+        if require is None:
+            if side is not None:
+                raise InputError(f"{named('side')} goes with {named('require')}")
+            return None
+        side = "both" if side is None else one_of("side", side, SIDE_CHOICES)
+        return cls(one_of("require", require, REQUIREMENTS), "xo" if side == "both" else side)
+
+    def __str__(self) -> str:
+        return f"{self.require} as {listed(self.sides.upper())}"
+
+    def is_met_by(self, report: Results) -> bool:
+        return all(self._holds_for(getattr(report, letter)) for letter in self.sides)
+
+    def _holds_for(self, side: SideReport | None) -> bool:
+        if side is None:
+            return False
+        if self.require == "unbeatable":
+            return side.unbeatable
+        return not (side.wrong or side.missing or side.unasked)

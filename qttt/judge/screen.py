@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from textwrap import indent, wrap
 
+from qttt.errors import counted, listed, printable, short_number
 from qttt.game.board import LETTERS, SIDES, Board, side_after
-from qttt.game.drawing import draw
+from qttt.game.notation import draw
 from qttt.game.state import replay, to_states
 from qttt.judge.chances import Rates
 from qttt.judge.results import NO_BUGS, Finding, Results, SideReport
-from qttt.table.origin import OUR_NAMES, left_out_line
-from qttt.words import counted, listed, printable, short_number
+from qttt.table.values import OUR_NAMES, left_out_line
 
 WIDTH = 100
 

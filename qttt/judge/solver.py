@@ -5,14 +5,21 @@ HORIZON - moves for a win, moves - HORIZON for a loss, 0 for a draw. So the sign
 and a higher grade is a faster win or a slower loss.
 """
 
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
 import numpy as np
 
 from qttt.arrays import Floats, Ints
-from qttt.game.graph import Graph
+from qttt.game.board import EMPTY, Board
+from qttt.game.graph import Graph, build_graph
+from qttt.game.keys import encode
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.progress import track
 
 HORIZON = 64
+RESULT_OF_SIGN = ("draw", "win", "loss")  # of a grade
+UNKNOWN = -HORIZON  # below every grade
 
 
 def decisive_grade(moves: int) -> int:
@@ -48,3 +55,96 @@ def fixed_point(graph: Graph, scale: Rewards | AgainstRandom) -> list[Floats]:
         values.append(np.where(layer.wins, scale.win, later))
         best = values[-1].max(axis=1)
     return values[::-1]
+
+
+class Outcome(NamedTuple):
+    result: str  # "win", "draw" or "loss", for the mover
+    moves_left: int  # the mover's own moves until the game ends, this one included
+
+    def __str__(self) -> str:
+        return "draw" if self.result == "draw" else f"{self.result} in {self.moves_left}"
+
+
+@lru_cache(maxsize=1 << 12)
+def outcome_of(grade: int, empty_cells: int) -> Outcome:
+    return Outcome(RESULT_OF_SIGN[int(np.sign(grade))], int(moves_left(grade, empty_cells)))
+
+
+def moves_left(grades: Ints | int, empty_cells: Ints | int) -> Ints:
+    """The mover's own moves until the game ends. A draw fills the board."""
+    return np.asarray((np.where(grades, HORIZON - np.abs(grades), empty_cells) + 1) // 2)
+
+
+class Oracle:
+    """The solved game, asked about positions in play."""
+
+    def __init__(self, board: Board) -> None:
+        self.graph = build_graph(board).by_columns()
+        self.by_layer = solve(self.graph)  # (positions, moves) grades
+
+    def grades(self, marks: Ints) -> Ints:
+        """(positions, cells): the grade of each move; UNKNOWN at occupied cells."""
+        return self._pick(self.by_layer, marks)
+
+    def losing_replies(self, marks: Ints) -> Ints:
+        """(positions, cells): how many of the opponent's replies to each move lose by force."""
+        return self._pick(self._losing_replies, marks)
+
+    @cached_property
+    def _losing_replies(self) -> list[Ints]:
+        losing = [(grades < 0).sum(axis=1) for grades in self.by_layer[1:]] + [np.zeros(0, int)]
+        layers = zip(self.graph.layers, losing, strict=True)
+        return [layer.follow(count).astype(np.int8) for layer, count in layers]
+
+    def _pick(self, by_layer: list[Ints], marks: Ints) -> Ints:
+        picked = np.full(marks.shape, UNKNOWN, dtype=np.int8)
+        depths, keys = np.count_nonzero(marks, axis=1), encode(marks)
+        for depth in np.flatnonzero(np.bincount(depths)):
+            layer, asked = self.graph.layers[depth], np.flatnonzero(depths == depth)
+            rows = np.searchsorted(layer.keys, keys[asked])
+            picked[asked[:, None], layer.cells[rows]] = by_layer[depth][rows]
+        return picked
+
+
+_small_oracle = lru_cache(maxsize=2)(Oracle)
+
+
+def oracle(board: Board) -> Oracle:
+    """A small board's oracle is kept for the next caller; a big one's takes too much memory."""
+    return _small_oracle(board) if board.is_small else Oracle(board)
+
+
+def proved_grades(moves: Ints) -> Ints:
+    """The grades of a search's proofs: wins and losses within so many moves, and 0 for none."""
+    known = (moves != 0) & (abs(moves) < HORIZON)
+    return np.where(known, np.sign(moves) * HORIZON - moves, UNKNOWN)
+
+
+def grades_from_values(rewards: Rewards, marks: Ints, values: Floats) -> Ints:
+    """(positions, cells): grades with no search, where a value is one of the fixed point's."""
+    empty = (marks == EMPTY).sum(axis=1, keepdims=True)
+    grades = np.full(marks.shape, UNKNOWN, dtype=np.int8)
+    if (lines := _line_values(rewards, marks.shape[1])) is None:
+        return grades
+    drawn, decided = lines
+    grades[abs(values - drawn[empty - 1]) < 1e-6] = 0
+    for moves, value in enumerate(decided, 1):
+        grades[(abs(values - value) < 1e-6) & (moves <= empty)] = decisive_grade(moves)
+    return grades
+
+
+@lru_cache
+def _line_values(rewards: Rewards, cells: int) -> tuple[Floats, Floats] | None:
+    """The values of drawn and of decided lines of 1 to `cells` moves.
+
+    None unless they rank as their outcomes do, clearly enough for six decimals: otherwise the
+    fixed point does not follow the best line, or two outcomes share a value. Nor may one be 0,
+    the value of a move never tried.
+    """
+    drawn, decided = (
+        np.array([rewards.line_value(moves, drawn=is_draw) for moves in range(1, cells + 1)])
+        for is_draw in (True, False)
+    )
+    losses, wins = decided[1::2], decided[::2][::-1]  # each from the worst to the best
+    ranked = all((np.diff([*losses, draw, *wins]) > 1e-5).all() for draw in drawn)
+    return (drawn, decided) if ranked and (abs(np.append(drawn, decided)) > 1e-5).all() else None

@@ -15,9 +15,8 @@ from random import Random
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn import tuned
 from qttt.learn.episodes import Memory, batches
-from qttt.learn.exploring import Guide, greedy
 from qttt.learn.method import Settings
-from qttt.learn.moves import Table, default_episodes, game_of, limit, store
+from qttt.learn.moves import Guide, Table, default_episodes, game_of, greedy, limit, store
 from qttt.progress import report
 
 

@@ -15,11 +15,11 @@ import numpy as np
 
 from qttt.arrays import Floats, in_order
 from qttt.checks import named
+from qttt.errors import listed
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn.episodes import Memory, Visits, batches, default_episodes, midpoint, self_play
 from qttt.learn.method import Method, Settings
 from qttt.progress import track
-from qttt.words import listed
 
 
 def update(

@@ -7,14 +7,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from qttt.arrays import Floats, Ints, keep_freed_memory
 from qttt.game.board import EMPTY, Board, own_view, sides_to_move
 from qttt.game.rewards import DISCOUNT
 from qttt.game.rollout import Games, pick_any, play_games
-from qttt.neural.orthogonal import orthogonal_step
-from qttt.neural.replay import Replay
+from qttt.neural.layers import orthogonal_step
 from qttt.table.values import top_valued
 
 Loss = Callable[[Tensor, Tensor], Tensor]  # from outputs and targets, the sum of the errors
@@ -167,3 +167,31 @@ class Learner(ABC):
 
     def _round_up(self, count: int) -> int:
         return count + -count % BATCH_MULTIPLE if self.is_large else count
+
+
+class Replay:
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.added = 0  # examples ever added
+        self.columns: dict[str, NDArray[Any]] = {}  # each (capacity, ...)
+
+    def __len__(self) -> int:
+        return min(self.added, self.capacity)
+
+    def next_rows(self, count: int) -> Ints:
+        """The rows that the next `count` examples will take."""
+        return (self.added + np.arange(count)) % self.capacity
+
+    def add(self, **examples: NDArray[Any]) -> None:
+        rows = self.next_rows(len(next(iter(examples.values()))))
+        for name, array in examples.items():
+            if name not in self.columns:
+                self.columns[name] = np.zeros((self.capacity, *array.shape[1:]), array.dtype)
+            self.columns[name][rows] = array
+        self.added += len(rows)
+
+    def restore(self, added: int, columns: dict[str, NDArray[Any]]) -> None:
+        """Take back the first `len(self)` rows of each column, as a checkpoint holds them."""
+        if columns:
+            self.add(**columns)
+        self.added = added

@@ -15,8 +15,7 @@ from torch.nn.functional import linear
 
 from qttt.five.line_net import EXCHANGES, LINES_SHARE
 from qttt.game.board import Board
-from qttt.neural.incidence import Incidence
-from qttt.neural.layers import maximum
+from qttt.neural.layers import Incidence, maximum
 
 CHANNELS = 32
 

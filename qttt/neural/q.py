@@ -16,10 +16,9 @@ from qttt.game.board import EMPTY, Board, own_view, sides_to_move
 from qttt.game.rollout import Games
 from qttt.neural.hyperparameters import hyperparameters_for
 from qttt.neural.layers import Planes, dense
-from qttt.neural.learner import Learner
+from qttt.neural.learner import Learner, Replay
 from qttt.neural.line_net import LineNet
 from qttt.neural.lookahead import Lookahead
-from qttt.neural.replay import Replay
 
 HIDDEN_WIDTH = 128  # of the dense network
 SHORT_OPENING = 6  # random moves that a game starts with: fewer than this

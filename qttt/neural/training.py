@@ -1,18 +1,21 @@
 """The self-play loop that all three kinds of network share."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
-from qttt.errors import warn
-from qttt.game.board import Board
-from qttt.game.rollout import Games
-from qttt.neural.contest import margin
-from qttt.neural.devices import at_full_speed
+import numpy as np
+import torch
+
+from qttt.arrays import Ints
+from qttt.checks import named
+from qttt.errors import InputError, counted, quoted, warn
+from qttt.game.board import Board, O, X
+from qttt.game.rollout import Games, Mover, pick_any, play_games
 from qttt.neural.learner import Learner
-from qttt.words import counted
 
 DEFAULT_MINUTES = 10  # of a run on a board that is not tiny, unless told otherwise
 # A network that fits any size starts on smaller boards, where games are quick and marks meet.
@@ -119,3 +122,73 @@ def stage_board(board: Board, progress: float) -> Board:
             side = board.win + room
             return Board(min(board.rows, side), min(board.cols, side), board.win)
     return board
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device, or by default a GPU when torch sees one."""
+    if name is None:
+        name = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+    try:
+        device = torch.device(name)
+        torch.ones(1, device=device).cpu()
+    except Exception as error:  # torch has a different error for each way that a device is absent
+        cause = f"torch cannot use the device {quoted(name)}; try {named('device', 'cpu')}"
+        raise InputError(cause) from error
+    return device
+
+
+@contextmanager
+def at_full_speed(learner: Learner) -> Iterator[None]:
+    """A small model loses from torch's threads, and a large one gains from bfloat16 in hardware."""
+    threads = torch.get_num_threads()
+    if learner.is_large:
+        learner.bf16 = _has_bf16(learner.device)
+    else:
+        torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        learner.bf16 = False
+        torch.set_num_threads(threads)
+
+
+def _has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    is_supported = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    return device.type == "cpu" and bool(is_supported())
+
+
+def margin(first: Learner, second: Learner, pairs: int) -> int:
+    """The first's wins less its losses, over pairs of games that share a random opening.
+
+    On a drawn board a much weaker network draws too. So there the two are also compared by how
+    often they beat an opponent that moves at random wherever the rules force nothing.
+    """
+    openings = first.openings(pairs)
+    ahead, draws = _play(first, _greedy(second), openings)
+    if draws > pairs:  # over half of the games
+        from_empty = np.zeros(pairs, dtype=np.int64)
+        ahead += _play(first, _careless(first), from_empty)[0]
+        ahead -= _play(second, _careless(second), from_empty)[0]
+    return ahead
+
+
+def _play(learner: Learner, opponent: Mover, openings: Ints) -> tuple[int, int]:
+    """The learner's wins less its losses, and its draws, playing each opening from both sides."""
+    own, odds = _greedy(learner), learner.opening_odds()
+    as_x, as_o = (
+        play_games(learner.board, x, o, openings, np.random.default_rng(0), odds).winner
+        for x, o in ((own, opponent), (opponent, own))
+    )
+    wins, losses = (as_x == X).sum() + (as_o == O).sum(), (as_x == O).sum() + (as_o == X).sum()
+    return int(wins - losses), int(2 * len(openings) - wins - losses)
+
+
+def _greedy(learner: Learner) -> Mover:
+    return lambda marks: np.nanargmax(learner.score(marks), axis=1)
+
+
+def _careless(learner: Learner) -> Mover:
+    rng = np.random.default_rng(0)
+    return lambda marks: pick_any(learner.board.urgent_moves(marks), rng)

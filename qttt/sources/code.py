@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qttt.checks import named, path_of, text
-from qttt.errors import FileError, InputError, readable, warn
+from qttt.errors import FileError, InputError, listed, readable, warn
 from qttt.files.folder import has_tables
 from qttt.files.kinds import Container, Kind
 from qttt.game.board import Board
 from qttt.sources.kinds import Command, Source, is_path
 from qttt.table.qtable import BasePlayer
-from qttt.words import listed
 
 DEPTHS = ("*", "*/*", "*/*/*")  # in a submission: room for an unpacked archive with a package in it
 READ = 1 << 20  # bytes of a Python file that are looked through, without running it
@@ -27,7 +26,7 @@ def open_code(
 ) -> BasePlayer:
     """`source` is a command, a function, or a Python file in which `function` is to be asked."""
     from qttt.agents.ask.agent import Agent
-    from qttt.agents.ask.function import Function
+    from qttt.agents.ask.asking import Function
     from qttt.agents.ask.program import Program, PythonFile
     from qttt.agents.ask.signature import Signature
 

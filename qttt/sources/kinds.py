@@ -1,7 +1,6 @@
 """The kinds of SOURCE, and the files that one stands for, told without opening it."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,8 +61,11 @@ def options_for(source: Source, among: Sequence[Source], reading: Opening) -> Op
         reading if is_run(source, function) else reading | {"function": None, "timeout": None}
     )
     is_code = [is_run(each, function) or callable(each) for each in (source, *among)]
-    is_for_code = isinstance(layout, str) and bool(re.search(r"(^|,)\s*board\s*=", layout))
-    if layout is None or len(set(is_code)) == 1 or is_code[0] == is_for_code:
+    if layout is None or len(set(is_code)) == 1:
+        return options
+    from qttt.agents.layout import Layout
+
+    if is_code[0] == bool(Layout.parse(layout).board):
         return options
     if is_code[0]:
         warn(f"{named('layout')} has no board=, so it is for the tables, not for {name_of(source)}")

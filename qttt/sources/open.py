@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from qttt.checks import named, path_of, refusal, whole
-from qttt.errors import InputError, require_extra, warn
+from qttt.errors import InputError, listed, require_extra, warn
 from qttt.files.kinds import ASK_IT, Container, Folder, Kind, container_of
 from qttt.files.merge import SavedRows
 from qttt.files.reader import SheetReader, is_our_sheet
@@ -30,10 +30,8 @@ from qttt.sources.kinds import (
     is_run,
     name_of,
 )
-from qttt.table.origin import Origin
 from qttt.table.qtable import BasePlayer, OutsidePlayer
-from qttt.table.values import top_valued
-from qttt.words import listed
+from qttt.table.values import Origin, top_valued
 
 # Of the wins at hand. Read from the wrong seat or view, even a perfect table takes far fewer.
 WINS_TAKEN = 0.95
@@ -207,8 +205,7 @@ def open_network(path: Path) -> BasePlayer:
         from qttt.five.pattern_player import PatternTable
 
         return PatternTable.open(path)
-    from qttt.neural.network import network_of
-    from qttt.neural.saving import load_learner
+    from qttt.neural.network import load_learner, network_of
 
     return network_of(load_learner(path))
 

@@ -18,8 +18,7 @@ from qttt.game.graph import Graph, build_graph
 from qttt.game.keys import decode, encode
 from qttt.game.state import to_states
 from qttt.progress import chunks, track
-from qttt.table.origin import Origin
-from qttt.table.values import LARGEST, Rows, column_names, first_top
+from qttt.table.values import LARGEST, Origin, Rows, column_names, first_top
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -127,7 +127,7 @@ NO_AGENTS = [
         "places in the list of legal moves",
         lambda: pickle.dumps({(s, legal(s).index(c + 1)): v for s, c, v in MOVES}),
     ),
-    ("a tenth digit", lambda: "".join(f"{text(s, '120')}{c} {v}\n" for s, c, v in MOVES)),
+    ("no usual coding", lambda: "".join(f"{text(s, '120')}{c} {v}\n" for s, c, v in MOVES)),
 ]
 
 

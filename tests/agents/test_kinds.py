@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 import qttt
-from qttt.agents.left_out import UNTRAINED
+from qttt.agents.columns.entries import UNTRAINED
 from tests.agents.layouts import (
     AFTER,
     EVERY,
@@ -125,22 +125,9 @@ FILES = {
         saved(np.savez, states=list(map(cells, Q)), values=list(map(nine, Q.values()))),
         [],
     ),
-    "a row number for each state": lambda: (
-        pickle.dumps(
-            {
-                "q": np.array([*map(nine, Q.values())]),
-                "rows": dict(zip(Q, range(len(Q)), strict=True)),
-            }
-        ),
-        [],
-    ),
     "values beside visits": lambda: (
         as_csv([text(s), *nine(dict.fromkeys(r, 3), 0), *nine(r)] for s, r in Q.items()),
         [f"column {n}" for n in range(2, 11)],
-    ),
-    "a list of moves and one of values": lambda: (
-        pickle.dumps({s: (list(r), list(r.values())) for s, r in Q.items()}),
-        [],
     ),
     "a list with a mapping for each move": lambda: (
         pickle.dumps([{s: r[c] for s, r in Q.items() if c in r} for c in range(9)]),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import qttt
-from qttt.judge import outcomes
+from qttt.judge import solver
 from tests.helpers import DATA, contents, rewrite_row, same, slow
 from tests.reference import GAME, STATES, legal, turn
 
@@ -216,7 +216,7 @@ def test_an_empty_log_beside_an_open_database_does(cli, tables):
 @pytest.mark.parametrize("kind", ["moves", "json", "sqlite", "xlsx", "html"])
 @slow
 def test_an_export_above_12_cells_solves_the_game_once(kind, tmp_path, monkeypatch):
-    table, solved, real = qttt.generate(method="exact", board="2x7", win=2), [], outcomes.solve
-    monkeypatch.setattr(outcomes, "solve", lambda graph: solved.append(graph) or real(graph))
+    table, solved, real = qttt.generate(method="exact", board="2x7", win=2), [], solver.solve
+    monkeypatch.setattr(solver, "solve", lambda graph: solved.append(graph) or real(graph))
     qttt.export(table, kind, tmp_path / "out")
     assert len(solved) == 1

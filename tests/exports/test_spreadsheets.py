@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import qttt
-from qttt.words import listed
+from qttt.errors import listed
 from tests import reference
 from tests.helpers import rewrite_row, same, slow
 from tests.reference import GAME, STATES, SWAP, Reference, legal, play

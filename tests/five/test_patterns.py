@@ -11,7 +11,7 @@ import pytest
 pytest.importorskip("numba", reason="numba is not installed")
 
 import qttt
-from qttt.five import kernel, patterns
+from qttt.five import patterns, puct
 from qttt.five.engine import Engine
 from qttt.five.pattern_player import PatternSearch
 from qttt.five.search import Limits
@@ -41,22 +41,22 @@ def test_there_are_14_641_patterns_and_mirror_images_share_a_row():
 @pytest.mark.parametrize("size", ["15x15", "20x20", "6x11", "1x9"])
 def test_the_kernel_gives_the_plain_evaluation_after_every_move(size):
     player, rng = qttt.open_source(NAME, board=size), np.random.default_rng(0)
-    board, state = player.board, kernel.new_state(player.table, player.board)
+    board, state = player.board, puct.new_state(player.table, player.board)
     for _ in range(2):  # the second game finds the features of the first
         marks = np.zeros(board.cells, dtype=np.int8)
-        kernel.set_root(state, board, marks)
-        kernel.back_to_the_root(state)
+        puct.set_root(state, board, marks)
+        puct.back_to_the_root(state)
         for depth, cell in enumerate(rng.permutation(board.cells)[: board.cells // 2]):
             marks[cell], side = side_after(depth), side_after(depth + 1)
-            kernel.play(state, cell, side_after(depth))
+            puct.play(state, cell, side_after(depth))
             value, scores = patterns.evaluate(player.table, board, marks)
-            assert kernel.value_of(state, side) == pytest.approx(np.tanh(value), abs=1e-3)
-            kernel.score_moves(state, side)
+            assert puct.value_of(state, side) == pytest.approx(np.tanh(value), abs=1e-3)
+            puct.score_moves(state, side)
             is_empty = marks == EMPTY
             np.testing.assert_allclose(
                 state["scores"][: board.cells][is_empty], scores[is_empty], atol=1e-2
             )
-            assert scores[kernel.take_best_move(state)] > np.nanmax(scores) - 1e-2
+            assert scores[puct.take_best_move(state)] > np.nanmax(scores) - 1e-2
 
 
 def test_a_position_and_its_mirror_images_get_the_same_values():

@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 import qttt
-from qttt.judge.faults import KINDS
+from qttt.judge.audit import KINDS
 from tests.helpers import rewrite_row
 from tests.reference import GAME, STATES, legal, play, turn
 

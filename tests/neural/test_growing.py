@@ -9,7 +9,7 @@ torch = pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
 from qttt.game.board import Board
-from qttt.judge.choice import choose
+from qttt.judge.answers import choose
 from qttt.neural import training
 from tests.neural.test_learners import fresh
 from tests.neural.test_train import after_round, train

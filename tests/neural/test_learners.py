@@ -11,14 +11,13 @@ from qttt.api.train import NETS
 from qttt.game.board import Board, X, sides_to_move
 from qttt.game.rollout import Games
 from qttt.game.state import to_marks
-from qttt.neural import conv
-from qttt.neural.devices import choose_device
+from qttt.neural import afterstate
 from qttt.neural.hyperparameters import LINES, hyperparameters_for
 from qttt.neural.layers import image_layout, maximum
 from qttt.neural.line_net import LineNet
 from qttt.neural.lookahead import Lookahead
 from qttt.neural.network import LEARNERS, network_of
-from qttt.neural.training import Training
+from qttt.neural.training import Training, choose_device
 
 
 def fresh(name, board=None, seed=0):
@@ -204,7 +203,7 @@ def test_conv_counts_results_for_who_just_moved_and_forgets_the_oldest(monkeypat
     openings = np.count_nonzero(views, axis=1) == 1
     assert openings.sum() <= 3  # corner, edge and centre
     assert counts[openings].sum(axis=0).tolist() == [(games.winner == w).sum() for w in (2, 0, 1)]
-    monkeypatch.setattr(conv, "CAPACITY", 50)
+    monkeypatch.setattr(afterstate, "CAPACITY", 50)
     small = fresh("conv")
     small.learn(games, 0)
     assert small.replay.added > len(small.replay) == len(small._row_of) == 50

@@ -3,8 +3,6 @@ import json
 import numpy as np
 import pytest
 
-from qttt.neural.network import TorchNetwork
-
 pytest.importorskip("torch", reason="torch is not installed")
 
 import qttt
@@ -134,10 +132,8 @@ def test_the_commands_take_it_and_a_match_gives_each_side_its_own(cli, tables):
 
 def test_play_searches_at_the_level_best_only(cli, monkeypatch):
     cli("train", "--out", "n.pt", "--games", "1")
-    asked, real = [], TorchNetwork.quick_score
-    monkeypatch.setattr(
-        TorchNetwork, "quick_score", lambda n, marks: asked.extend(marks) or real(n, marks)
-    )
+    asked, real = [], Node.__init__
+    monkeypatch.setattr(Node, "__init__", lambda *given: asked.append(given) or real(*given))
 
     def positions_searched(*options):
         asked.clear()

@@ -61,7 +61,7 @@ def test_a_big_table_is_sought_and_neither_read_nor_enumerated(tmp_path, monkeyp
     forbid(
         monkeypatch,
         "qttt.files.tables.TableFiles.read_rows",
-        "qttt.judge.outcomes.build_graph",
+        "qttt.judge.solver.build_graph",
     )
     source = qttt.open_source(tmp_path)
     ends = [big.to_frame(side).index[end] for side in "xo" for end in (0, -1)]

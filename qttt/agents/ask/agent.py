@@ -1,11 +1,4 @@
-"""Someone's code as a Player. It is asked about each state as that comes up, or about all of them.
-
->>> from qttt.agents.ask.function import Function
->>> from qttt.agents.ask.signature import Signature
->>> agent = Agent(Function(lambda state: state.index("-") + 1, Signature(), Board()), Board())
->>> agent.score(np.array([[2, 1, 2, 1, 0, 0, 0, 0, 0]])).tolist()
-[[nan, nan, nan, nan, 1.0, 0.0, 0.0, 0.0, 0.0]]
-"""
+"""Someone's code as a player. It is asked about each state as that comes up, or about all."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,20 +7,17 @@ from time import monotonic
 
 import numpy as np
 
-from qttt.agents.ask import hints
-from qttt.agents.ask.asking import Asker, Code
-from qttt.agents.ask.faults import Fault, Nonsense, OutOfTime
-from qttt.agents.ask.sampling import sampled
-from qttt.agents.ask.survey import Survey, as_array
+from qttt.agents.ask.asking import Asker, Code, Fault, Nonsense, OutOfTime
+from qttt.agents.ask.signature import other_numbering, swapped_marks, what_was_passed
+from qttt.agents.ask.survey import Survey, as_array, sampled
 from qttt.arrays import Floats, Ints
 from qttt.checks import named
-from qttt.errors import InputError
+from qttt.errors import InputError, counted
 from qttt.game.board import EMPTY, LETTERS, SIDES, Board
 from qttt.game.state import to_states
 from qttt.progress import report, tell
-from qttt.table.origin import Origin
 from qttt.table.qtable import BasePlayer, QTable
-from qttt.words import counted
+from qttt.table.values import Origin
 
 PROBES = 60  # late positions that are put to an agent after an illegal move, to see its numbering
 PROBED_MOVES = 3  # that those leave, so that a wrong numbering soon names an occupied cell
@@ -96,9 +86,9 @@ class Agent(BasePlayer):
         """Add what may be wrong with how it is called, if there is any sign of that."""
         signature, hint = self._code.signature, ""
         if isinstance(fault, Nonsense):
-            hint = hints.other_numbering(self._asker.moves, signature, self.board)
+            hint = other_numbering(self._asker.moves, signature, self.board)
         if signature and not hint and not self._asker.has_answered:
-            hint = hints.what_was_passed(signature, first_state, self.board)
+            hint = what_was_passed(signature, first_state, self.board)
         return Fault(f"{fault}; {hint}") if hint else fault
 
     def _table_of(self, survey: Survey) -> QTable:
@@ -139,7 +129,7 @@ class Agent(BasePlayer):
             yield f"The time limit passed in {self._asker.latest}, with {left} not asked."
 
     def _hints(self, marks: Ints, values: Floats) -> Iterator[str]:
-        if hint := hints.swapped_marks(marks, values, self._code.signature, self.board):
+        if hint := swapped_marks(marks, values, self._code.signature, self.board):
             yield hint
         if tempting := self._asker.tempting:
             state, cell = next(iter(tempting.items()))

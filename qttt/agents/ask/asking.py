@@ -1,32 +1,45 @@
 """Put states to someone's code, and read its answers.
 
->>> from qttt.agents.ask.function import Function
 >>> asker = Asker(Function(lambda state: state.index("-") + 1, Signature(), Board()), Board())
 >>> list(asker.rows(["xoxo-----"]))
 [[nan, nan, nan, nan, 1.0, 0.0, 0.0, 0.0, 0.0]]
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
+from functools import partial
 from math import inf, isnan
+from numbers import Real
 from time import monotonic
 from typing import Any, Protocol
 
 import numpy as np
 
-from qttt.agents.ask.answers import is_move, values_by_cell
-from qttt.agents.ask.faults import Fault, Nonsense, OutOfTime
-from qttt.agents.ask.signature import Signature
-from qttt.agents.ask.survey import Row
+from qttt.agents.ask.host import caller_of, in_words
+from qttt.agents.ask.signature import Numbering, Signature
+from qttt.errors import InputError, printable
 from qttt.game.board import Board
 from qttt.table.values import LARGEST
-from qttt.words import printable
 
 # An agent that has never varied, and took this many seconds over a state and gave the same answer
 # this many times, is not asked about it again: a plain minimax would take hours over a match.
 SLOW, SAME = 0.05, 3
 REMEMBERED = 10_000  # answers, to see whether it varies and how it numbers its moves
+Row = list[float]  # the value of each cell; NaN where there is none
 MAX_BATCH = 128  # states at a time
+
+
+class Fault(InputError):
+    """The agent raised or answered nonsense, and is still there to be asked about other states."""
+
+
+class Nonsense(Fault):
+    """The agent gave an answer, which is no legal move and no set of values."""
+
+
+class OutOfTime(Exception):
+    """The time limit for the whole source has passed."""
 
 
 class Code(Protocol):
@@ -103,3 +116,66 @@ class Asker:
             if not isnan(value := by_cell.get(cell, np.nan)):
                 row[cell] = min(max(value, -LARGEST), LARGEST)
         return row
+
+
+def is_move(answer: Any, as_pair: bool) -> bool:
+    """Whether an answer has the shape of a single move, and so not that of values."""
+    if as_pair:
+        return isinstance(answer, list | tuple) and len(answer) == 2
+    return isinstance(answer, Real) and not isinstance(answer, bool)
+
+
+def values_by_cell(
+    answer: Any, legal: list[int], numbering: Numbering, board: Board
+) -> dict[int, float]:
+    """Map cells, from 0, to values. A single move gets 1, and the other legal moves 0.
+
+    An answer that makes no sense raises TypeError, ValueError or OverflowError.
+    """
+    if answer is None:
+        return {}
+    if is_move(answer, numbering.is_pair):
+        if (cell := numbering.cell_of(answer, board)) not in legal:
+            raise ValueError(answer)
+        return dict.fromkeys(legal, 0.0) | {cell: 1.0}
+    if isinstance(answer, Real | str):
+        raise TypeError(answer)
+    if isinstance(answer, Mapping):
+        cells = [numbering.cell_of(move, board) for move in answer]
+        values = np.array([*answer.values()], dtype=float).reshape(len(answer)).tolist()
+    else:
+        values = np.array(answer, dtype=float).ravel().tolist()
+        cells = legal if len(values) == len(legal) else list(range(board.cells))
+    return dict(zip(cells, values, strict=True))
+
+
+class Function:
+    noun = "function"
+
+    def __init__(self, function: Callable[..., Any], signature: Signature, board: Board) -> None:
+        self.signature: Signature | None = signature
+        self._arguments = partial(signature.arguments, board=board)
+        self._call = caller_of(function, signature.is_numpy)
+
+    def ask(self, states: list[str], deadline: float) -> list[Any]:
+        """A call that has begun cannot be cut short, so the clock is read between calls."""
+        answers = []
+        for state in states:
+            answers.append(self._answer(state))
+            if monotonic() >= deadline:
+                break
+        return answers
+
+    def _answer(self, state: str) -> Any:
+        try:
+            answer = self._call(*self._arguments(state))
+        except (Exception, SystemExit) as error:
+            fault = Fault(printable(f"in {state} the function {in_words(error)}"))
+            fault.__cause__ = error
+            return fault
+        if hasattr(answer, "tolist"):  # an array or a tensor
+            return answer.tolist()
+        return copy(answer) if isinstance(answer, list | dict) else answer  # it may use it again
+
+    def stop(self) -> None:
+        pass

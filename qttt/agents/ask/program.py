@@ -9,13 +9,12 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from qttt.agents.ask.faults import Fault, OutOfTime
+from qttt.agents.ask.asking import Fault, OutOfTime
 from qttt.agents.ask.process import Process, Silent, Stopped
 from qttt.agents.ask.signature import Signature
 from qttt.checks import named, number
-from qttt.errors import InputError
+from qttt.errors import InputError, printable
 from qttt.game.board import Board
-from qttt.words import printable
 
 # Seconds for each answer. A plain minimax in Python takes up to 10 over the empty board, and
 # several times that if it copies numpy arrays.

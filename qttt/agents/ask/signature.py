@@ -1,26 +1,37 @@
-"""A course's own signature: what its functions are passed, and how they number their moves.
+"""How a course's functions are called, and signs that one is called wrongly.
 
 >>> signature = Signature.parse("board=rows,marks=X/O/None,moves=row-col")
 >>> signature.arguments("x---o----", Board())
 ([['X', None, None], [None, 'O', None], [None, None, None]], 'X')
 >>> signature.numbering.cell_of((1, 2), Board())
 5
+
+An agent whose answers would all be legal if they counted from 0 is told to try `moves=from-0`.
 """
 
 from dataclasses import dataclass, field
+from itertools import product
 from numbers import Real
 from typing import Any
 from urllib.parse import unquote
 
-from qttt.agents.layout import Layout
+import numpy as np
+
+from qttt.agents.evidence import ENOUGH
+from qttt.agents.layout import Layout, layout_option
+from qttt.arrays import Floats, Ints
 from qttt.checks import named
-from qttt.errors import InputError, warn
-from qttt.game.board import Board
-from qttt.words import listed
+from qttt.errors import InputError, listed, warn
+from qttt.game.board import LETTERS, SIDES, Board, other, sides_to_move
+from qttt.table.values import top_valued
 
 Mark = str | float | None
 PARTS = ("board", "marks", "moves", "seat")  # of a layout, which apply to a function
 NAMED_MARKS: dict[str, Mark] = {"none": None, "space": " ", "blank": ""}
+# Of the cases. A minimax that does not hurry its wins has 0.3, and 0.7 with its marks swapped.
+STEADILY = 0.6
+USUAL = "board=rows,marks=X/O/None,moves=row-col"
+ANOTHER = "board=list,marks=1/-1/0,moves=from-0"
 
 
 @dataclass(frozen=True)
@@ -61,16 +72,16 @@ NUMBERINGS = {
 
 @dataclass(frozen=True)
 class Signature:
-    """The parts of a layout, as they were typed. With none, a function is passed the state."""
+    """The parts of a layout that apply to a function. With none, a function is passed the state."""
 
     parts: dict[str, str] = field(default_factory=dict)
     marks: tuple[Mark, ...] = ("x", "o", "-")  # the first player's, the other mark, and empty
 
     @classmethod
     def parse(cls, layout: str | None) -> "Signature":
-        Layout.parse(layout)  # which refuses a mistyped part, but forgets the case of the marks
-        typed = (part.split("=", 1) for part in (layout or "").split(",") if part)
-        parts = {key.strip(): value.strip() for key, value in typed}
+        parsed = Layout.parse(layout)
+        parts = {key: part for key, part in vars(parsed).items() if part and key != "typed_marks"}
+        parts |= {"marks": parsed.typed_marks} if parsed.marks else {}
         if unused := [key for key in parts if key not in PARTS]:
             warn(f"{named('layout')} is for a function here, which has no use for {listed(unused)}")
         marks = tuple(map(_mark, parts.get("marks", "x/o/-").split("/")))
@@ -81,7 +92,7 @@ class Signature:
 
     @property
     def form(self) -> str:
-        return self.parts.get("board", "string").lower()
+        return self.parts.get("board", "string")
 
     @property
     def is_numpy(self) -> bool:
@@ -89,13 +100,13 @@ class Signature:
 
     @property
     def numbering(self) -> Numbering:
-        return NUMBERINGS[self.parts.get("moves", "from-1").lower()]
+        return NUMBERINGS[self.parts.get("moves", "from-1")]
 
     def arguments(self, state: str, board: Board) -> tuple[Any, Mark]:
         """Return the board and the mover's mark. A numpy array is still a list here."""
         first, second, empty = self.marks
         is_o_to_move = (len(state) - state.count("-")) % 2
-        if is_o_to_move and self.parts.get("seat", "").lower() == "mover":
+        if is_o_to_move and self.parts.get("seat") == "mover":
             first, second = second, first
         mark_of = {"x": first, "o": second, "-": empty}
         cells, mover = [mark_of[letter] for letter in state], second if is_o_to_move else first
@@ -123,3 +134,66 @@ def _whole(number: Any) -> int:
     if not isinstance(number, Real) or float(number) % 1 != 0:
         raise ValueError(number)
     return int(float(number))
+
+
+def what_was_passed(signature: Signature, state: str, board: Board) -> str:
+    """For a function that has failed from its first call on."""
+    passed = repr(signature.arguments(state, board)[0])[:120]
+    passed = f"numpy.array({passed})" if signature.is_numpy else passed
+    layout = layout_option(ANOTHER if signature.form == "rows" else USUAL)
+    return f"it was passed {passed}, and if it takes another board, try a layout such as {layout}"
+
+
+def other_numbering(moves: dict[str, Any], signature: Signature | None, board: Board) -> str:
+    """Name a numbering in which all of these answers are legal, if there is one.
+
+    A program has no signature, so it is told only the numbering.
+    """
+    every = (Numbering(*each) for each in product((False, True), (0, 1), (False, True)))
+    fitting = [each for each in every if all(_is_legal(each, *one, board) for one in moves.items())]
+    if len(moves) < ENOUGH or not fitting:
+        return ""
+    hint = f"all {len(moves):,} of its answers would be legal as a {fitting[0]}"
+    word = next((word for word, each in NUMBERINGS.items() if each == fitting[0]), None)
+    if signature and word:
+        return f"{hint}: try {layout_option(signature.with_parts(moves=word))}"
+    return hint
+
+
+def _is_legal(numbering: Numbering, state: str, move: Any, board: Board) -> bool:
+    try:
+        return state[numbering.cell_of(move, board)] == "-"
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def swapped_marks(marks: Ints, values: Floats, signature: Signature | None, board: Board) -> str:
+    """Say if it steadily plays the opponent's winning cell over its own."""
+    movers, top = sides_to_move(marks), top_valued(values)
+    own, theirs = board.winning_moves(marks, movers), board.winning_moves(marks, other(movers))
+    has_both = own.any(axis=1) & theirs.any(axis=1) & ~(own & theirs).any(axis=1)
+    plays_theirs = np.asarray((top & theirs).any(axis=1) & ~(top & own).any(axis=1))
+    cases = {side: plays_theirs[has_both & (movers == side)] for side in SIDES.values()}
+    sides = [s for s, each in cases.items() if len(each) >= ENOUGH and np.mean(each) > STEADILY]
+    if not sides:
+        return ""
+    hint = (
+        f"As {listed(LETTERS[side].upper() for side in sides)}, where both players could win at "
+        "once, it steadily plays the opponent's winning cell over its own. Either it blocks before "
+        "it looks for a win, or it takes the opponent's mark for its own"
+    )
+    if signature is None:
+        return f"{hint}."
+    return f"{hint}. To swap the marks: use {layout_option(_with_swap(signature, sides))}"
+
+
+def _with_swap(signature: Signature, sides: list[int]) -> str:
+    """Write the layout that swaps the marks for these sides, and for no other."""
+    first, second, empty = signature.parts.get("marks", "x/o/-").split("/")
+    if SIDES["x"] in sides:
+        first, second = second, first
+    marks = f"{first}/{second}/{empty}"
+    if len(sides) == len(SIDES):
+        return signature.with_parts(marks=marks)
+    is_mover = signature.parts.get("seat") == "mover"
+    return signature.with_parts(marks=marks, seat="alternate" if is_mover else "mover")

@@ -6,6 +6,9 @@
 ([0, 0, 1], [4, 8, 2], [0.5, -1.0, 0.25])
 
 What the symbols and the moves' numbers mean is not decided yet.
+
+Every entry of a file is either used, or counted in a ledger with the reason. An entry is a line of
+text, a leaf of a mapping, or a row of an array.
 """
 
 import re
@@ -16,16 +19,13 @@ from typing import Any
 import numpy as np
 
 from qttt.agents.columns.grid import BLANKS, Column, TokenGrid, grid_of
+from qttt.agents.columns.lines import Lines
+from qttt.agents.columns.moves import FEW, label_of
 from qttt.agents.columns.shapes import NonStateColumns, Shape, shape_of
-from qttt.agents.columns.state_numbers import mark_differences
-from qttt.agents.columns.states import States, states_in
-from qttt.agents.columns.values import FEW, label_of
-from qttt.agents.evidence import ODD_SHARE
-from qttt.agents.files.lines import Lines
-from qttt.agents.files.tokens import CELLS, Token, Tokeniser
-from qttt.agents.filler import informative
+from qttt.agents.columns.states import States, mark_differences, states_in
+from qttt.agents.columns.tokens import CELLS, Token, Tokeniser
+from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
-from qttt.agents.left_out import NO_BOARD, NO_VALUE, REPEATED, Ledger
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.keys import encode
@@ -33,6 +33,18 @@ from qttt.game.keys import encode
 _TURN_NAME = re.compile(r".*(turn|player|mark|side|mover|to.?move|symbol).*", re.IGNORECASE)
 TINY = 50  # entries: with fewer, even a move may take only two values
 LOG_REPEATS = 1.5  # entries for each state and move: more, with few values, is a log of games
+Ledger = Counter[str]  # from a reason to the number of entries that were left out for it
+
+NO_VALUE = "with no value"
+NO_BOARD = "whose number is no board"
+REPEATED = "repeated"
+OTHER_TABLE = "that belong in the other side's table"
+IMPOSSIBLE = "of positions that no game reaches"
+OTHER_TURN = "of the opponent's turn, or of games that the other mark opened"
+FINISHED = "of finished games"
+NO_MOVE_TO_IT = "of the empty board, which no move leads to"
+UNTRAINED = "of a side that learned nothing, which counts as absent unless --layout has side=both"
+OTHER_SIDE = "of the side that is not judged"
 
 
 @dataclass(frozen=True)
@@ -199,3 +211,11 @@ def joined(parts: list[Entries]) -> Entries:
         values=np.concatenate([part.values for part in parts]),
         left_out=tuple(dict.fromkeys(name for part in parts for name in part.left_out)),
     )
+
+
+def ledger_in_words(ledger: Ledger) -> list[str]:
+    return [
+        f"{count:,} {'entry' if count == 1 else 'entries'} {reason}"
+        for reason, count in ledger.items()
+        if count
+    ]

@@ -15,9 +15,8 @@ from typing import Any
 
 import numpy as np
 
-from qttt.agents.files.limits import MAX_ENTRIES, Budget, deeper
-from qttt.agents.files.lines import MAX_FIELDS, Lines
-from qttt.agents.files.tokens import (
+from qttt.agents.columns.lines import MAX_FIELDS, Lines
+from qttt.agents.columns.tokens import (
     CELLS,
     Token,
     Tokeniser,
@@ -26,10 +25,10 @@ from qttt.agents.files.tokens import (
     name_of,
     pairs_of,
 )
-from qttt.agents.files.unpickle import rebuilt
-from qttt.agents.refusals import NoTable
+from qttt.agents.refusals import MAX_ENTRIES, NoTable, deeper, require_at_most
+from qttt.agents.unpickle import rebuilt
 from qttt.arrays import Floats
-from qttt.words import printable
+from qttt.errors import printable
 
 ARRANGEMENTS = 3**CELLS
 MAX_ARRAY = 2_000_000  # numbers: a state, a move and a value for every cell of every arrangement
@@ -98,7 +97,7 @@ def grid_of(part: Any, tokeniser: Tokeniser) -> TokenGrid:
     rows = len(fields[0].things) if fields else 0
     if not rows:
         raise NoTable("it is empty", "train the agent before saving it")
-    Budget(MAX_ENTRIES, "entries").spend(rows)
+    require_at_most(MAX_ENTRIES, rows, "entries")
     columns = [
         Column(field, tokens) for field in fields for tokens in tokeniser.columns(field.things)
     ]
@@ -129,7 +128,7 @@ def _fields(part: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
     if set(map(type, items)) <= {list, tuple}:
         return _by_place(items, [], tokeniser), 0
     if all(pairs_of(item) is not None and not has_names(pairs_of(item)) for item in items):
-        Budget(MAX_ENTRIES, "entries").spend(sum(map(len, items)))
+        require_at_most(MAX_ENTRIES, sum(map(len, items)), "entries")
         if len(items) == CELLS:  # a mapping for each move, or else for each depth
             return _under_keys(list(enumerate(items)), tokeniser)
         return _under_keys([pair for item in items for pair in pairs_of(item)], tokeniser)
@@ -138,10 +137,10 @@ def _fields(part: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
 
 def _listed(things: Any) -> Sequence[Any]:
     """Return a sequence or an array as a list, if it is within the limits."""
-    Budget(MAX_ENTRIES, "entries").spend(len(things))
+    require_at_most(MAX_ENTRIES, len(things), "entries")
     if not isinstance(things, np.ndarray):
         return things  # type: ignore[no-any-return]
-    Budget(MAX_ARRAY, "items").spend(things.size)
+    require_at_most(MAX_ARRAY, things.size, "items")
     return list(things.tolist()) if things.size else []
 
 
@@ -161,7 +160,7 @@ def _under_keys(pairs: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
     while True:
         sizes = list(map(len, inner))
         empty += sizes.count(0)
-        Budget(MAX_ENTRIES, "entries").spend(sum(sizes))
+        require_at_most(MAX_ENTRIES, sum(sizes), "entries")
         tokeniser.spend(sum(sizes) * (depth := deeper(depth)))
         owners = np.repeat(np.arange(len(inner)), sizes).tolist()
         keys = [[level[owner] for owner in owners] for level in keys]

@@ -17,12 +17,19 @@ from itertools import groupby
 import numpy as np
 
 from qttt.agents.columns.grid import BLANKS, MAX_COLUMNS, Column
-from qttt.agents.columns.moves import SEVERAL, Moves, moves_in
+from qttt.agents.columns.moves import (
+    SEVERAL,
+    Group,
+    Moves,
+    choose_values,
+    matrix_of,
+    may_be_values,
+    moves_in,
+    narrowed_down,
+)
 from qttt.agents.columns.states import States
-from qttt.agents.columns.values import Group, choose_values, matrix_of, may_be_values, narrowed_down
-from qttt.agents.evidence import ODD_SHARE
-from qttt.agents.files.tokens import CELLS
-from qttt.agents.filler import informative
+from qttt.agents.columns.tokens import CELLS
+from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import Floats, Ints
@@ -157,20 +164,6 @@ def _each_move_before_its_value(others: NonStateColumns) -> Shape | None:
     return None
 
 
-def _a_list_of_moves_and_one_of_values(others: NonStateColumns) -> Shape | None:
-    """Recognise a list of moves, followed by a list of as many values."""
-    columns, half = others.numeric, len(others.numeric) // 2
-    if half < SEVERAL or len(columns) % 2 or not _are_cells(columns[:half]):
-        return None
-    moves, values = matrix_of(columns[:half]), matrix_of(columns[half:])
-    is_saved = ~np.isnan(moves)
-    if is_saved.all() or (is_saved == np.isnan(values)).any():
-        return None
-    return Shape(
-        np.nonzero(is_saved)[0], moves[is_saved, None].astype(int), values[is_saved], columns
-    )
-
-
 def _nine_values(others: NonStateColumns) -> Shape | None:
     """Recognise nine values in a row.
 
@@ -216,7 +209,6 @@ RECOGNISERS = (
     _a_column_for_each_move,
     _each_move_before_its_value,
     _an_entry_for_each_move,
-    _a_list_of_moves_and_one_of_values,
     _values_of_the_legal_moves,
     _the_best_moves,
     _nine_values,

@@ -11,7 +11,7 @@ from qttt.agents.diagnose.propagation import MANY_FORKS, propagates_clearly
 from qttt.agents.diagnose.ranking import has_many_wins, loss_may_be_unlearned, ranks_clearly
 from qttt.agents.diagnose.symptoms import Evidence, Symptom, at_moves
 from qttt.agents.evidence import ENOUGH
-from qttt.words import short_number
+from qttt.errors import short_number
 
 WELL_EXPLORED = 0.95  # of the moves that win at once are learned
 # Of the learned moves that let the opponent win. In self-play the opponent soon takes such wins.

@@ -10,8 +10,8 @@ from qttt.agents.diagnose.rewards import Learning, share_of_the_last_step
 from qttt.agents.diagnose.symptoms import Evidence, Symptom, at_moves
 from qttt.agents.evidence import ENOUGH
 from qttt.arrays import Bools, Floats
+from qttt.errors import short_number
 from qttt.table.values import LARGEST
-from qttt.words import short_number
 
 MANY_ROWS = 100  # saved positions: a run that met so many has finished dozens of games
 FAR_ABOVE = 2  # times a win: bonuses for blocks or threats seldom add up to a second win

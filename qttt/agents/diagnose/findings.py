@@ -13,16 +13,15 @@ from qttt.agents.diagnose.rewards import Learning
 from qttt.agents.diagnose.symptoms import Evidence, Symptom
 from qttt.agents.move_kinds import moves_of
 from qttt.arrays import Floats, Ints
+from qttt.errors import short_number
 from qttt.game.board import EMPTY, LETTERS, SIDES, other, sides_to_move
 from qttt.game.graph import Graph
 from qttt.game.keys import decode
 from qttt.game.state import to_states
-from qttt.judge.audit import Audit
-from qttt.judge.faults import reached
+from qttt.judge.audit import Audit, reached
 from qttt.judge.report import Diagnosis
 from qttt.judge.results import Finding, Worth
 from qttt.table.qtable import QTable, origin_of, saved_rows
-from qttt.words import short_number
 
 Test = Callable[[Evidence], Symptom | None]
 

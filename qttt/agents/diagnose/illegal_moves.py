@@ -8,9 +8,9 @@ import numpy as np
 from qttt.agents.diagnose.symptoms import Evidence, Symptom
 from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE
 from qttt.arrays import Bools, Floats, Ints
+from qttt.errors import counted, listed
 from qttt.game.board import EMPTY, Board, O, X, sides_to_move
 from qttt.game.keys import encode
-from qttt.words import counted, listed
 
 FEWEST = 3  # rows: one or two may be odd for other reasons, such as a test of the owner's
 

@@ -11,7 +11,7 @@ from qttt.agents.diagnose.rewards import FEW, MANY_WINS, Learning
 from qttt.agents.diagnose.symptoms import Evidence, Symptom, at_moves
 from qttt.agents.evidence import NEARLY_ALL
 from qttt.arrays import Bools, Floats
-from qttt.words import short_number
+from qttt.errors import short_number
 
 # A ready fork may never have been played, as other moves lead to its wins too. Still, of this many
 # a sound learner has lifted several times this share.

@@ -11,8 +11,8 @@ from qttt.agents.diagnose.rewards import FEW, MANY_WINS, Learning
 from qttt.agents.diagnose.symptoms import Evidence, Symptom, at_moves
 from qttt.agents.evidence import ENOUGH
 from qttt.arrays import Bools, Floats, correlation
+from qttt.errors import short_number
 from qttt.game.board import X
-from qttt.words import short_number
 
 CLOSELY = 0.7  # a correlation: moves and replies that are merely tried together reach half that
 SAME_REWARD = 0.01  # of their size: two estimates of one reward agree this closely

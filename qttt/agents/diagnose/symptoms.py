@@ -11,8 +11,7 @@ from qttt.agents.evidence import ENOUGH
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.keys import decode, encode
 from qttt.judge.audit import Audit
-from qttt.table.origin import Origin
-from qttt.table.values import Rows
+from qttt.table.values import Origin, Rows
 
 
 @dataclass(frozen=True)

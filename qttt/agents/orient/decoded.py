@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from qttt.agents.filler import informative
+from qttt.agents.columns.entries import Ledger
+from qttt.agents.evidence import informative
 from qttt.agents.layout import Layout
-from qttt.agents.left_out import Ledger
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.board import EMPTY, Board, O, X
 

@@ -6,8 +6,15 @@ value in all such rows, whatever its sign, then X is the mover.
 
 import numpy as np
 
-from qttt.agents.evidence import ENOUGH, ODD_SHARE, RANDOM_START, SIGNIFICANT, compare_means
-from qttt.agents.filler import filler_of, informative
+from qttt.agents.evidence import (
+    ENOUGH,
+    ODD_SHARE,
+    RANDOM_START,
+    SIGNIFICANT,
+    compare_means,
+    filler_of,
+    informative,
+)
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.arrays import Bools, Floats, correlation
 from qttt.game.board import EMPTY, O, X, lead, other

@@ -11,17 +11,15 @@ from itertools import product
 
 import numpy as np
 
-from qttt.agents.columns.entries import Entries
-from qttt.agents.evidence import ENOUGH, ODD_SHARE
-from qttt.agents.files.tokens import CELLS, Token
-from qttt.agents.filler import informative
+from qttt.agents.columns.entries import OTHER_TABLE, Entries
+from qttt.agents.columns.tokens import CELLS, Token
+from qttt.agents.evidence import ENOUGH, ODD_SHARE, informative
 from qttt.agents.layout import ROW_BY_ROW, Layout, ambiguous, symbol_name
-from qttt.agents.left_out import OTHER_TABLE
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import Bools, Ints
+from qttt.errors import listed
 from qttt.game.board import EMPTY, O, X, lead
-from qttt.words import listed
 
 USUAL_EMPTY = (" ", "", "-", "_", ".")
 CLOSE = 0.005  # two spellings whose shares of misfits are this close are equally good

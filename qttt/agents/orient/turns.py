@@ -9,11 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from qttt.agents.columns.entries import IMPOSSIBLE, OTHER_TURN
 from qttt.agents.columns.grid import ARRANGEMENTS
-from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE
-from qttt.agents.filler import informative
+from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE, informative
 from qttt.agents.layout import Layout, ambiguous, symbol_name
-from qttt.agents.left_out import IMPOSSIBLE, OTHER_TURN
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.agents.orient.equal_counts import is_sound_as_mover, mover_at_equal_counts
 from qttt.agents.refusals import Unreadable

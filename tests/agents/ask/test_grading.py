@@ -62,7 +62,8 @@ def test_the_command_in_the_docs_grades_a_class_with_no_glue(cli):
     page = (ROOT / "docs" / "grading.md").read_text().replace("\\\n", " ")
     words = shlex.split(re.search(r"qttt (verify --each .*) >", page)[1])
     words[2:3] = [f"class/{name}" for name in CLASS]
-    result = cli(*words, "--time-limit", 4)
+    words[words.index("--time-limit") + 1] = 4
+    result = cli(*words)
     rows = dict(zip(CLASS, csv.DictReader(result.out.splitlines()), strict=True))
     assert [row["passed"] for row in rows.values()] == [passed for _, passed in CLASS.values()]
     assert (
@@ -110,7 +111,7 @@ def test_the_rule_decides_the_exit_code_and_adds_its_key(cli, tables):
 def ticking(monkeypatch):
     """An agent that takes one second of a pretended clock for each answer."""
     asked = []
-    for module in ("agent", "asking", "function"):
+    for module in ("agent", "asking"):
         monkeypatch.setattr(f"qttt.agents.ask.{module}.monotonic", lambda: len(asked))
     return lambda state: asked.append(state) or BEST[state]
 

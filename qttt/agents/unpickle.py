@@ -5,8 +5,9 @@
 [[('alpha', 0.1)]]
 
 Every class or function that it names becomes an inert stand-in, which only records what it is
-given. Mappings become lists of pairs, as even hashing a key can be made to take for ever. So the
-opcodes are first checked, counted and rewritten, and only then given to Python's unpickler.
+given. That takes more than `find_class`, for two reasons. Hashing a dict's key can be made to take
+for ever, or to crash Python, so the opcodes are first rewritten to make lists of pairs. And numpy
+trusts the state that it rebuilds an array from, so arrays are rebuilt here, from their bytes.
 """
 
 import io
@@ -19,12 +20,10 @@ from typing import Any
 
 import numpy as np
 
-from qttt.agents.files.limits import MAX_DEPTH, Budget
-from qttt.agents.refusals import Unreadable
+from qttt.agents.refusals import MAX_DEPTH, Unreadable, require_at_most
 from qttt.files.kinds import ASK_IT, UNSHELVE
 
-MAX_RUNS = 300_000  # of up to 16 objects each, which bounds both time and memory
-FEWER_OBJECTS = "save the table alone, with plain ints and strings in its keys"
+MAX_RUNS = 300_000  # of up to 16 opcodes each, which bounds both time and memory
 MAX_PICKLES = 1_000  # in one file
 MAX_ARGUMENTS = 64
 _PLAIN_DTYPE = re.compile(r"[biuf][1248]|[US]\d{1,3}")
@@ -101,13 +100,12 @@ def unpickle(data: bytes) -> list[Any]:
     if re.match(rb"[(c][ -~]*\r\n", data):  # Python 2 wrote it in text mode on Windows
         data = data.replace(b"\r\n", b"\n")
     try:
-        return [_Reader(io.BytesIO(each), encoding="latin1").load() for each in _rewritten(data)]
+        pickles = list(_rewritten(data))
+        require_at_most(MAX_PICKLES, len(pickles), "pickles")
+        return [_Reader(io.BytesIO(each), encoding="latin1").load() for each in pickles]
     except Unreadable:
         raise
-    except (
-        *(pickle.PickleError, EOFError, LookupError, ValueError),
-        *(TypeError, AttributeError, ArithmeticError, DeprecationWarning),
-    ) as error:
+    except Exception as error:  # unpickling can raise almost anything
         raise _damaged() from error
 
 
@@ -117,13 +115,11 @@ def _damaged() -> Unreadable:
 
 def _rewritten(data: bytes) -> Iterator[bytes]:
     """Yield each pickle, with the opcodes that would hash or construct something replaced."""
-    runs = Budget(MAX_RUNS, "runs of pickle opcodes", FEWER_OBJECTS)
-    pickles = Budget(MAX_PICKLES, "pickles")
     match_run, end = _run_of_opcodes().match, len(data.rstrip(b"\r\n\0\x1a"))
     pieces: list[bytes] = []
-    at = 0
+    at, runs = 0, 0
     while at < end:
-        runs.spend()
+        require_at_most(MAX_RUNS, runs := runs + 1, "runs of pickle opcodes")
         start, at = at, match_run(data, at).end()  # type: ignore[union-attr]
         pieces.append(data[start:at])
         code = data[at : at + 1]
@@ -137,7 +133,6 @@ def _rewritten(data: bytes) -> Iterator[bytes]:
             at = body + int.from_bytes(data[at + 1 : body], "little")
             pieces.append(data[start:at])
         elif code == pickle.STOP:
-            pickles.spend()
             yield b"".join([*pieces, code])
             pieces, at = [], at + 1
             if at < end and not data[at]:  # no opcode is 0
@@ -162,13 +157,18 @@ def _run_of_opcodes() -> re.Pattern[bytes]:
             size = opcode.arg.n if opcode.arg else 0
             by_size[size] = by_size.get(size, b"") + re.escape(code)
     counted = b"|".join(b"\\x%02x.{%d}" % (length, length) for length in range(256))
-    makes_nothing = rb"[Kqh].|[(N\x88\x89\x94]|j....|r..[\0-\x3f]\0|p[1-3]?\d{1,6}\n|g\d+\n"
-    # A numpy number, as in the keys of `tuple(board)`, is rebuilt at once and leaves little behind.
-    # The two recalls from the memo that follow it are the function and the dtype of the next.
+    # These leave next to nothing in memory, so several of them count as one opcode.
+    leave_nothing = (
+        rb"K.|[(N\x88\x89]",  # a small number, a mark, None, True, False
+        rb"\x94|q.|r..[\0-\x3f]\0|p[1-3]?\d{1,6}\n",  # storing in the memo, at a small number
+        rb"h.|j....|g\d+\n",  # fetching from it
+    )
+    # So does a numpy number, as in the keys of `tuple(board)`: its bytes, the call that rebuilds
+    # it, and fetching the function and the dtype of the next.
     numpy_number = rb"C(?:\x08.{8}|\x04.{4}|\x01.)\x94\x86\x94R\x94(?:h.|j....){0,2}"
     choices = [
         numpy_number,
-        b"(?:%s){1,4}+" % makes_nothing,
+        b"(?:%s){1,4}+" % b"|".join(leave_nothing),
         *(b"[%s].{%d}" % (codes, size) for size, codes in by_size.items() if size >= 0),
         b"[%s](?:%s)" % (by_size[pickletools.TAKEN_FROM_ARGUMENT1], counted),
         b"X(?:%s)" % b"|".join(b"\\x%02x\\0\\0\\0.{%d}" % (n, n) for n in range(256)),

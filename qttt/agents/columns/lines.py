@@ -9,8 +9,8 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from qttt.agents.files.limits import MAX_ENTRIES, MAX_ITEMS, Budget
-from qttt.agents.files.tokens import CELLS, MAX_TEXT, is_number, of_text
+from qttt.agents.columns.tokens import CELLS, MAX_TEXT, is_number, of_text
+from qttt.agents.refusals import MAX_ENTRIES, MAX_ITEMS, require_at_most
 from qttt.files.sheets import SEPARATOR_LINE, Sheet
 
 MAX_TITLES = 6  # lines above the body, the header among them
@@ -48,11 +48,10 @@ def lines_of(sheet: Sheet) -> Lines:
 
 def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Row]]:
     """Return the line numbers and the rows. A table with a column for each state is turned."""
-    entries, items = Budget(MAX_ENTRIES, "lines"), Budget(MAX_ITEMS, "items")
-    numbers, rows = [], []
+    numbers, rows, items = [], [], 0
     for number, row in sheet.rows:
-        entries.spend()
-        items.spend(len(row))
+        require_at_most(MAX_ENTRIES, number, "lines")
+        require_at_most(MAX_ITEMS, items := items + len(row), "items")
         if "".join(row).strip() and not (number == 1 and SEPARATOR_LINE.match(row[0])):
             numbers.append(number)
             rows.append(row)

@@ -18,8 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from qttt.agents.files.limits import MAX_ITEMS, Budget, deeper
-from qttt.agents.files.unpickle import Pairs, StandIn, rebuilt
+from qttt.agents.refusals import MAX_ITEMS, deeper, require_at_most
+from qttt.agents.unpickle import Pairs, StandIn, rebuilt
 
 CELLS = 9
 MAX_TEXT = 2_000  # characters: anything longer is prose
@@ -44,8 +44,13 @@ class Tokeniser:
     """Turns fields into tokens. Use one per file, so that the size limit covers the whole file."""
 
     def __init__(self) -> None:
-        self.spend = Budget(2 * MAX_ITEMS, "items").spend
+        self._spent = 0
         self._texts: dict[str, Tokens] = {}
+
+    def spend(self, items: int) -> None:
+        """Count the work done. A pickle can name one list many times, so its size is no guide."""
+        self._spent += items
+        require_at_most(2 * MAX_ITEMS, self._spent, "items")
 
     def columns(self, things: Sequence[Any], depth: int = 0) -> list[Tokens]:
         """Tokenise one field of every entry, as columns. Shorter entries are padded with blanks."""

@@ -1,0 +1,144 @@
+"""Settle which rows count: their mirror images, no untrained side, and nothing that is no agent.
+
+If only `--------x` is saved of the four corner openings, its row is turned to give the others. An
+agent that only played X, saved as `np.zeros((19683, 9))`, has rows for O that hold nothing but
+zeros. Saved as a dict it has no such rows, and both must get the same verdict.
+
+`{"---------": [812, 790, 805, ...], ...}` may be an agent that plays by counters, as MENACE does.
+But if its winning moves have no more than its other moves, it only counts visits.
+"""
+
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from qttt.agents.columns.entries import REPEATED, UNTRAINED
+from qttt.agents.columns.moves import FEW, are_counts
+from qttt.agents.evidence import ENOUGH, NEARLY_ALL, SIGNIFICANT, informative
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.agents.orient.direction import just_moved
+from qttt.agents.orient.equal_counts import line_correlations
+from qttt.agents.refusals import Unreadable
+from qttt.arrays import Bools, Floats, correlation
+from qttt.game.board import EMPTY, SIDES, O, X, other, sides_to_move
+from qttt.game.keys import encode
+
+# Rows, before it is more than chance that all are their least image, or that no two are images.
+ALL_LEAST, NO_TWO_ALIKE = 30, 150
+# Times the span of the untouched random values. A normal start strays further in a bigger sample,
+# though not by this much.
+RANDOM_MARGIN = 0.5
+SHORTEST_GAME = 5  # moves: every game passes through each depth below this
+SHORTEST_LOG = 3  # positions, which is one side's share of the shortest game
+
+
+def with_images(table: DecodedTable) -> DecodedTable:
+    """Write out the rotations and reflections, if only one image of each is saved."""
+    symmetry = table.layout.symmetry or ("yes" if _saves_one_image(table) else "no")
+    table = table.with_layout(symmetry=symmetry)
+    if symmetry == "no":
+        return table
+    images = BOARD_3X3.symmetries
+    every = replace(
+        table,
+        marks=np.vstack([table.marks[:, image] for image in images]),
+        turns=np.tile(table.turns, len(images)),
+        sizes=np.pad(table.sizes, (0, (len(images) - 1) * len(table.sizes))),
+        values=np.vstack(
+            [table.values[:, image if table.has_move_values else [0]] for image in images]
+        ),
+    )
+    # A row with learned values stands before one without, and a saved row before an image.
+    order = np.argsort(~informative(every.values).any(axis=1), kind="stable")
+    keys = 2 * encode(every.marks) + every.turns
+    return every.keep_only(order[np.unique(keys[order], return_index=True)[1]], REPEATED)
+
+
+def _saves_one_image(table: DecodedTable) -> bool:
+    """Whether no two rows are images of each other, or every row is its own least image."""
+    marks = np.unique(table.marks[informative(table.values).any(axis=1)], axis=0)
+    if len(marks) < ALL_LEAST:
+        return False
+    images = marks[:, BOARD_3X3.symmetries]  # (rows, symmetries, 9)
+    if len(np.unique(encode(images).min(axis=1))) == len(marks) >= NO_TWO_ALIKE:
+        return True
+    # Which image is the least depends on how the marks sort, and on which end is read first.
+    ranked = (np.array(order)[images] for order in permutations(range(3)))
+    keys = (encode(ranks[..., ::step]) for ranks in ranked for step in (1, -1))
+    return any(not each.argmin(axis=1).any() for each in keys)
+
+
+def without_an_untrained_side(table: DecodedTable) -> DecodedTable:
+    """Drop a side that has no learned value while the other has some, unless sides were given."""
+    if table.layout.side:
+        return table
+    sides = sides_to_move(table.marks) if table.has_move_values else just_moved(table)
+    # Finished boards say nothing, as many programs give them their values by rule.
+    in_play = BOARD_3X3.in_play(table.marks)[:, None]
+    values = np.where(
+        in_play & (table.legal if table.has_move_values else True), table.values, np.nan
+    )
+    is_learned = informative(values) & ~_within_a_random_start(table, values)
+    has_learned = {side: is_learned[sides == side].any() for side in SIDES.values()}
+    for side in SIDES.values():
+        if not has_learned[side] and has_learned[other(side)]:
+            return table.drop(sides == side, UNTRAINED)
+    return table
+
+
+def _within_a_random_start(table: DecodedTable, values: Floats) -> Bools:
+    """Flag the values that are like the random numbers left at occupied cells, if there are any."""
+    untouched = table.values[table.marks != EMPTY] if table.has_move_values else np.zeros(0)
+    untouched = untouched[np.isfinite(untouched)]
+    if len(untouched) < ENOUGH or len(np.unique(untouched)) < NEARLY_ALL * len(untouched):
+        return np.zeros(values.shape, dtype=bool)
+    margin = RANDOM_MARGIN * np.ptp(untouched)
+    return np.asarray((values >= untouched.min() - margin) & (values <= untouched.max() + margin))
+
+
+def require_an_agent(table: DecodedTable) -> None:
+    """Giving the layout a view says that the numbers are values, whatever they look like."""
+    if table.layout.view:
+        return
+    if _is_one_game(table):
+        raise Unreadable("it holds the moves of one game, and no table", "save the agent's table")
+    values = table.values[np.isfinite(table.values)]
+    if len(np.unique(values)) <= FEW or len(values) < ENOUGH or not are_counts(values):
+        return
+    advice = "save the values, or if the agent does play by these, give the layout view=mover"
+    if len(np.unique(values)) == len(values) > values.max() - values.min():
+        raise Unreadable("it gives each state an index, and no value", advice)
+    if _counts_every_game(table) or not _knows_of_lines(table):
+        raise Unreadable("it seems to hold counts of visits, and not values", advice)
+
+
+def _is_one_game(table: DecodedTable) -> bool:
+    """Whether each row has one move, and its position follows from the one before."""
+    if not SHORTEST_LOG <= len(table.marks) <= BOARD_3X3.cells + 1:
+        return False
+    marks = table.marks[np.argsort(np.count_nonzero(table.marks, axis=1))]
+    follows = ((marks[:-1] == marks[1:]) | (marks[:-1] == EMPTY)).all()
+    return bool(follows and ((~np.isnan(table.values)).sum(axis=1) == 1).all())
+
+
+def _counts_every_game(table: DecodedTable) -> bool:
+    """Whether the numbers have the same sum at each early depth, as counts of games must."""
+    depths = np.count_nonzero(table.marks, axis=1)
+    sums = np.bincount(depths, np.where(np.isfinite(table.values), table.values, 0).sum(axis=1))
+    early = sums[:SHORTEST_GAME][sums[:SHORTEST_GAME] > 0]
+    return len(np.unique(early)) < len(early)
+
+
+def _knows_of_lines(table: DecodedTable) -> bool:
+    """Whether the numbers go with either mark's lines by more than chance would explain."""
+    if table.has_move_values:
+        by_mark, count = line_correlations(table)
+        fits = list(by_mark.values())
+    else:
+        lines = [BOARD_3X3.has_line(table.marks == side) for side in (X, O)]
+        lines += [
+            np.asarray(BOARD_3X3.winning_moves(table.marks, side).any(axis=1)) for side in (X, O)
+        ]
+        fits, count = [correlation(table.values[:, 0], each) for each in lines], len(table.marks)
+    return bool(max(map(abs, fits)) > SIGNIFICANT / np.sqrt(max(1, count)))

@@ -1,0 +1,253 @@
+"""Measuring learning, and drawing it. Taking a measurement never changes what is learned."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from qttt.arrays import Floats, Ints
+from qttt.checks import named
+from qttt.errors import InputError, require_extra
+from qttt.files.safe import Drafts, open_text
+from qttt.game.board import EMPTY, SIDES, O, X
+from qttt.judge.audit import Audit
+from qttt.judge.chances import against_random
+from qttt.judge.match import play_match
+from qttt.judge.solver import oracle
+from qttt.learn.episodes import Memory
+from qttt.progress import listening
+from qttt.table.qtable import BasePlayer, table_from_graph
+from qttt.table.values import rounded
+
+Point = dict[str, float]  # column name -> number; the first column is the horizontal axis
+SUFFIXES = (".csv", ".png", ".svg")
+# Colours that colour-blind readers can tell apart, each with a marker of its own.
+STYLES = (
+    *(("#0072B2", "o"), ("#6B6B6B", "s"), ("#D55E00", "^"), ("#009E73", "D")),
+    *(("#CC79A7", "v"), ("#E69F00", "P"), ("#56B4E9", "X"), ("#000000", "*")),
+)
+STRENGTH_GAMES = 200
+COLUMNS = ("variant", "episodes", "seed", "wrong")
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    lines: dict[str, str]  # column name -> label
+    shares: bool = True  # whether to draw them as percentages
+
+
+@dataclass(frozen=True)
+class Curve:
+    title: str
+    axis: str
+    logarithmic: bool
+    panels: list[Panel]
+    points: list[Point] = field(default_factory=list)
+
+
+def check_chart_name(path: Path, option: str) -> None:
+    """Fail before the run, not after it."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(
+            f"{named(option)} needs a name that ends in .csv, .png or .svg, not {path.name}"
+        )
+    if is_picture(path):
+        require_extra("matplotlib", "plot", "a chart")
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() != ".csv"
+
+
+def write_curve(curve: Curve, path: Path, drafts: Drafts) -> None:
+    if is_picture(path):
+        rows = len(curve.panels) // 2
+        with chart(path, curve.title, (11, 0.6 + 4 * rows), drafts) as figure:
+            for index, panel in enumerate(curve.panels, 1):
+                _draw(figure.add_subplot(rows, 2, index), curve, panel)
+        return
+    columns = list(curve.points[-1])  # a resumed run may measure more than it did at first
+    lines = [columns, *([_number(point.get(name)) for name in columns] for point in curve.points)]
+    with drafts.of(path) as draft:
+        draft.write_bytes("".join(",".join(line) + "\n" for line in lines).encode())
+
+
+@contextmanager
+def chart(path: Path, title: str, inches: tuple[float, float], drafts: Drafts) -> Iterator[Any]:
+    """A figure to draw on, saved in the format that the path names."""
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=inches, layout="constrained")
+    figure.suptitle(title, fontweight="bold")
+    yield figure
+    # With a fixed salt and no date, the same run gives the same bytes.
+    with drafts.of(path) as draft, rc_context({"svg.hashsalt": "qttt"}):
+        figure.savefig(draft, format=path.suffix.lower()[1:], dpi=110, metadata={"Date": None})
+
+
+def tidy(axes: Any, along: str) -> None:
+    axes.set_xlabel(along)
+    axes.grid(alpha=0.3)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, frameon=False)
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else str(value) if isinstance(value, int) else f"{value:.6f}"
+
+
+def _draw(axes: Any, curve: Curve, panel: Panel) -> None:
+    from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+    along = [next(iter(point.values())) for point in curve.points]
+    for (column, label), (colour, marker) in zip(panel.lines.items(), STYLES, strict=False):
+        values = [point.get(column) for point in curve.points]
+        axes.plot(
+            along, values, label=label, color=colour, marker=marker, markersize=3.5, clip_on=False
+        )
+    if panel.shares:
+        axes.set_ylim(0, 1)
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        axes.set_ylim(bottom=0)
+    if curve.logarithmic:
+        axes.set_xscale("log")
+    else:
+        axes.set_xlim(left=0)
+        axes.locator_params(axis="x", nbins=6, integer=True)
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.set_title(panel.title, pad=10)
+    tidy(axes, curve.axis)
+
+
+class TableCurve:
+    def __init__(self, memory: Memory, target: list[Floats], method: str, episodes: int) -> None:
+        board = memory.graph.board
+        self._memory, self._target, self._episodes = memory, target, episodes
+        self._solved = oracle(board)
+        # On a big board a measurement takes longer than a batch, so take fewer.
+        self._spacing = 1 if board.is_small else 8
+        results = {"win": "wins", "draw": "draws", "loss": "losses"}
+        coverage = {"optimal": "positions played optimally", "tried": "moves tried"}
+        errors = {"mean_error": "mean", "max_error": "largest"}
+        panels = [
+            Panel("Coverage", coverage),
+            Panel("Error against the fixed point", errors, shares=False),
+            *(
+                Panel(
+                    f"As {side.upper()} against a random opponent",
+                    {f"{side}_{result}": label for result, label in results.items()},
+                )
+                for side in SIDES
+            ),
+        ]
+        self.curve = Curve(f"The {method} rule on {board}", "episodes", True, panels)
+
+    def record(self, played: int) -> None:
+        last = self.curve.points[-1]["episodes"] if self.curve.points else 0
+        if played >= min(last * self._spacing, self._episodes):
+            with listening(None):
+                self.curve.points.append({"episodes": played, **self._measure()})
+
+    def _measure(self) -> Point:
+        graph, q, whole = self._memory.graph, self._memory.q, self._solved.graph
+        table = table_from_graph(graph, list(map(rounded, q)), {})
+        audit = Audit.of_table(table, self._solved)
+        moves = sum(layer.cells.size for layer in whole.layers)
+        errors = [np.abs(values - target) for values, target in zip(q, self._target, strict=True)]
+        total = sum(
+            e.sum(axis=1) @ layer.copies for e, layer in zip(errors, graph.layers, strict=True)
+        )
+        point = {
+            "optimal": 1 - audit.count_wrong() / len(table),
+            "tried": 1 - self._memory.untried() / moves,
+            "mean_error": float(total / moves),
+            "max_error": float(max(error.max() for error in errors)),
+        }
+        for name, side in SIDES.items():
+            even = against_random(whole, side, audit.possible(side))
+            by_move = against_random(whole, side, audit.played(audit.moves(side)))
+            rates = {**vars(even), "win_by_move": by_move.win}
+            point |= {f"{name}_{result}": rate for result, rate in rates.items()}
+        return point
+
+
+def network_point(network: BasePlayer, games: int, winners: list[int]) -> Point:
+    """A network's strength now, beside `winners`: its latest self-play games by who won them."""
+    point: Point = {"games": games}
+    for name, winner in (("x_wins", X), ("draws", EMPTY), ("o_wins", O)):
+        point[name] = winners[winner] / sum(winners)
+    with listening(None):
+        count = min(STRENGTH_GAMES, STRENGTH_GAMES * 36**2 // network.board.cells**2 + 10)
+        for opponent in ("random", "tactical", "counter"):
+            tally = play_match(network.board, network, opponent, count, seed=0).total
+            point[f"beats_{opponent}"] = tally.wins / tally.games
+            point[f"loses_to_{opponent}"] = tally.losses / tally.games
+        if network.board.is_small:
+            table = network.tabulate()
+            point["optimal"] = 1 - Audit.of_table(table).count_wrong() / len(table)
+    # Readers of the CSV count columns, so these stay last.
+    return dict(sorted(point.items(), key=lambda item: item[0].endswith("counter")))
+
+
+def network_curve(network: BasePlayer, points: list[Point]) -> Curve:
+    strength = {
+        "beats_random": "beats random",
+        "beats_tactical": "beats tactical",
+        "loses_to_tactical": "loses to tactical",
+        "beats_counter": "beats counter",
+    }
+    if network.board.is_small:
+        strength["optimal"] = "positions played optimally"
+    self_play = {"x_wins": "X wins", "draws": "draws", "o_wins": "O wins"}
+    panels = [Panel("Self-play results in each tenth", self_play), Panel("Strength", strength)]
+    title = f"The {network.info['net']} network on {network.board}"
+    return Curve(title, "self-play games", False, panels, points)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    variants: list[str]
+    ladder: list[int]  # the episodes of each run
+    wrong: Ints  # (variants, ladder, seeds)
+
+    def rows(self) -> list[tuple[str, int, int, int]]:
+        return [
+            (self.variants[variant], self.ladder[rung], seed, int(wrong))
+            for (variant, rung, seed), wrong in np.ndenumerate(self.wrong)
+        ]
+
+
+def write_comparison(comparison: Comparison, path: Path, drafts: Drafts) -> None:
+    if not is_picture(path):
+        with drafts.of(path) as draft, open_text(draft) as file:
+            csv.writer(file, lineterminator="\n").writerows([COLUMNS, *comparison.rows()])
+        return
+    seeds = comparison.wrong.shape[2]
+    title = f"Wrong positions on 3x3: the median and range of {seeds} seed{'s' * (seeds > 1)}"
+    inches = (8, 5.5 + len(comparison.variants) / 8)
+    with chart(path, title, inches, drafts) as figure:
+        axes, along = figure.add_subplot(), comparison.ladder
+        lines = zip(comparison.variants, comparison.wrong, cycle(STYLES), strict=False)
+        for name, wrong, (colour, marker) in lines:
+            axes.fill_between(
+                along, wrong.min(axis=1), wrong.max(axis=1), color=colour, alpha=0.15, lw=0
+            )
+            median = np.median(wrong, axis=1)
+            axes.plot(
+                along, median, label=name, color=colour, marker=marker, markersize=5, clip_on=False
+            )
+        axes.set_xscale("log")
+        axes.set_yscale("symlog", linthresh=1, linscale=0.4)  # logarithmic, with room for 0
+        axes.set_ylim(0, max(10, 1.5 * comparison.wrong.max()))
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:,.0f}")
+        axes.set_ylabel("wrong positions, of 4,520")
+        tidy(axes, "episodes (each point is a run of its own)")

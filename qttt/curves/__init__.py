@@ -1,1 +1,0 @@
-"""Measuring learning, and drawing it. Taking a measurement never changes what is learned."""
