@@ -19,6 +19,10 @@ class FileError(InputError):
     """A table or network file is missing, damaged or ambiguous."""
 
 
+class TooSlow(InputError):
+    """Someone's code ran out of time, which settles nothing about it."""
+
+
 class WriteError(QtttError):
     """A file could not be written. The command exits with 1."""
 

@@ -107,13 +107,12 @@ def test_quick_commands_leave_the_wings_and_the_slow_imports_alone(args):
     }
 
 
-def test_the_main_job_loads_the_agents_only_when_worth_is_read(tmp_path):
+def test_the_main_job_loads_neither_wing(tmp_path):
     generate = (
         f"from qttt.cli.app import run; assert not run(['generate', '--out', {str(tmp_path)!r}])"
     )
-    verify = "import qttt; report = qttt.verify(qttt.generate()); print(report)"
+    verify = "import qttt; report = qttt.verify(qttt.generate()); print(report, report.x.worth)"
     assert not loaded_by(f"{generate}; {verify}") & WINGS
-    assert "qttt.agents" in loaded_by(f"{verify}; assert report.x.worth.win == 9")
 
 
 def test_a_report_pickles_without_its_table(table):

@@ -1,4 +1,4 @@
-"""Say how a table was read, so that its owner can check it, and how else it might be read.
+"""Say how a table was read, so that its owner can check it.
 
 The layout `marks=1/2/0,seat=mover` is put as: 1 is always the mover and 2 the opponent; 0 is empty.
 """
@@ -10,15 +10,12 @@ import numpy as np
 
 from qttt.agents.columns.entries import Entries
 from qttt.agents.evidence import informative
-from qttt.agents.layout import Layout, layout_option, symbol_name
+from qttt.agents.layout import Layout, symbol_name
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
-from qttt.errors import counted, listed
-from qttt.game.board import EMPTY, SIDES, O, X, sides_to_move, swapped
+from qttt.game.board import EMPTY, O, X, sides_to_move, swapped
 from qttt.game.notation import draw
 from qttt.game.state import to_states
-from qttt.judge.audit import Audit
-from qttt.judge.chances import losing_line
-from qttt.table.values import Origin, Rows, left_out_line
+from qttt.table.values import left_out_line
 
 # The choices that are worth a word, by the part of the layout and its value.
 _WORDS = {
@@ -97,25 +94,3 @@ def _example(table: DecodedTable) -> str:
         mover = f"the {'first' if sides[row] == X else 'second'} player ({mover})"
     caption = f"One row, with {mover} to move, which qttt calls {to_states(marks[row, None])[0]}:"
     return f"{caption}\n{indent(draw('-' * BOARD_3X3.cells, BOARD_3X3, labels), '  ')}"
-
-
-def other_readings(origin: Origin, audit: Audit) -> Iterator[str]:
-    for reading in origin.other_readings:
-        if (rows := reading.read()) is None:
-            continue
-        keys, values = rows
-        other = Audit(audit.graph, audit.grades, Rows(keys, values).on_graph(audit.graph))
-        safe, was_safe = _unbeatable_sides(other), _unbeatable_sides(audit)
-        if other.count_wrong() == audit.count_wrong() and safe == was_safe:
-            continue
-        verdict = counted(other.count_wrong(), "wrong position")
-        if safe != was_safe:
-            names = listed(origin.side_names[side] for side in safe) if safe else ""
-            verdict += f" and is unbeatable as {names}" if safe else " and can be beaten"
-        option = layout_option(reading.layout)
-        yield f"{reading.why} Read the other way, it has {verdict}: use {option}."
-
-
-def _unbeatable_sides(audit: Audit) -> list[int]:
-    sides = [side for side in SIDES.values() if audit.has(side)]
-    return [side for side in sides if not losing_line(audit.graph.layers, audit.possible(side))]

@@ -1,7 +1,7 @@
 """The last step of reading: an oriented table becomes a QTable, with a record of its origin.
 
 A row that has only `{4: 0.5}` gets the layout's `absent` value at its other legal moves. Rows of
-finished games are kept in the origin alone, where the diagnosis looks for them.
+finished games are kept in the origin alone, where the findings look for them.
 """
 
 import numpy as np
@@ -16,22 +16,15 @@ from qttt.agents.columns.entries import (
     Entries,
     ledger_in_words,
 )
-from qttt.agents.layout import Layout
-from qttt.agents.move_kinds import moves_of
-from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
-from qttt.agents.orient.direction import for_the_mover
-from qttt.agents.refusals import Unreadable
-from qttt.agents.starting_value import Start, starting_value
+from qttt.agents.orient.absent import settle_absent
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.agents.orient.direction import SIGNS, for_the_mover
+from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Floats
-from qttt.game.board import EMPTY, LETTERS, SIDES, sides_to_move
-from qttt.game.graph import build_graph
+from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, sides_to_move
 from qttt.game.keys import encode
 from qttt.table.qtable import QTable
-from qttt.table.values import LARGEST, Origin, OtherReading, Rows
-
-# Of the span of the values. A start that is worked out from rounded numbers can miss 0 by less.
-NEAR_ZERO = 0.02
-MIDWAY = 0.5  # the usual start for values that are chances of winning
+from qttt.table.values import LARGEST, Origin, OtherReading
 
 
 def finished(table: DecodedTable, entries: Entries) -> DecodedTable:
@@ -66,7 +59,7 @@ def as_qtable(
         other_readings=others,
         has_our_marks=has_our_marks(layout),
         in_words=in_words(table, entries),
-        of_positions=layout.wins is not None,
+        signs=dict(zip((X, O), SIGNS[view], strict=True)),
     )
     info = {"layout": origin.layout} | ({"gives": "moves"} if entries.only_moves else {})
     values = for_the_mover(_filled(table), marks, view)
@@ -110,46 +103,7 @@ def _once_each(table: DecodedTable) -> DecodedTable:
     table, known = table.select(order := np.argsort(~known, kind="stable")), known[order]
     _, first, same = np.unique(encode(table.marks), return_index=True, return_inverse=True)
     if not np.array_equal(table.values[first][same][known], table.values[known], equal_nan=True):
-        raise Unreadable(
+        raise unrecognised(
             "it has two different rows for one position", "judge each table on its own"
         )
     return table.keep_only(first, REPEATED)
-
-
-def settle_absent(table: DecodedTable) -> DecodedTable:
-    """Fill in the layout's `absent`, and note the other choices. Rows must be in order of key."""
-    absent = table.layout.absent
-    if absent == "none" or not (table.legal & np.isnan(table.values)).any():
-        return table.with_layout(absent=absent or "0")
-    start = _start_of(table)
-    absent = absent or (f"{start.value:g}" if start.is_sure else "0")
-    counted_as = f"Moves that are not saved count as {absent}."
-    table = table.with_layout(absent=absent)
-    if not start.is_sure and start.value and absent == "0":
-        # Wins that all hold 1 may be untried, or may be set by a rule in a table of chances.
-        for guess in (1, MIDWAY) if start.value == 1 else (start.value,):
-            why = f"{counted_as} Your table may have started at {guess:g}."
-            table = table.with_doubt(Doubt(why, Layout(absent=f"{guess:g}")))
-    why = f"{counted_as} Your agent may play only saved moves."
-    return table.with_doubt(Doubt(why, Layout(absent="none")))
-
-
-def _start_of(table: DecodedTable) -> Start:
-    """Return the start that the sides agree on, or else a guess. A random one counts as none."""
-    graph, saved = build_graph(BOARD_3X3), Rows(encode(table.marks), table.values)
-    sides, is_occupied = sides_to_move(table.marks)[:, None], table.marks != EMPTY
-    starts = [
-        starting_value(moves_of(saved, graph, side), table.values[is_occupied & (sides == side)])
-        for side in SIDES.values()
-        if side in sides
-    ]
-    finite = table.values[np.isfinite(table.values)]
-    shown = [start for start in starts if start.value is not None]
-    if not shown:
-        are_chances = len(finite) and finite.min() >= 0 and MIDWAY < finite.max() <= 1
-        return Start(MIDWAY if are_chances else 0.0, is_sure=False)
-    value = max(shown, key=lambda start: start.is_sure).value or 0.0
-    if any(start.noise for start in shown) or abs(value) < NEAR_ZERO * np.ptp(finite):
-        return Start(0.0)
-    sure = {start.value for start in shown if start.is_sure}
-    return Start(value, is_sure=sure == {value})

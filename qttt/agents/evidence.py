@@ -11,6 +11,7 @@ converged it may be a win or a loss.
 import numpy as np
 
 from qttt.arrays import Bools, Floats
+from qttt.errors import counted
 
 ENOUGH = 30  # cases: the usual least sample for a mean or a rate to be worth testing
 SIGNIFICANT = 3  # standard errors: chance gives as much in one table of several hundred
@@ -29,9 +30,8 @@ def compare_means(first: Floats, second: Floats) -> int:
         return 0
     gap = samples[0].mean() - samples[1].mean()
     noise = np.sqrt(sum(sample.var() / len(sample) for sample in samples))
-    return (
-        int(np.sign(gap)) if abs(gap) > SIGNIFICANT * noise + 1e-12 * abs(samples[0].mean()) else 0
-    )
+    rounding = 1e-12 * abs(samples[0].mean())
+    return int(np.sign(gap)) if abs(gap) > SIGNIFICANT * noise + rounding else 0
 
 
 def informative(values: Floats) -> Bools:
@@ -45,3 +45,10 @@ def filler_of(values: Floats) -> float:
     is_common = counts.max(initial=0) > max(FILLER_COUNT, FILLER_SHARE * counts.sum())
     is_policy = distinct.tolist() == [1]  # a 1 for each move to play
     return float(distinct[counts.argmax()]) if is_common and not is_policy else 0.0
+
+
+def tempting_note(count: int, cell: int, state: str) -> str:
+    return (
+        f"In {counted(count, 'position')} its highest value is on an occupied cell, such as {cell} "
+        f"in {state}. qttt takes the best legal move, but a plain argmax would play an illegal one."
+    )

@@ -25,6 +25,7 @@ CHOICES = {
     "wins": ("learned", "fixed"),
     "digits": ("high", "low"),
     "symmetry": ("yes", "no"),
+    "ties": ("any", "first"),
 }
 _NAMES: dict[Token, str] = {" ": "space", "": "blank"}
 ROW_BY_ROW = "123456789"
@@ -50,6 +51,7 @@ class Layout:
     symmetry: str | None = None  # whether only one image of each position is saved
     absent: str | None = None  # the value of a move that is not saved, or "none"
 
+    ties: str | None = None  # which of its equal moves the agent may play
     typed_marks: str | None = field(default=None, compare=False)  # a function needs their case
 
     @classmethod
@@ -83,6 +85,13 @@ class Layout:
 
     def as_option(self) -> str:
         return layout_option(str(self))
+
+
+def apart_from_ties(layout: str) -> tuple[str | None, str | None]:
+    """Split a layout into the parts that say how to read a source, and its ties, which do not."""
+    ties = Layout.parse(layout).ties
+    rest = [part for part in layout.split(",") if part.partition("=")[0].strip() != "ties"]
+    return ",".join(rest) or None, ties
 
 
 def layout_option(layout: str) -> str:

@@ -17,21 +17,22 @@ import numpy as np
 from qttt.agents.assemble import as_qtable, finished
 from qttt.agents.columns.entries import UNTRAINED, Entries, joined
 from qttt.agents.columns.parts import main_table, one_for_each_side, parts_of
+from qttt.agents.columns.tokens import HUGE
 from qttt.agents.evidence import informative
 from qttt.agents.layout import Layout
 from qttt.agents.load import contents_of
-from qttt.agents.orient.decoded import DecodedTable
-from qttt.agents.orient.direction import as_move_values, settle_view
+from qttt.agents.orient.decoded import DecodedTable, Doubt
+from qttt.agents.orient.direction import LOW_WINS, SIGNS, as_move_values, settle_view
 from qttt.agents.orient.marks import decode_marks
 from qttt.agents.orient.rows import require_an_agent, with_images, without_an_untrained_side
 from qttt.agents.orient.turns import settle_turns
 from qttt.agents.refusals import Unreadable
-from qttt.arrays import Floats, Ints
 from qttt.errors import FileError
 from qttt.files.kinds import Container
 from qttt.game.board import EMPTY
+from qttt.game.state import to_states
 from qttt.progress import tell
-from qttt.table.qtable import QTable, origin_of, rows_of
+from qttt.table.qtable import QTable, origin_of
 from qttt.table.values import LARGEST, Origin, OtherReading
 
 OURS = Layout(
@@ -85,13 +86,19 @@ def reinterpret_if_not_ours(origin: Origin, name: str) -> QTable | None:
 def _announced(table: DecodedTable, entries: Entries, given: Layout, name: str) -> QTable:
     """Finish an oriented table, and tell the user how it was read."""
     table = finished(table, entries)
+    doubts = table.doubts
+    if not given.view:
+        doubts += tuple(
+            Doubt(LOW_WINS, Layout(view=view)) for view in SIGNS if view != table.layout.view
+        )
     others = tuple(
         OtherReading(
+            is_for_low_wins=doubt not in table.doubts,
             why=doubt.why,
             layout=str(doubt.layout),
             read=partial(_read_again, entries, given.updated(doubt.layout)),
         )
-        for doubt in table.doubts
+        for doubt in dict.fromkeys(doubts)
     )
     result = as_qtable(table, entries, name, others)
     if origin := origin_of(result):
@@ -99,12 +106,11 @@ def _announced(table: DecodedTable, entries: Entries, given: Layout, name: str) 
     return result
 
 
-def _read_again(entries: Entries, given: Layout) -> tuple[Ints, Floats] | None:
+def _read_again(entries: Entries, given: Layout) -> QTable | None:
     try:
-        rows = rows_of(as_qtable(finished(_oriented(entries, given), entries), entries, name=""))
+        return as_qtable(finished(_oriented(entries, given), entries), entries, name="")
     except Unreadable:
         return None
-    return rows.keys, rows.values
 
 
 def _entries_of(source: Any, name: object, given: Layout) -> tuple[str | None, Entries]:
@@ -140,10 +146,21 @@ def _without_collecting() -> Iterator[None]:
 
 def _oriented(entries: Entries, given: Layout) -> DecodedTable:
     """Return the rows as games that X opened, with a value for each move and the layout settled."""
+    is_infinite = abs(entries.values) >= HUGE
     values = np.where(
-        abs(entries.values) < LARGEST, entries.values, np.copysign(np.inf, entries.values)
+        is_infinite, np.copysign(np.inf, entries.values), entries.values.clip(-LARGEST, LARGEST)
     )
     table = decode_marks(replace(entries, values=values), given)
+    if (
+        rows := (np.isinf(table.values) & (table.legal if table.has_move_values else True)).any(
+            axis=1
+        )
+    ).any():
+        state = to_states(table.marks[rows])[0]
+        raise Unreadable(
+            f"it has an infinite value in {state}, where it is no mask of an occupied cell",
+            "mend or delete it",
+        )
     require_an_agent(table)
     table = settle_turns(with_images(table), marks_given=given.marks is not None)
     table = without_an_untrained_side(table)

@@ -7,6 +7,7 @@ from qttt.files.kinds import ASK_IT, OR_ASK_IT
 MAX_DEPTH = 32
 MAX_ENTRIES = 400_000  # a table with every cell of every arrangement of marks has 177,147
 MAX_ITEMS = 3_000_000  # marks, numbers and containers
+UNRECOGNISED = "its layout was not recognised"
 SAVE_ALONE = "save the table in a file of its own"
 
 
@@ -21,6 +22,12 @@ class Unreadable(InputError):
     def __str__(self) -> str:
         advice = self.advice if self.advice == ASK_IT else f"{self.advice} {OR_ASK_IT}"
         return "; ".join(filter(None, (self.cause, self.entry, advice)))
+
+
+def unrecognised(sign: str = "", advice: str = ASK_IT, row: int | None = None) -> Unreadable:
+    """For a cause that may be qttt's own misreading. `sign` is what went wrong with that."""
+    cause = f"{UNRECOGNISED} (in the nearest one, {sign})" if sign else UNRECOGNISED
+    return Unreadable(cause, advice, row)
 
 
 class NoTable(Unreadable):

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from qttt.api.verify import Terms, judge
-from qttt.errors import InputError
+from qttt.api.verify import Terms, judge, with_ties_apart
+from qttt.errors import InputError, TooSlow
 from qttt.judge.report import Report
-from qttt.judge.results import SideReport
 from qttt.progress import within
 from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Opening, Source, name_of, options_for
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
 Result = tuple[str, Report | InputError]  # a source's name, and its report or why it has none
 
+UNSETTLED = "?"  # in place of a verdict, if time ran out
 _OF_A_SIDE = ("unbeatable", "wrong", "reached", "missing", "win")
 _FIRST_TOP = ("first_top_win", "first_top_draw", "first_top_loss")
 COLUMNS = (
@@ -38,13 +38,17 @@ def verify_each(
     """Judge each source on its own. Gives a row for each, and a bad one has its reason there."""
     import pandas as pd
 
-    terms, has_rule = Terms.of(require, side, time_limit), require is not None
+    terms, has_rule = Terms.of(require, side, time_limit), bool(require or side)
     rows = [row_of(*each, has_rule) for each in results_of(sources, terms, opening)]
+    rows = [
+        {key: None if value is UNSETTLED else value for key, value in row.items()} for row in rows
+    ]
     return pd.DataFrame(rows, columns=list(columns(has_rule))).convert_dtypes()
 
 
 def results_of(sources: Sequence[Source], terms: Terms, reading: Opening) -> Iterator[Result]:
     """Yield a report on each source alone as it is finished, or the reason why it has none."""
+    reading, terms = with_ties_apart(reading, terms)
     found = [_found(source, reading.get("function")) for source in sources]
     among = [each for each in found if not isinstance(each, InputError)]
     for done, (given, source) in enumerate(zip(sources, found, strict=True)):
@@ -71,34 +75,34 @@ def _alone(source: Source, terms: Terms, reading: Opening) -> Report | InputErro
 
 
 def columns(has_rule: bool) -> tuple[str, ...]:
-    return (*COLUMNS, "passed") if has_rule else COLUMNS
+    return (*COLUMNS, *["passed"] * has_rule, "unsettled", "first_mistake", "losing_game")
 
 
 def row_of(name: str, found: Report | InputError, has_rule: bool) -> dict[str, Any]:
     """None is an empty field."""
-    row: dict[str, Any] = dict.fromkeys(COLUMNS) | {"source": name}
-    if has_rule:
-        row["passed"] = isinstance(found, Report) and found.passed
-    if isinstance(found, InputError):
-        return row | {"error": str(found)}
-    for letter, side in (("x", found.x), ("o", found.o)):
-        row |= {f"{letter}_{key}": value for key, value in (_of_side(side) if side else {}).items()}
-    return row | {
-        "perfect": found.perfect,
-        "findings": " ".join(dict.fromkeys(finding.code for finding in found.findings)),
-        "layout": found.layout,
-        "likeliest_bug": found.likeliest_bug,
-        "unasked": found.unasked,
-        "failure": next(iter(found.failures.values()), None),
-    }
+    row: dict[str, Any] = {"source": name}
+    if isinstance(found, TooSlow):
+        row |= dict.fromkeys(("perfect", "x_unbeatable", "o_unbeatable", "passed"), UNSETTLED)
+        row |= {"error": str(found), "unsettled": str(found)}
+    elif isinstance(found, InputError):
+        row |= {"error": str(found), "passed": False}
+    else:
+        row |= vars(found) | _of_side(found, "x") | _of_side(found, "o")
+        row |= {key: UNSETTLED for key in ("perfect", "passed") if row[key] is None}
+        row["findings"] = " ".join(dict.fromkeys(finding.code for finding in found.findings))
+        row["likeliest_bug"] = found.likeliest_bug
+        row["failure"] = next(iter(found.failures.values()), None)
+        row["losing_game"] = next(iter(found.losing_games.values()), None)
+    return {column: row.get(column) for column in columns(has_rule)}
 
 
-def _of_side(side: SideReport) -> dict[str, Any]:
-    return {
-        "unbeatable": None if side.is_unsettled else side.unbeatable,
-        "wrong": side.wrong,
-        "reached": sum(side.reached.values()),
-        "missing": side.missing,
-        "win": side.even_ties.win,
-        **{f"first_top_{result}": rate for result, rate in vars(side.first_top).items()},
-    }
+def _of_side(report: Report, letter: str) -> dict[str, Any]:
+    if (side := getattr(report, letter)) is None:
+        was_cut_short = report.unasked > sum(each.unasked for each in (report.x, report.o) if each)
+        return {f"{letter}_unbeatable": UNSETTLED} if was_cut_short else {}
+    own = vars(side) | {"reached": sum(side.reached.values())}
+    own["unbeatable"] = UNSETTLED if side.unbeatable is None else side.unbeatable
+    if side.even_ties:
+        own |= {f"first_top_{key}": rate for key, rate in vars(side.first_top).items()}
+        own["win"] = side.even_ties.win
+    return {f"{letter}_{key}": value for key, value in own.items()}

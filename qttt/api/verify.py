@@ -4,20 +4,20 @@ import csv
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Unpack
+
+import numpy as np
 
 from qttt.checks import StrPath, named, number, path_or_none
 from qttt.errors import warn
 from qttt.files.info import INFO_NAME
 from qttt.files.outputs import check_outputs
 from qttt.files.safe import open_text, replacing
-from qttt.game.board import SIDES
-from qttt.game.graph import Graph
+from qttt.game.board import EMPTY, SIDES
 from qttt.judge.audit import Audit, all_faults, plays_perfectly
 from qttt.judge.report import Diagnosis, Report, report_on
-from qttt.judge.results import Rule, Worth
+from qttt.judge.results import Rule
 from qttt.judge.solver import oracle
 from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Opening, Source, is_path, paths_of
@@ -33,6 +33,7 @@ class Terms:
 
     rule: Rule | None = None
     seconds: float | None = None
+    first_only: bool = False  # whether it is known to play the first of its equal moves
 
     @classmethod
     def of(cls, require: str | None, side: str | None, time_limit: float | None) -> "Terms":
@@ -66,10 +67,21 @@ def verify_as_one(
         files = paths_of([source for source in sources or ["."] if is_path(source)])
         infos = [file.with_name(INFO_NAME) for file in files]
         check_outputs([(faults, "faults")], force, files + infos)
+    opening, terms = with_ties_apart(opening, terms)
     player = open_sources(sources, **opening)
     if terms.seconds and not player.is_code:
         warn(f"{named('time_limit')} is for a function or a program, so it is not used")
     return judge(player, terms, faults)
+
+
+def with_ties_apart(opening: Opening, terms: Terms) -> tuple[Opening, Terms]:
+    """A layout's ties are no part of reading a source, and hold for any."""
+    if (layout := opening.get("layout")) is None:
+        return opening, terms
+    from qttt.agents.layout import apart_from_ties
+
+    layout, ties = apart_from_ties(layout)
+    return opening | {"layout": layout}, replace(terms, first_only=ties == "first")
 
 
 def judge(player: BasePlayer, terms: Terms, faults: Path | None) -> Report:
@@ -77,39 +89,26 @@ def judge(player: BasePlayer, terms: Terms, faults: Path | None) -> Report:
         solving = None if player.board.is_small else pool.submit(oracle, player.board)
         needed = terms.rule.sides if terms.rule else "xo"
         table = player.survey(terms.seconds, [SIDES[letter] for letter in needed])
-    audit = Audit.of_table(table, solving.result() if solving else None)
+    audit = Audit.of_table(
+        table, solving.result() if solving else None, first_only=terms.first_only
+    )
     if faults:
         _write_faults(audit, faults)
-    report = report_on(table, audit, _diagnosis(table, audit), _notes(table, audit))
-    if rule := terms.rule:
-        return replace(report, rule=str(rule), passed=rule.is_met_by(report))
-    return report
+    return report_on(table, audit, _diagnosis(table, audit), terms.rule)
 
 
 def _diagnosis(table: QTable, audit: Audit) -> Diagnosis:
-    """A table that plays perfectly has nothing to diagnose, so that code is not even loaded."""
-    sides = list(SIDES.values())
-    if at_fault := [side for side in sides if audit.has(side) and not plays_perfectly(audit, side)]:
-        from qttt.agents.diagnose.findings import diagnose
+    """A perfect table of ours has nothing to diagnose, so that code is not even loaded."""
+    origin = origin_of(table)
+    may_need_notes = origin and (
+        origin.layout or np.isfinite(origin.values[origin.marks != EMPTY]).any()
+    )
+    sides = [side for side in SIDES.values() if audit.has(side)]
+    if not may_need_notes and all(plays_perfectly(audit, side) for side in sides):
+        return Diagnosis()
+    from qttt.agents.findings import diagnose
 
-        return diagnose(table, audit, at_fault)
-    return Diagnosis(worths={side: partial(_worth, table, audit.graph, side) for side in sides})
-
-
-def _worth(table: QTable, graph: Graph, side: int) -> Worth:
-    from qttt.agents.diagnose.findings import worth_of
-
-    return worth_of(table, graph, side)
-
-
-def _notes(table: QTable, audit: Audit) -> list[str]:
-    if (origin := origin_of(table)) is None:
-        return []
-    if origin.layout is None:
-        return list(origin.notes)
-    from qttt.agents.account import other_readings
-
-    return list(other_readings(origin, audit))
+    return diagnose(table, audit)
 
 
 def _write_faults(audit: Audit, path: Path) -> None:

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from qttt.api.gradebook import Result, columns, results_of, row_of
+from qttt.api.gradebook import UNSETTLED, Result, columns, results_of, row_of
 from qttt.api.verify import Terms
 from qttt.cli.display import echo
-from qttt.errors import InputError, printable
+from qttt.errors import InputError, TooSlow, printable
 from qttt.judge.report import Report
 from qttt.sources.kinds import Opening, Source, name_of
 
@@ -38,13 +38,14 @@ def print_gradebook(sources: Sequence[Source], terms: Terms, form: str, opening:
 def status_of(found: Report | InputError) -> int:
     if isinstance(found, InputError):
         return 2
-    return int(not (found.perfect if found.passed is None else found.passed))
+    return int(not (found.passed if found.rule else found.perfect))
 
 
 def as_object(found: Report | InputError, has_rule: bool) -> dict[str, Any]:
     """What `--json` prints of one source."""
     if isinstance(found, InputError):
-        return {"error": str(found)} | ({"passed": False} if has_rule else {})
+        passed = None if isinstance(found, TooSlow) else False
+        return {"error": str(found)} | ({"passed": passed} if has_rule else {})
     fields = asdict(found) | {"likeliest_bug": found.likeliest_bug}
     return {key: fields[key] for key in fields if has_rule or key not in ("rule", "passed")}
 
@@ -85,11 +86,12 @@ def print_table(results: Iterable[Result], has_rule: bool, names: list[str], in_
     form = "  ".join(
         [*(f"{{:<{len(w)}}}" for w in words), *(f"{{:>{len(n)}}}" for n in NUMBERS), "{}"]
     )
-    echo(form.format(*words, *NUMBERS, "likeliest bug"))
+    echo(form.format(*words, *NUMBERS, "remarks"))
     details = []
     for name, found in results:
-        passed = [_field(isinstance(found, Report) and found.passed)] if has_rule else []
-        echo(form.format(printable(name), *passed, *_cells(found)).rstrip())
+        row = row_of(name, found, has_rule)
+        passed = [_field(row["passed"])] if has_rule else []
+        echo(form.format(printable(name), *passed, *_cells(row)).rstrip())
         if in_full and isinstance(found, Report):
             lines = [*([f"--layout {found.layout}"] if found.layout else []), *found.notes]
             details += [printable(f"  {name}: {line}") for line in lines]
@@ -97,38 +99,19 @@ def print_table(results: Iterable[Result], has_rule: bool, names: list[str], in_
         echo("\n".join(["", "Read as:", *details]))
 
 
-def _cells(found: Report | InputError) -> list[str]:
-    if isinstance(found, InputError):
-        return ["error", "", *[""] * len(NUMBERS), printable(str(found))]
-    sides = {"X": found.x, "O": found.o}
-    safe = " ".join(name for name, side in sides.items() if side and side.unbeatable)
-    is_unsettled = any(side.is_unsettled for side in sides.values() if side)
-    rated = [side if side and not side.is_unsettled else None for side in sides.values()]
+def _cells(row: dict[str, Any]) -> list[str]:
+    if row["error"]:
+        verdicts = [UNSETTLED] * 2 if row["unsettled"] else ["error", ""]
+        return [*verdicts, *[""] * len(NUMBERS), printable(row["error"])]
+    verdicts = [row[f"{side}_unbeatable"] for side in "xo"]
+    safe = " ".join(side.upper() for side in "xo" if row[f"{side}_unbeatable"] is True)
+    counts = (sum(row[f"{side}_{key}"] or 0 for side in "xo") for key in ("wrong", "missing"))
+    rates = (row[f"{side}_{key}"] for key in ("win", "first_top_win") for side in "xo")
+    remarks = [row[key] for key in ("findings", "failure", "unsettled", "first_mistake")]
     return [
-        _perfect(found),
-        safe or ("?" if is_unsettled else "no"),
-        f"{found.wrong:,}",
-        f"{found.missing:,}",
-        *(f"{side.even_ties.win:.1%}" if side else "-" for side in rated),
-        *(f"{side.first_top.win:.1%}" if side else "-" for side in rated),
-        "; ".join(_remarks(found)),
+        _field(row["perfect"]),
+        f"{safe} {UNSETTLED * (UNSETTLED in verdicts)}".strip() or "no",
+        *(f"{count:,}" for count in counts),
+        *("-" if rate is None else f"{rate:.1%}" for rate in rates),
+        printable("; ".join(filter(None, remarks))),
     ]
-
-
-def _perfect(report: Report) -> str:
-    if report.perfect and report.failures:
-        return "X only" if report.x else "O only"
-    return (
-        "?" if report.unasked and not (report.wrong or report.missing) else _field(report.perfect)
-    )
-
-
-def _remarks(report: Report) -> Iterable[str]:
-    if report.findings:
-        yield report.likeliest_bug or f"none, but {report.findings[0].code}"
-    for letter, cause in report.failures.items():
-        yield f"fails as {letter.upper()}: {cause}"
-    if report.unasked:
-        yield f"{report.unasked:,} not asked in time"
-    if report.notes and report.layout is None and not (report.failures or report.unasked):
-        yield "see its note under --all"

@@ -31,7 +31,9 @@ from qttt.sources.kinds import Opening, Source, name_of
 @click.option("--each", is_flag=True, help="Judge every source on its own, one row each.")
 @click.option("--csv", "as_csv", is_flag=True, help="With --each, print the rows as CSV.")
 @click.option("--require", type=click.Choice(REQUIREMENTS), help="What it takes to pass.")
-@click.option("--side", type=click.Choice(SIDE_CHOICES), help="For --require.  [default: both]")
+@click.option(
+    "--side", type=click.Choice(SIDE_CHOICES), help="The side that must pass.  [default: both]"
+)
 @click.option(
     "--time-limit", type=float, metavar="SECONDS", help="For each FILE.py or run:COMMAND in all."
 )

@@ -27,14 +27,19 @@ class Audit:
         self.graph = graph
         self.grades = grades  # (positions, moves)
         # Someone's code plays its first top-valued move, as it has no table to search.
-        self.takes_first = False
+        self.takes_first = self.is_first_only = False
         self.top = [top_valued(layer) for layer in values]  # (positions, moves)
 
     @classmethod
-    def of_table(cls, table: QTable, solved: Oracle | None = None) -> "Audit":
+    def of_table(
+        cls, table: QTable, solved: Oracle | None = None, *, first_only: bool = False
+    ) -> "Audit":
+        """With `first_only`, the agent is known to play the first of its equal moves."""
         solved = solved or oracle(table.board)
         audit = cls(solved.graph, solved.by_layer, rows_of(table).on_graph(solved.graph))
-        audit.takes_first = "asked" in table.info
+        audit.takes_first, audit.is_first_only = "asked" in table.info, first_only
+        if first_only and "samples" not in table.info:  # or it was seen to play all of them
+            audit.top = [top & (top.cumsum(axis=1, dtype=np.int8) == 1) for top in audit.top]
         return audit
 
     @classmethod

@@ -1,24 +1,27 @@
 """The report of `qttt.verify`: the audit of both sides, and what a diagnosis adds to it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from qttt.arrays import Bools, Ints, in_order
-from qttt.game.board import LETTERS, SIDES, O, X
-from qttt.judge.audit import KINDS, Audit, fault_at, kinds_of_fault, reached, state_at
+from qttt.errors import listed
+from qttt.game.board import LETTERS, SIDES, O, X, side_after
+from qttt.judge.audit import KINDS, Audit, Fault, fault_at, kinds_of_fault, reached, state_at
 from qttt.judge.chances import against_random, losing_line
-from qttt.judge.results import Finding, Results, SideReport, Worth
+from qttt.judge.move_kinds import worth_of
+from qttt.judge.results import Finding, Results, Rule, SideReport, Worth, all_hold
 from qttt.judge.screen import screen
+from qttt.judge.solver import RESULT_OF_SIGN
 from qttt.progress import track
 from qttt.table.qtable import QTable, origin_of, saved_rows
-from qttt.table.values import OUR_NAMES
+from qttt.table.values import Notation, Origin
 
 EXAMPLES = 3
-SETTLE_TIES = (
-    "Break ties by the first cell, or explore more, so that the moves which tie are told apart."
-)
+SETTLE_TIES = "If it plays the first of its equal moves, say so with the layout part ties=first."
+VERBS = {"win": "wins", "draw": "draws", "loss": "loses"}
 
 
 @dataclass(frozen=True)
@@ -29,78 +32,103 @@ class Report(Results):
         return screen(self)
 
 
-@dataclass(frozen=True)
-class Diagnosis:
-    """What a table's own values say about how it learned. The solver has no part in it."""
+class Diagnosis(NamedTuple):
+    """What is found in a table's own values."""
 
-    # For each side. A function is called only if someone reads that side's worth.
-    worths: dict[int, Worth | Callable[[], Worth]]
-    findings: list[Finding] = field(default_factory=list)
-    next_steps: dict[int, str] = field(default_factory=dict)  # for each side, if it can be beaten
+    findings: Sequence[Finding] = ()
+    notes: Sequence[str] = ()
+    next_step: str | None = None  # if it can be beaten
 
 
-def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, notes: list[str]) -> Report:
-    reports, origin = _side_reports(table, audit, diagnosis), origin_of(table)
-    sides, unasked = list(reports), len(origin.unasked) if origin else 0
-    failures = origin.failures if origin else {}
-    is_a_side_unasked = unasked > sum(report.unasked for report in reports.values())
-    wrong = sum(report.wrong for report in reports.values())
-    missing = sum(report.missing for report in reports.values())
-    gaps = _asked_in_vain(audit, origin.unasked) if origin and unasked else audit.missing
-    return Report(
-        perfect=not (missing or wrong or unasked),
-        positions=sum(report.positions for report in reports.values()),
+def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | None) -> Report:
+    origin = origin_of(table) or Origin(np.zeros((0, table.board.cells), np.int8), np.zeros(0))
+    reports = _side_reports(table, audit, origin)
+    sides, each = list(reports), reports.values()
+    wrong, missing = sum(side.wrong for side in each), sum(side.missing for side in each)
+    is_whole = False if origin.failures else None if origin.unchecked else True
+    examples = [fault_at(audit, *at) for at in _examples(audit, audit.wrong, sides)]
+    gaps = _asked_in_vain(audit, origin.unasked) if len(origin.unasked) else audit.missing
+    lost = {side: line for side in sides if (line := reports[side].losing_line)}
+    beaten = [reports[side] for side in lost if not reports[side].lost_by_force]
+    is_by_ties = all(side.loses_only_by_ties for side in beaten)
+    mistakes = [
+        *(fault for side in lost for fault in _faults_along(audit, side, lost[side])),
+        *examples,
+    ]
+    report = Report(
+        perfect=all_hold([not (missing or wrong), is_whole]),
+        unbeatable=all_hold([*(side.unbeatable for side in each), is_whole]),
+        positions=sum(side.positions for side in each),
         missing=missing,
         wrong=wrong,
         x=reports.get(X),
         o=reports.get(O),
-        wrong_examples=[fault_at(audit, *at) for at in _examples(audit, audit.wrong, sides)],
+        wrong_examples=examples,
         missing_examples=[state_at(audit, *at) for at in _examples(audit, gaps, sides)],
-        layout=origin.layout if origin else None,
-        findings=diagnosis.findings,
-        left_out=list(origin.left_out) if origin else [],
-        unbeatable=not is_a_side_unasked and all(each.unbeatable for each in reports.values()),
+        layout=origin.layout and origin.layout + ",ties=first" * audit.is_first_only,
+        findings=list(diagnosis.findings),
+        left_out=list(origin.left_out),
         board=table.board.size,
         win=table.board.win,
-        account=origin.account if origin else "",
-        notes=notes,
-        side_names=list((origin.side_names if origin else OUR_NAMES).values()),
-        next_step=_next_step(reports, diagnosis),
-        unasked=unasked,
-        failures={LETTERS[side]: cause for side, cause in failures.items()},
+        account=origin.account,
+        notes=[*origin.notes, *diagnosis.notes],
+        side_names=list(origin.side_names.values()),
+        next_step=(SETTLE_TIES if is_by_ties else diagnosis.next_step) if beaten else None,
+        unasked=len(origin.unasked),
+        failures={LETTERS[side]: cause for side, cause in origin.failures.items()},
+        first_mistake=_in_words(mistakes[0], origin.notation) if mistakes else None,
+        losing_games={LETTERS[side]: _game(line, origin.notation) for side, line in lost.items()},
+        unsettled=origin.why_unchecked,
     )
+    if rule is None:
+        return report
+    return replace(report, rule=str(rule), passed=rule.is_met_by(report, origin.unchecked))
 
 
-def _side_reports(table: QTable, audit: Audit, diagnosis: Diagnosis) -> dict[int, SideReport]:
+def _side_reports(table: QTable, audit: Audit, origin: Origin) -> dict[int, SideReport]:
+    def report_of(side: int) -> SideReport:
+        report = side_report(audit, side, worth_of(table, audit.graph, side))
+        report = as_sampled(report, table, audit, side) if "samples" in table.info else report
+        if side in origin.unchecked:
+            return as_far_as_asked(report, audit, side, origin.unasked)
+        return report
+
     sides = [side for side in SIDES.values() if audit.has(side)]
     audit.count_wrong()  # once, before both sides need it
     each = map if table.board.is_small else in_order
-    played = each(lambda side: side_report(audit, side, diagnosis.worths[side]), sides)
-    reports = dict(zip(track(sides, "Playing every game"), played, strict=True))
-    if "samples" in table.info:
-        reports = {side: as_sampled(reports[side], table, audit, side) for side in sides}
-    if (origin := origin_of(table)) and len(origin.unasked):
-        reports = {s: as_far_as_asked(reports[s], audit, s, origin.unasked) for s in sides}
-    return reports
+    return dict(zip(track(sides, "Playing every game"), each(report_of, sides), strict=True))
+
+
+def _faults_along(audit: Audit, side: int, line: list[int]) -> Iterator[Fault]:
+    """The side's moves in a game that give up the result."""
+    row = 0
+    for depth, (layer, cell) in enumerate(zip(audit.graph.layers, line, strict=False)):
+        move, results = layer.cells[row].tolist().index(cell - 1), np.sign(audit.grades[depth][row])
+        if layer.side == side and audit.wrong[depth][row] and results[move] < results.max():
+            outcome = RESULT_OF_SIGN[results[move]]
+            yield replace(fault_at(audit, depth, row), move=cell, outcome=outcome)
+        row = layer.child[row, move]
+
+
+def _in_words(fault: Fault, notation: Notation | None) -> str:
+    move = notation.move if notation else str
+    call = f"in {fault.state} it may play {fault.move}"
+    if notation:
+        call = notation.call(fault.state, fault.move)
+    right = listed(map(move, fault.optimal), "or")
+    return f"{call}, which {VERBS[fault.outcome]}; {right} {VERBS[fault.optimal_outcome]}"
+
+
+def _game(line: list[int], notation: Notation | None) -> str:
+    moves = [(side_after(number), cell) for number, cell in enumerate(line)]
+    if notation is None:
+        return " ".join(f"{LETTERS[side].upper()}{cell}" for side, cell in moves)
+    return ", ".join(f"{notation.mark(side)} {notation.move(cell)}" for side, cell in moves)
 
 
 def _asked_in_vain(audit: Audit, unasked: Ints) -> list[Bools]:
     layers = zip(audit.graph.layers, audit.missing, strict=True)
     return [missing & ~np.isin(layer.keys, unasked) for layer, missing in layers]
-
-
-def _next_step(reports: dict[int, SideReport], diagnosis: Diagnosis) -> str | None:
-    """Give the advice for the side that loses most often, if any can be beaten."""
-    beaten = [side for side in diagnosis.next_steps if _is_needlessly_beaten(reports[side])]
-    if not beaten:
-        return None
-    if all(reports[side].loses_only_by_ties for side in beaten):
-        return SETTLE_TIES
-    return diagnosis.next_steps[max(beaten, key=lambda side: reports[side].even_ties.loss)]
-
-
-def _is_needlessly_beaten(report: SideReport) -> bool:
-    return report.losing_line is not None and not report.lost_by_force
 
 
 def _examples(audit: Audit, flags: list[Bools], sides: list[int]) -> list[tuple[int, int]]:
@@ -116,7 +144,7 @@ def _examples(audit: Audit, flags: list[Bools], sides: list[int]) -> list[tuple[
     return places[:EXAMPLES]
 
 
-def side_report(audit: Audit, side: int, worth: Worth | Callable[[], Worth]) -> SideReport:
+def side_report(audit: Audit, side: int, worth: Worth) -> SideReport:
     graph, depths = audit.graph, audit.depths(side)
     possible, played = audit.possible(side), audit.played(audit.moves(side))
     rates = first_top = against_random(graph, side, played)
@@ -155,18 +183,15 @@ def as_sampled(report: SideReport, table: QTable, audit: Audit, side: int) -> Si
 
 
 def as_far_as_asked(report: SideReport, audit: Audit, side: int, unasked: Ints) -> SideReport:
-    """Positions that were not asked neither lose a game nor prove that none is lost."""
-    layers, possible, met = audit.graph.layers, audit.possible(side), reached(audit, side)
+    """Where time ran out, only what was seen counts: a wrong move, or a lost game."""
+    layers, possible = audit.graph.layers, audit.possible(side)
     is_open = {depth: np.isin(layers[depth].keys, unasked) for depth in possible}
     count = sum(int(flags.sum()) for flags in is_open.values())
     line = losing_line(layers, {d: possible[d] & ~is_open[d][:, None] for d in possible})
-    is_settled = not any((met[depth] & is_open[depth]).any() for depth in possible)
+    report = replace(report, win=None, draw=None, loss=None, even_ties=None, first_top=None)
+    verdict = False if line else None
     return replace(
-        report,
-        unbeatable=is_settled and line is None,
-        losing_line=line,
-        missing=report.missing - count,
-        unasked=count,
+        report, unbeatable=verdict, losing_line=line, missing=report.missing - count, unasked=count
     )
 
 

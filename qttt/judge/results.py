@@ -1,10 +1,11 @@
 """What `verify` finds, as plain data, and the rule for passing. Cells count from 1."""
 
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
-from qttt.checks import named, one_of
-from qttt.deferred import Deferred
-from qttt.errors import InputError, listed
+from qttt.checks import one_of
+from qttt.errors import listed
+from qttt.game.board import SIDES
 from qttt.judge.audit import Fault
 from qttt.judge.chances import Rates
 
@@ -15,7 +16,7 @@ SIDE_CHOICES = ("x", "o", "both")
 
 @dataclass(frozen=True)
 class Worth:
-    """What an agent takes each result to be worth. Each is None where too few moves show it."""
+    """What an agent takes each result to be worth. Each is None unless that is certain."""
 
     win: float | None
     draw: float | None
@@ -25,7 +26,7 @@ class Worth:
 
 @dataclass(frozen=True)
 class Finding:
-    """One symptom of a bug, on one side."""
+    """A fact about one side, and what to check."""
 
     code: str
     side: str
@@ -36,47 +37,40 @@ class Finding:
 
 @dataclass(frozen=True)
 class SideReport:
-    """How one side plays. The rates are exact, against a uniformly random opponent."""
+    """How one side plays. The rates are exact, against a uniformly random opponent.
 
-    unbeatable: bool
+    What a time limit has left unsettled is None.
+    """
+
+    unbeatable: bool | None
     losing_line: list[int] | None  # cells from the empty board
-    win: float  # with the moves of `qttt move`
-    draw: float
-    loss: float
+    win: float | None  # with the moves of `qttt move`
+    draw: float | None
+    loss: float | None
     lost_by_force: bool  # whether even perfect play loses as this side, on this board
     wrong: int
     missing: int
-    even_ties: Rates  # with ties broken evenly, which compares fairly across tables
+    even_ties: Rates | None  # with ties broken evenly, which compares fairly across tables
     positions: int
     # The wrong positions by kind of fault: those that its own play can meet, and the others.
     reached: dict[str, int]
     unreached: dict[str, int]
     slow: int  # positions where it keeps the win, and may pass over a quicker one
-    first_top: Rates  # when it takes the first of its top-valued moves, as most programs do
-    # A perfect table needs no diagnosis, so its worth is worked out only if it is read.
-    worth: Deferred[Worth] = Deferred()  # noqa: RUF009 - a descriptor, not a shared default
+    first_top: Rates | None  # when it takes the first of its top-valued moves, as most programs do
+    worth: Worth
     unasked: int = 0  # positions that there was no time to ask about; they are not `missing`
-
-    @property
-    def is_unsettled(self) -> bool:
-        """Whether time ran out before it was shown to be either unbeatable or beatable."""
-        return not self.unbeatable and self.losing_line is None
 
     @property
     def loses_only_by_ties(self) -> bool:
         """Whether it can be beaten, though not if it takes the first of its top-valued moves."""
-        return self.losing_line is not None and self.first_top.loss == 0
-
-    def __getstate__(self) -> dict[str, object]:
-        """Pickle the worth itself, and not the table that it comes from."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return bool(self.losing_line and self.first_top and self.first_top.loss == 0)
 
 
 @dataclass(frozen=True)
 class Results:
     """The fields of a report. A side with no table is None, and its positions do not count."""
 
-    perfect: bool
+    perfect: bool | None  # None, like `unbeatable` and `passed`, if time ran out first
     positions: int
     missing: int
     wrong: int
@@ -87,7 +81,7 @@ class Results:
     layout: str | None  # how someone else's table was read
     findings: list[Finding]
     left_out: list[str] = field(default_factory=list)  # the parts of its file that were not used
-    unbeatable: bool = False  # on every side that it has
+    unbeatable: bool | None = False  # on every side that it has
     board: str = "3x3"
     win: int = 3
     account: str = ""  # how someone else's table was read, in words
@@ -97,8 +91,11 @@ class Results:
     next_step: str | None = None  # what to do about an agent that can be beaten
     unasked: int = 0  # positions of either side that there was no time to ask about
     failures: dict[str, str] = field(default_factory=dict)  # by side, why its code has no answer
+    first_mistake: str | None = None  # in the agent's own notation, if it is code
+    losing_games: dict[str, str] = field(default_factory=dict)  # by side, in that notation too
+    unsettled: str | None = None  # why, if time ran out
     rule: str | None = None  # what was required of it, in words
-    passed: bool | None = None  # None if nothing was required
+    passed: bool | None = None  # None too if nothing was required
 
     @property
     def likeliest_bug(self) -> str | None:
@@ -108,7 +105,7 @@ class Results:
 
 @dataclass(frozen=True)
 class Rule:
-    """Such as to be unbeatable as X. What is absent, fails or was not asked never passes."""
+    """Such as to be unbeatable as X. A side that is absent or fails does not pass."""
 
     require: str
     sides: str  # their letters
@@ -116,21 +113,29 @@ class Rule:
     @classmethod
     def of(cls, require: str | None, side: str | None) -> "Rule | None":
         if require is None:
-            if side is not None:
-                raise InputError(f"{named('side')} goes with {named('require')}")
-            return None
+            return None if side is None else cls.of("perfect", side)
         side = "both" if side is None else one_of("side", side, SIDE_CHOICES)
         return cls(one_of("require", require, REQUIREMENTS), "xo" if side == "both" else side)
 
     def __str__(self) -> str:
         return f"{self.require} as {listed(self.sides.upper())}"
 
-    def is_met_by(self, report: Results) -> bool:
-        return all(self._holds_for(getattr(report, letter)) for letter in self.sides)
+    def is_met_by(self, report: Results, unsettled: Collection[int]) -> bool | None:
+        """`unsettled` has the sides that time ran out on."""
+        return all_hold(
+            self._holds_for(getattr(report, letter), SIDES[letter] in unsettled)
+            for letter in self.sides
+        )
 
-    def _holds_for(self, side: SideReport | None) -> bool:
-        if side is None:
-            return False
-        if self.require == "unbeatable":
+    def _holds_for(self, side: SideReport | None, is_unsettled: bool) -> bool | None:
+        if side is not None and self.require == "unbeatable":
             return side.unbeatable
-        return not (side.wrong or side.missing or side.unasked)
+        if side is not None and (side.wrong or side.missing):
+            return False
+        return None if is_unsettled else side is not None
+
+
+def all_hold(claims: Iterable[bool | None]) -> bool | None:
+    """False if one is; otherwise None if one is not settled; otherwise True."""
+    found = set(claims)
+    return False if False in found else None if None in found else True

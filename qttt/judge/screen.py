@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from textwrap import indent, wrap
 
 from qttt.errors import counted, listed, printable, short_number
-from qttt.game.board import LETTERS, SIDES, Board, side_after
+from qttt.game.board import SIDES, Board
 from qttt.game.notation import draw
 from qttt.game.state import replay, to_states
 from qttt.judge.chances import Rates
-from qttt.judge.results import NO_BUGS, Finding, Results, SideReport
+from qttt.judge.results import Finding, Results, SideReport
 from qttt.table.values import OUR_NAMES, left_out_line
 
 WIDTH = 100
@@ -21,23 +21,26 @@ def screen(report: Results, in_full: bool = False) -> str:
         line
         for letter, (name, side) in zip(SIDES, sides.items(), strict=True)
         for line in (
-            _side(name, side, in_full or report.perfect) if side else _absent(report, letter, name)
+            _side(name, side, in_full or bool(report.perfect))
+            if side
+            else _absent(report, letter, name)
         )
     ]
     groups = _by_code(report.findings)
-    lost = [(name, side) for name, side in sides.items() if side and side.losing_line]
     paragraphs = [
         [*_headline(report, board), *verdicts, *_slow(report)],
         list(_reading(report)),
+        *(_finding(group, report, board) for group in groups[: None if in_full else 1]),
         *(
-            _finding(group, report, board, is_first=group is groups[0])
-            for group in groups[: None if in_full else 1]
+            _losing_game(report, letter, board)
+            for letter in list(report.losing_games)[: None if in_full else 1]
         ),
-        *(_losing_game(*each, board) for each in lost[: None if in_full else 1]),
         *(_examples(report, board) if in_full else []),
     ]
     text = "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
-    if report.next_step and not report.likeliest_bug:
+    if report.first_mistake:
+        text += f"\nFirst mistake: {printable(report.first_mistake)}."
+    if report.next_step:
         text += "\n" + "\n".join(_wrapped(f"Next: {report.next_step}"))
     if in_full or report.perfect:
         return text
@@ -47,11 +50,12 @@ def screen(report: Results, in_full: bool = False) -> str:
 
 def _headline(report: Results, board: Board) -> Iterator[str]:
     if report.rule:
-        yield (
-            f"Passed: it is {report.rule}."
-            if report.passed
-            else f"Not passed: it must be {report.rule}."
-        )
+        words = {
+            True: "Passed: it is",
+            False: "Not passed: it must be",
+            None: "Not settled: it must be",
+        }
+        yield f"{words[report.passed]} {report.rule}."
     for letter, cause in report.failures.items():
         yield f"Fails as {letter.upper()}: {cause}."
     if report.unbeatable and not report.perfect:
@@ -69,8 +73,10 @@ def _headline(report: Results, board: Board) -> Iterator[str]:
 
 
 def _verdict(report: Results) -> str:
-    if not report.perfect:
-        return "Not perfect" if report.wrong or report.missing else "Not known to be perfect"
+    if report.wrong or report.missing:
+        return "Not perfect"
+    if report.unsettled:
+        return "Not known to be perfect"
     return f"Perfect as {'X' if report.x else 'O'} only" if report.failures else "Perfect"
 
 
@@ -88,8 +94,9 @@ def _beaten_by_ties(report: Results) -> list[str]:
 
 
 def _side(name: str, side: SideReport, in_full: bool) -> Iterator[str]:
-    if side.is_unsettled:
-        yield f"{_capital(name)} is not settled: it can meet positions that were not asked."
+    if side.even_ties is None:
+        verdict = "can be beaten" if side.losing_line else "is not settled, as time ran out"
+        yield f"{_capital(name)} {verdict}."
         return
     why = f", as any {name.removeprefix('the ')} can on this board" if side.lost_by_force else ""
     why = " through a tie" if side.loses_only_by_ties else why
@@ -147,24 +154,19 @@ def _by_code(findings: list[Finding]) -> list[list[Finding]]:
     return [[finding for finding in findings if finding.code == code] for code in codes]
 
 
-def _finding(group: list[Finding], report: Results, board: Board, *, is_first: bool) -> list[str]:
+def _finding(group: list[Finding], report: Results, board: Board) -> list[str]:
     """What holds for both sides is said once, with the first side's numbers."""
     name_of = dict(zip(SIDES, report.side_names, strict=True))
     first, sides = group[0], _sides_in_words([name_of[finding.side] for finding in group])
-    lead = "The likeliest bug is" if is_first else "There is a sign of"
-    if first.code in NO_BUGS:
-        lead = "No law is seen to be broken, but it has a sign of" if is_first else lead
     whose = f" As {name_of[first.side]}:" if len(group) > 1 else ""
-    return _drawn(f"{lead} {first.code}, as {sides}.{whose} {first.text}", first.example, board)
+    return _drawn(f"Found {first.code}, as {sides}.{whose} {first.text}", first.example, board)
 
 
-def _losing_game(name: str, side: SideReport, board: Board) -> list[str]:
-    line = side.losing_line or []
-    moves = (f"{LETTERS[side_after(n)].upper()}{cell}" for n, cell in enumerate(line))
+def _losing_game(report: Results, letter: str, board: Board) -> list[str]:
+    name, line = report.side_names[letter == "o"], getattr(report, letter).losing_line
     final = to_states(replay([cell - 1 for cell in line], board)[None])[0]
-    return _drawn(
-        f"A losing game as {name}, with X the side that opens: {' '.join(moves)}", final, board
-    )
+    opener = "" if name in OUR_NAMES.values() else ", with X the side that opens"
+    return _drawn(f"A losing game as {name}{opener}: {report.losing_games[letter]}", final, board)
 
 
 def _examples(report: Results, board: Board) -> Iterator[list[str]]:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from qttt.checks import named, path_of, text
 from qttt.errors import FileError, InputError, listed, readable, warn
-from qttt.files.folder import has_tables
 from qttt.files.kinds import Container, Kind
 from qttt.game.board import Board
 from qttt.sources.kinds import Command, Source, is_path
@@ -47,7 +46,7 @@ def open_code(
 def file_with_function(source: Source, function: str | None) -> Source:
     """For a folder, return the Python file in it that defines the function, without running any.
 
-    Any other source is returned as it is, and so is a folder of tables with no such file.
+    Any other source is returned as it is, and so is a folder with no code in it.
     """
     if (
         function is None
@@ -56,7 +55,12 @@ def file_with_function(source: Source, function: str | None) -> Source:
     ):
         return source
     name = text("function", function, example="choose").partition(".")[0]
-    defines = re.compile(rf"^((def|class)\s+{re.escape(name)}\b|{re.escape(name)}\s*[=:])", re.M)
+    ways = (
+        r"(def|class)\s+{}\b",
+        r"{}\s*[=:]",
+        r"(from\s+\S+\s+)?import\b([^\n(]*|\s*\([^)]*)\bas\s+{}\b",
+    )
+    defines = re.compile("|".join("^" + way.format(re.escape(name)) for way in ways), re.M)
     code: list[Path] = []
     for files in _code_by_depth(folder):
         found = [file for file in files if file.suffix == ".py" and defines.search(_start_of(file))]
@@ -65,11 +69,11 @@ def file_with_function(source: Source, function: str | None) -> Source:
         if found:
             return found[0]
         code += files
-    if code and not has_tables(folder):
+    if code:
         for file in code:
             refuse_notebook(file)
         raise InputError(f"no Python file in {folder} defines {name}")
-    warn(f"no Python file in {folder} defines {name}, so it is read as a table")
+    warn(f"{folder} has no Python file, so it is read as a table")
     return source
 
 

@@ -59,11 +59,13 @@ def open_sources(
     timeout: float | None = None,
 ) -> BasePlayer:
     """One player from all the sources; with none, from the current folder."""
-    options = Options(size=board, win=None if win is None else whole("win", win), layout=layout)
     if layout is not None:
-        from qttt.agents.layout import Layout
+        from qttt.agents.layout import apart_from_ties
 
-        Layout.parse(layout)  # a mistyped layout is refused even where it would not be used
+        layout, ties = apart_from_ties(layout)  # which refuses a mistyped one, even if it is unused
+        if ties:
+            warn(f"ties= in {named('layout')} is for verify, so it is not used")
+    options = Options(size=board, win=None if win is None else whole("win", win), layout=layout)
     if code := next((source for source in sources if is_run(source, function)), None):
         if len(sources) > 1:
             raise InputError(f"{name_of(code)} is code, and cannot be joined with other sources")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -81,8 +82,20 @@ class OtherReading:
 
     why: str
     layout: str  # the parts of a layout that choose it
-    # Reads the file that way, and gives the keys and values of its rows; None if that fails.
-    read: Callable[[], tuple[Ints, Floats] | None]
+    read: Callable[[], Any]  # gives the file's QTable in that reading, or None if it has none
+    is_for_low_wins: bool = False  # whether it is worth a word only where wins are rated low
+
+
+class Notation(Protocol):
+    """How someone's code is called, and how it writes a move."""
+
+    def call(self, state: str, cell: int) -> str:
+        """The call for this state, ready to paste, and that it gave this cell, from 1."""
+
+    def move(self, cell: int) -> str:
+        """A cell, from 1."""
+
+    def mark(self, side: int) -> str: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +111,14 @@ class Origin:
     other_readings: tuple[OtherReading, ...] = ()
     has_our_marks: bool = True  # whether the file, too, calls the first player X
     in_words: str = ""  # the layout alone, as the account begins
-    of_positions: bool = False  # whether each move has the value of the position that it leads to
-    # For someone's code: why it has no answer as a side, and the keys that there was no time for.
-    failures: Mapping[int, str] = field(default_factory=dict)
-    unasked: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))
+    # For each side, -1 if it takes the lowest value, so that `values` has the file's negated.
+    signs: Mapping[int, int] = field(default_factory=lambda: {X: 1, O: 1})
+    # The rest is for someone's code.
+    notation: Notation | None = None
+    unchecked: tuple[int, ...] = ()  # the sides that there was no time to check for chance
+    why_unchecked: str | None = None
+    failures: Mapping[int, str] = field(default_factory=dict)  # why it has no answer as a side
+    unasked: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))  # their keys
 
     @property
     def side_names(self) -> dict[int, str]:

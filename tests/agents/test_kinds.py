@@ -233,7 +233,7 @@ REFUSED = {
     "a 5x5 board": lambda: json.dumps(
         {"".join("XO-"[n] for n in s): v for (s, _), v in noise(25).items()}
     ),
-    "made by hash()": lambda: pickle.dumps({hash(cells(s)): nine(r) for s, r in Q.items()}),
+    "such as hash() gives": lambda: pickle.dumps({hash(cells(s)): nine(r) for s, r in Q.items()}),
     "in no usual coding": lambda: pickle.dumps(dict(enumerate(map(nine, Q.values())))),
     "only a log of games": lambda: pickle.dumps({"memory": memory(), "epsilon": 0.1}),
     "8 numbers beside each": lambda: frame().sort_index(axis=1).drop(columns=8).to_csv(),

@@ -134,8 +134,8 @@ def dense_x(filled):
 )
 def test_a_side_that_never_learned_is_absent_unless_it_is_asked_for(table):
     report = qttt.verify(table := table())
-    assert report.o is None and "learned nothing" in " ".join(report.left_out)
+    assert report.o is None and "no sign of learning" in " ".join(report.left_out)
     assert "untrained_side" not in {finding.code for finding in report.findings}
-    assert "untrained_side" in {
-        each.code for each in qttt.verify(table, layout="side=both").findings
-    }
+    both = qttt.verify(table, layout="side=both")
+    is_random = len(np.unique(qttt.load(table, layout="side=o").to_frame("o"))) > 9
+    assert both.o and ("untrained_side" in {each.code for each in both.findings}) != is_random

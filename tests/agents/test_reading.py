@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -222,3 +223,31 @@ def test_a_function_is_an_agent(agent, tmp_path):
 def test_a_functions_fault_names_the_state(agent, words):
     with pytest.raises(qttt.InputError, match=words):
         qttt.verify(agent)
+
+
+def test_a_dataframes_csv_reads_with_its_moves_out_of_order_and_a_best_column():
+    frame = pd.DataFrame.from_dict(rows := learned(), orient="index")
+    assert list(frame.columns) != sorted(frame.columns)
+    frame.assign(best=frame.idxmax(axis=1), notes="").to_csv("q.csv")
+    report = qttt.verify("q.csv")
+    assert counts_in(report) == counts(rows)
+    assert all(name in " ".join(report.left_out) for name in ("best", "notes"))
+
+
+def test_infinity_on_a_legal_move_is_refused():
+    rows = learned() | {"x---o----": {1: float("inf"), 2: 0.5}}
+    with pytest.raises(qttt.InputError, match="infinit"):
+        qttt.verify(rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "         :0,0,0,0,1,0,0,0,0\nXO       :0,0,0.1,0.8,0.2,0,0,0,0\n",
+        """let q = '{"---------":[0,0,0,0,1,0,0,0,0],"xx-oo----":[0,0,1,0,0,0,0,0,0]}';""",
+    ],
+)
+def test_a_layout_that_is_not_known_is_refused_with_a_line_and_no_cause(cli, text):
+    Path("q.txt").write_text(text)
+    result = cli("verify", "q.txt")
+    assert result.refused("layout was not recognised; line ") and "#adapters" in result.err

@@ -45,7 +45,7 @@ def test_a_planted_blunder_is_found_drawn_and_played_out(cli, tables):
     result = cli("verify", "--all")
     assert result.status == 1
     assert "may play 2 (a loss), but 5 is a draw" in result.out and " X | 2 | 3" in result.out
-    assert "A losing game as O, with X the side that opens: X1 O2" in result.out
+    assert "A losing game as O: X1 O2" in result.out
 
 
 def test_a_tie_with_a_bad_move_is_wrong_though_move_avoids_it(tables):

@@ -8,11 +8,12 @@ from time import monotonic
 import numpy as np
 
 from qttt.agents.ask.asking import Asker, Code, Fault, Nonsense, OutOfTime
-from qttt.agents.ask.signature import other_numbering, swapped_marks, what_was_passed
-from qttt.agents.ask.survey import Survey, as_array, sampled
+from qttt.agents.ask.signature import other_numbering, swapped_marks
+from qttt.agents.ask.survey import Survey, as_array
+from qttt.agents.evidence import tempting_note
 from qttt.arrays import Floats, Ints
 from qttt.checks import named
-from qttt.errors import InputError, counted
+from qttt.errors import InputError, TooSlow, counted
 from qttt.game.board import EMPTY, LETTERS, SIDES, Board
 from qttt.game.state import to_states
 from qttt.progress import report, tell
@@ -36,11 +37,10 @@ class Agent(BasePlayer):
         return self._info | ({"gives": "moves"} if self._asker.gives_moves else {})
 
     def score(self, marks: Ints) -> Floats:
-        states = to_states(marks)
         try:
-            return as_array(self._asker.rows(states)).reshape(marks.shape)
+            return as_array(self._asker.rows(to_states(marks))).reshape(marks.shape)
         except Fault as fault:
-            raise self._explained(fault, states[0]) from fault.__cause__
+            raise self._explained(fault) from fault.__cause__
 
     def tabulate(self) -> QTable:
         return self.survey(None, list(SIDES.values()))
@@ -57,7 +57,7 @@ class Agent(BasePlayer):
         except Fault as fault:
             if isinstance(fault, Nonsense):
                 self._probe(survey.marks)
-            raise self._explained(fault, "-" * self.board.cells) from fault.__cause__
+            raise self._explained(fault) from fault.__cause__
         finally:
             self._asker.deadline = inf
             self._code.stop()
@@ -75,20 +75,18 @@ class Agent(BasePlayer):
         if survey.is_asked.all():
             raise InputError(f"the {self.noun} has no answer in any position")
         cause = f"gave no answer within {named('time_limit')}"
-        raise InputError(f"in {self._asker.latest} the {self.noun} {cause}")
+        raise TooSlow(f"in {self._asker.latest} the {self.noun} {cause}")
 
     def _probe(self, marks: Ints) -> None:
         late = marks[(marks == EMPTY).sum(axis=1) == PROBED_MOVES]
         with suppress(InputError, OutOfTime):
             list(self._asker.rows(to_states(late[:: len(late) // PROBES + 1])))
 
-    def _explained(self, fault: Fault, first_state: str) -> Fault:
-        """Add what may be wrong with how it is called, if there is any sign of that."""
-        signature, hint = self._code.signature, ""
-        if isinstance(fault, Nonsense):
-            hint = other_numbering(self._asker.moves, signature, self.board)
-        if signature and not hint and not self._asker.has_answered:
-            hint = what_was_passed(signature, first_state, self.board)
+    def _explained(self, fault: InputError) -> InputError:
+        """Add what may be wrong with how it is called, if its answers show any sign of that."""
+        if not isinstance(fault, Nonsense):
+            return fault
+        hint = other_numbering(self._asker.moves, self._code.signature, self.board)
         return Fault(f"{fault}; {hint}") if hint else fault
 
     def _table_of(self, survey: Survey) -> QTable:
@@ -97,44 +95,45 @@ class Agent(BasePlayer):
             each[has_answer] for each in (survey.keys, survey.marks, survey.values)
         )
         unasked = survey.keys[~survey.is_asked & ~np.isin(survey.sides, list(survey.faults))]
-        info, notes = self.info, [*self._gaps(survey, len(unasked)), *self._hints(marks, values)]
-        as_given = values
-        try:
-            if samples := sampled(self._asker.rows, marks, values):
-                as_given, rounds = samples
-                values = np.where(marks == EMPTY, as_given > 0, np.nan)
-                info |= {"gives": "moves", "samples": rounds}
-                notes.append(
-                    f"The {self.noun} uses chance, so it was asked {rounds} times in each "
-                    "position. Every move that it made counts as one that it may play. This is "
-                    "evidence, and no proof."
-                )
-        except OutOfTime:
-            notes.append("There was no time to ask it all twice, so it may use chance unseen.")
+        unchecked = tuple(set(SIDES.values()) - survey.checked - survey.faults.keys())
+        info, as_given, notes = self.info, values, [*self._remarks(survey, marks, values)]
+        if survey.rounds:
+            as_given = survey.shares[has_answer]
+            values = np.where(marks == EMPTY, as_given > 0, np.nan)
+            info |= {"gives": "moves", "samples": survey.rounds}
+        why = None
+        if unchecked:
+            left = f"with {counted(len(unasked), 'position')} not asked"
+            left = left if len(unasked) else "before it was checked for random moves"
+            notes.append(why := f"The time limit passed in {self._asker.latest}, {left}.")
         for note in notes:
             tell(note)
-        failures = {side: str(fault) for side, fault in survey.faults.items()}
-        origin = Origin(marks, as_given, notes=tuple(notes), failures=failures, unasked=unasked)
+        origin = Origin(
+            marks,
+            as_given,
+            notes=tuple(notes),
+            notation=self._asker,
+            unchecked=unchecked,
+            why_unchecked=why,
+            failures={side: str(self._explained(fault)) for side, fault in survey.faults.items()},
+            unasked=unasked,
+        )
         order = np.argsort(keys)
         return QTable(self.board, keys[order], values[order], info, origin)
 
-    def _gaps(self, survey: Survey, unasked: int) -> Iterator[str]:
-        """Say where it has no answers."""
+    def _remarks(self, survey: Survey, marks: Ints, values: Floats) -> Iterator[str]:
         for side in set(SIDES.values()) - survey.plays:
             if side in survey.faults or survey.is_asked[survey.sides == side].all():
                 lacks = f"has no answer as {LETTERS[side].upper()}, and is judged on the other side"
                 yield f"The {self.noun} {lacks}."
-        if unasked:
-            left = counted(unasked, "position")
-            yield f"The time limit passed in {self._asker.latest}, with {left} not asked."
-
-    def _hints(self, marks: Ints, values: Floats) -> Iterator[str]:
         if hint := swapped_marks(marks, values, self._code.signature, self.board):
             yield hint
         if tempting := self._asker.tempting:
             state, cell = next(iter(tempting.items()))
+            yield tempting_note(len(tempting), cell, state)
+        if survey.rounds:
             yield (
-                f"In {counted(len(tempting), 'position')} its highest value is on an occupied "
-                f"cell, such as {cell} in {state}. qttt takes the best legal move, but a plain "
-                "argmax would play an illegal one."
+                f"The {self.noun} uses chance, so it was asked up to {survey.rounds} times in a "
+                "position. Every move that it made counts as one that it may play. This is "
+                "evidence, and no proof."
             )

@@ -5,6 +5,7 @@
 [[nan, nan, nan, nan, 1.0, 0.0, 0.0, 0.0, 0.0]]
 """
 
+import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
@@ -16,11 +17,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from qttt.agents.ask.host import caller_of, in_words
+from qttt.agents.ask.host import caller_of, in_words, takes_mark
 from qttt.agents.ask.signature import Numbering, Signature
 from qttt.errors import InputError, printable
-from qttt.game.board import Board
-from qttt.table.values import LARGEST
+from qttt.game.board import Board, X
+from qttt.table.values import LARGEST, OUR_NAMES
 
 # An agent that has never varied, and took this many seconds over a state and gave the same answer
 # this many times, is not asked about it again: a plain minimax would take hours over a match.
@@ -50,6 +51,9 @@ class Code(Protocol):
 
     def ask(self, states: list[str], deadline: float) -> list[Any]:
         """Answer the first few states or all, each with a move, values, None, or a Fault."""
+
+    def call(self, state: str) -> str:
+        """How its owner would ask it about this state."""
 
     def stop(self) -> None:
         """End its process, if it has one. It starts again when it is next asked."""
@@ -85,6 +89,18 @@ class Asker:
                 yield self._noted(state, self._row(state, answer), is_slow and size == 1)
             done, size = done + len(answers), 1 if is_slow else min(2 * size, MAX_BATCH)
 
+    def call(self, state: str, cell: int) -> str:
+        gave = "returned" if self.gives_moves else "gave its highest value to"
+        return f"{self._code.call(state)} {gave} {self.move(cell)}"
+
+    def move(self, cell: int) -> str:
+        return self._numbering.name_of(cell - 1, self._board)
+
+    def mark(self, side: int) -> str:
+        signature = self._code.signature or Signature()
+        is_relative = signature.parts.get("seat") == "mover"
+        return OUR_NAMES[side] if is_relative else str(signature.marks[side != X])
+
     def _noted(self, state: str, row: Row | Fault, is_slow: bool) -> Row | Fault:
         """Remember an answer, to learn whether the agent varies and which states are slow."""
         if is_slow or state in self._first or len(self._first) < REMEMBERED:
@@ -93,19 +109,25 @@ class Asker:
             self._slow[state] += 1
         return row
 
+    def _with_the_call(self, fault: Fault, state: str) -> Fault:
+        if self._code.signature:
+            fault.args = (printable(f"{fault}; the call was {self._code.call(state)}"),)
+        return fault
+
     def _row(self, state: str, answer: Any) -> Row | Fault:
         """Convert an answer to a value for each cell, or to a Fault if it makes no sense."""
         if isinstance(answer, Fault):
-            return answer
+            return self._with_the_call(answer, state)
         if len(self.moves) < REMEMBERED and (is_move(answer, False) or is_move(answer, True)):
             self.moves[state] = answer
         legal = [cell for cell, mark in enumerate(state) if mark == "-"]
         try:
             by_cell = values_by_cell(answer, legal, self._numbering, self._board)
-        except (TypeError, ValueError, OverflowError):
+        except (TypeError, ValueError, OverflowError, RecursionError):
             wanted = f"an empty {self._numbering}, or the values of the moves"
-            given = printable(repr(answer))[:60]
-            return Nonsense(f"in {state} the {self._code.noun} gave {given}, which is not {wanted}")
+            given = printable(reprlib.repr(answer))[:60]
+            cause = f"in {state} the {self._code.noun} gave {given}, which is not {wanted}"
+            return self._with_the_call(Nonsense(cause), state)
         self.has_answered = True
         self.gives_moves |= is_move(answer, self._numbering.is_pair)
         best = max(by_cell, key=by_cell.__getitem__, default=None)
@@ -155,7 +177,13 @@ class Function:
     def __init__(self, function: Callable[..., Any], signature: Signature, board: Board) -> None:
         self.signature: Signature | None = signature
         self._arguments = partial(signature.arguments, board=board)
-        self._call = caller_of(function, signature.is_numpy)
+        self._call, self._board = caller_of(function, signature.is_numpy), board
+        self._name = getattr(function, "__name__", "function")
+        self._takes_mark = takes_mark(function)
+
+    def call(self, state: str) -> str:
+        signature = self.signature or Signature()
+        return signature.call(self._name, state, self._board, self._takes_mark)
 
     def ask(self, states: list[str], deadline: float) -> list[Any]:
         """A call that has begun cannot be cut short, so the clock is read between calls."""

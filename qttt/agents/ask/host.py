@@ -57,7 +57,9 @@ def main(path: Path, name: str, as_numpy: bool) -> None:
                 reply = _as_json(call(*json.loads(line)))
             else:
                 _load(path)
-                call, reply = caller_of(_function_named(name), as_numpy), "{}"
+                function = _function_named(name)
+                call = caller_of(function, as_numpy)
+                reply = json.dumps({"takes_mark": takes_mark(function)})
         except (Exception, SystemExit) as error:
             reply = json.dumps({"fault": in_words(error)})
         print(reply, file=answers, flush=True)
@@ -118,16 +120,20 @@ def _function_named(name: str) -> Any:
 
 def caller_of(function: Callable[..., Any], as_numpy: bool) -> Callable[[Any, Any], Any]:
     """Wrap a function to take a board and the mover's mark, which it gets only if it needs it."""
-    takes_mark = len(_required(function)) > 1
+    has_mark = takes_mark(function)
 
     def call(board: Any, mark: Any) -> Any:
         if as_numpy:
             import numpy as np
 
             board = np.array(board)
-        return function(board, mark) if takes_mark else function(board)
+        return function(board, mark) if has_mark else function(board)
 
     return call
+
+
+def takes_mark(function: Callable[..., Any]) -> bool:
+    return len(_required(function)) > 1
 
 
 def _required(function: Any) -> list[str]:

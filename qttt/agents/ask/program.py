@@ -13,7 +13,7 @@ from qttt.agents.ask.asking import Fault, OutOfTime
 from qttt.agents.ask.process import Process, Silent, Stopped
 from qttt.agents.ask.signature import Signature
 from qttt.checks import named, number
-from qttt.errors import InputError, printable
+from qttt.errors import InputError, TooSlow, printable
 from qttt.game.board import Board
 
 # Seconds for each answer. A plain minimax in Python takes up to 10 over the empty board, and
@@ -37,6 +37,9 @@ class Program:
 
     def ask(self, states: list[str], deadline: float) -> list[Any]:
         return self._replies(states, deadline, lambda state: f"in {state} the {self.noun}")
+
+    def call(self, state: str) -> str:
+        return f"given the line {state}, it"
 
     def _question(self, state: str) -> str:
         return state
@@ -68,7 +71,9 @@ class Program:
             self.stop()
             advice = f"; {self._if_silent()}" if isinstance(error, Silent) else ""
             cause = f"{who(states[len(answers)])} {error}{advice}"
-            raise InputError(printable(cause)) from error
+            raise (TooSlow if isinstance(error, Silent) else InputError)(
+                printable(cause)
+            ) from error
         except OutOfTime:
             if not answers:
                 raise
@@ -91,6 +96,10 @@ class PythonFile(Program):
         super().__init__((*words, "numpy") if signature.is_numpy else words, timeout)
         self._path, self.signature = path, signature
         self._arguments = partial(signature.arguments, board=board)
+        self._call, self._takes_mark = partial(signature.call, function, board=board), False
+
+    def call(self, state: str) -> str:
+        return self._call(state, takes_mark=self._takes_mark)
 
     def ask(self, states: list[str], deadline: float) -> list[Any]:
         if not self.is_running:
@@ -102,7 +111,7 @@ class PythonFile(Program):
         try:
             fault = self._replies([LOAD], deadline, lambda _: who)[0]
         except OutOfTime:
-            fault = f"did not finish within {named('time_limit')}"
+            raise TooSlow(printable(f"{who} did not finish within {named('time_limit')}")) from None
         if fault:
             self.stop()
             raise InputError(printable(f"{who} {fault}"))
@@ -111,10 +120,16 @@ class PythonFile(Program):
         return state if state == LOAD else json.dumps(self._arguments(state))
 
     def _answer(self, state: str, line: str) -> Any:
-        reply = json.loads(line)
+        try:
+            return self._decoded(state, json.loads(line))
+        except RecursionError:
+            return Fault(f"in {state} the function gave an answer that is nested too deep")
+
+    def _decoded(self, state: str, reply: dict[str, Any]) -> Any:
         if "fatal" in reply:
             raise Stopped(reply["fatal"])
         if state == LOAD:
+            self._takes_mark = reply.get("takes_mark", False)
             return reply.get("fault")
         if "fault" in reply:
             return Fault(printable(f"in {state} the function {reply['fault']}"))

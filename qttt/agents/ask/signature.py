@@ -30,8 +30,6 @@ PARTS = ("board", "marks", "moves", "seat")  # of a layout, which apply to a fun
 NAMED_MARKS: dict[str, Mark] = {"none": None, "space": " ", "blank": ""}
 # Of the cases. A minimax that does not hurry its wins has 0.3, and 0.7 with its marks swapped.
 STEADILY = 0.6
-USUAL = "board=rows,marks=X/O/None,moves=row-col"
-ANOTHER = "board=list,marks=1/-1/0,moves=from-0"
 
 
 @dataclass(frozen=True)
@@ -53,6 +51,15 @@ class Numbering:
         if row not in range(board.rows) or col not in range(board.cols):
             raise ValueError(move)
         return row * board.cols + col
+
+    def name_of(self, cell: int, board: Board) -> str:
+        """The reverse of `cell_of`, as Python prints it."""
+        row, col = divmod(cell, board.cols)
+        outer, inner, length = (col, row, board.rows) if self.by_columns else (row, col, board.cols)
+        first = self.first
+        return str(
+            (outer + first, inner + first) if self.is_pair else outer * length + inner + first
+        )
 
     def __str__(self) -> str:
         if self.is_pair:
@@ -116,6 +123,12 @@ class Signature:
             return [cells[at : at + board.cols] for at in range(0, len(cells), board.cols)], mover
         return cells, mover
 
+    def call(self, name: str, state: str, board: Board, takes_mark: bool) -> str:
+        """The call for a state as Python source."""
+        given, mark = self.arguments(state, board)
+        first = f"np.array({given!r})" if self.is_numpy else repr(given)
+        return f"{name}({first}, {mark!r})" if takes_mark else f"{name}({first})"
+
     def with_parts(self, **parts: str) -> str:
         """Write the layout with these parts in place of its own."""
         changed = {"board": self.form} | self.parts | parts
@@ -134,14 +147,6 @@ def _whole(number: Any) -> int:
     if not isinstance(number, Real) or float(number) % 1 != 0:
         raise ValueError(number)
     return int(float(number))
-
-
-def what_was_passed(signature: Signature, state: str, board: Board) -> str:
-    """For a function that has failed from its first call on."""
-    passed = repr(signature.arguments(state, board)[0])[:120]
-    passed = f"numpy.array({passed})" if signature.is_numpy else passed
-    layout = layout_option(ANOTHER if signature.form == "rows" else USUAL)
-    return f"it was passed {passed}, and if it takes another board, try a layout such as {layout}"
 
 
 def other_numbering(moves: dict[str, Any], signature: Signature | None, board: Board) -> str:

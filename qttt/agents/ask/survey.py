@@ -6,14 +6,13 @@ Then it is asked again, to see whether it uses chance.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from math import isnan
 from time import perf_counter
 
 import numpy as np
 
-from qttt.agents.ask.asking import Fault, OutOfTime, Row
-from qttt.arrays import Floats, Ints
+from qttt.agents.ask.asking import Fault, Row
+from qttt.arrays import Bools, Floats, Ints
 from qttt.errors import InputError
 from qttt.game.board import SIDES, Board, sides_to_move
 from qttt.game.graph import OVER, build_graph
@@ -23,11 +22,11 @@ from qttt.progress import track
 from qttt.table.values import top_valued
 
 Ask = Callable[[list[str]], Iterator[Row | Fault]]
-RECHECKED = 5_000  # positions that are asked about twice, to see whether answers differ
+RECHECKED = 2_500  # positions of a side that are asked about twice, to see whether answers differ
 OPENING_REPEATS = 8  # for the first two moves, which many agents alone choose at random
-# Rounds of asking about every position, within so many seconds. A uniformly random agent's rates
-# then come within about a point.
-SAMPLES, SAMPLING_SECONDS = 50, 60.0
+# Rounds of asking about every position of a side, within so many seconds. A uniformly random
+# agent's rates then come within about a point.
+SAMPLES, SAMPLING_SECONDS = 50, 30.0
 
 
 def as_array(rows: Iterable[Row | Fault]) -> Floats:
@@ -53,21 +52,51 @@ class Survey:
         self.is_asked = np.zeros(len(self.keys), dtype=bool)
         self.plays: set[int] = set()  # the sides that have answered somewhere
         self.faults: dict[int, InputError] = {}  # the first of each side
+        self.checked: set[int] = set()  # the sides that have had all their checks for chance
+        self.rounds = 0  # of asking about every position, if it uses chance
+        self._again = np.zeros(self.marks.shape)  # its moves after the first answer
 
     def run(self, needed: Sequence[int]) -> None:
         """Ask the needed sides, and then any other, whose faults cost only that side."""
-        for side in needed:
-            self._follow_its_play(side)
-        for side in needed:
-            self._ask_the_rest(side)
+        self._ask_in_full(needed)
         for side in set(SIDES.values()) - set(needed):
             try:
-                self._follow_its_play(side)
-                self._ask_the_rest(side)
+                self._ask_in_full([side])
             except InputError as error:
                 self.faults.setdefault(side, error)
                 self.plays.discard(side)
                 self.values[self.sides == side] = np.nan
+
+    def _ask_in_full(self, sides: Sequence[int]) -> None:
+        for step in (self._follow_its_play, self._ask_the_rest, self._check_for_chance):
+            for side in sides:
+                step(side)
+
+    def _check_for_chance(self, side: int) -> None:
+        """Ask again. If any best move differs, ask many more times, and count each move."""
+        rows = np.flatnonzero((self.sides == side) & ~np.isnan(self.values).all(axis=1))
+        openings = rows[np.count_nonzero(self.marks[rows], axis=1) < 2]
+        spread = rows[:: len(rows) // RECHECKED + 1][::-1]  # the quick ones first
+        batches = list(filter(len, [*np.array_split(spread, 10), *[openings] * OPENING_REPEATS]))
+        if not all(map(self._plays_alike, track(batches, "Asking again"))):
+            deadline, self.rounds = perf_counter() + SAMPLING_SECONDS, max(self.rounds, 2)
+            for done in track(range(2, SAMPLES), "Sampling"):
+                self._plays_alike(rows)
+                self.rounds = done + 1
+                if perf_counter() > deadline:
+                    break
+        self.checked.add(side)
+
+    def _plays_alike(self, rows: Ints) -> bool:
+        """Ask once more about these positions, and note its moves."""
+        top = top_valued(as_array(self._ask(to_states(self.marks[rows]))))
+        self._again[rows] += _evenly(top)
+        return bool((top == top_valued(self.values[rows])).all())
+
+    @property
+    def shares(self) -> Floats:
+        """(positions, cells): how often it has made each move."""
+        return _evenly(_evenly(top_valued(self.values)) + self._again)
 
     def _follow_its_play(self, side: int) -> None:
         """Walk down the game by its best moves, and by every move of the opponent."""
@@ -102,38 +131,6 @@ class Survey:
                 raise next(iter(self.faults.values()))
 
 
-def sampled(ask: Ask, marks: Ints, first: Floats) -> tuple[Floats, int] | None:
-    """Return how often each move was made, (positions, cells), and the rounds of asking.
-
-    Return None if its best moves never differ from those of its `first` values.
-    """
-    if (again := _other_answers(ask, marks, first)) is None:
-        return None
-    states, deadline = to_states(marks), perf_counter() + SAMPLING_SECONDS
-    total, rounds = _evenly(first), 1
-    with suppress(OutOfTime):
-        for _ in track(range(1, SAMPLES), "Sampling"):
-            total, rounds = total + _evenly(as_array(ask(states))), rounds + 1
-            if perf_counter() > deadline:
-                break
-    return np.maximum(total, _evenly(again)) / rounds, rounds  # the other answers were seen too
-
-
-def _other_answers(ask: Ask, marks: Ints, values: Floats) -> Floats | None:
-    """Ask again about a sample. If any best move differs, return the values with those answers."""
-    openings = np.flatnonzero(np.count_nonzero(marks, axis=1) < 2)
-    spread = np.arange(len(marks))[:: len(marks) // RECHECKED + 1]
-    batches = [*np.array_split(spread[::-1], 10), *[openings] * OPENING_REPEATS]  # quick ones first
-    for rows in track(list(filter(len, batches)), "Asking again"):
-        answers = as_array(ask(to_states(marks[rows])))
-        if (top_valued(answers) != top_valued(values[rows])).any():
-            again = values.copy()
-            again[rows] = answers
-            return again
-    return None
-
-
-def _evenly(values: Floats) -> Floats:
-    """Share each position equally among its top-valued moves."""
-    top = top_valued(values)
-    return np.asarray(top / top.sum(axis=1, keepdims=True).clip(min=1))
+def _evenly(weights: Floats | Bools) -> Floats:
+    """Scale each row to a sum of 1, unless it is all zeros."""
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True).clip(min=1e-9))

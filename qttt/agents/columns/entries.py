@@ -14,6 +14,7 @@ text, a leaf of a mapping, or a row of an array.
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,9 @@ from qttt.agents.columns.states import States, mark_differences, states_in
 from qttt.agents.columns.tokens import CELLS, Token, Tokeniser
 from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
-from qttt.agents.refusals import Unreadable
+from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Floats, Ints
+from qttt.files.kinds import ASK_IT
 from qttt.game.keys import encode
 
 _TURN_NAME = re.compile(r".*(turn|player|mark|side|mover|to.?move|symbol).*", re.IGNORECASE)
@@ -43,7 +45,7 @@ IMPOSSIBLE = "of positions that no game reaches"
 OTHER_TURN = "of the opponent's turn, or of games that the other mark opened"
 FINISHED = "of finished games"
 NO_MOVE_TO_IT = "of the empty board, which no move leads to"
-UNTRAINED = "of a side that learned nothing, which counts as absent unless --layout has side=both"
+UNTRAINED = "of a side with no sign of learning, which is absent unless --layout has side=both"
 OTHER_SIDE = "of the side that is not judged"
 
 
@@ -107,7 +109,7 @@ def _entries(grid: TokenGrid, given: Layout) -> Entries:
         numbered=states.numbered,
         only_moves=shape.only_moves,
         unordered=shape.unordered,
-        left_out=_left_out(unused, grid),
+        left_out=_left_out([*unused, *(c for c in shape.columns if not c.distinct - BLANKS)], grid),
         ledger=_ledger(grid, shape, is_board, len(sources)),
         example=grid.shown(grid.rows // 2),
     )
@@ -168,26 +170,30 @@ def _once_each(shape: Shape, ids: Ints, unused: list[Column]) -> Ints:
     is_saved, known = (ids[shape.entry] >= 0) & ~np.isnan(shape.values), informative(shape.values)
     order = np.flatnonzero(is_saved)[np.argsort(~known[is_saved], kind="stable")]
     if not len(order):
-        raise Unreadable("it has states, and no values")
+        raise unrecognised("it has states, and no values")
     _, first, same = np.unique(slots[order], return_index=True, return_inverse=True)
     differs = known[order] & (shape.values[order] != shape.values[order[first]][same])
     if differs.any() and any(column.field.is_key and len(column.distinct) > 1 for column in unused):
-        raise Unreadable("a part of its keys is no state, move or turn in a form that qttt reads")
+        raise unrecognised("a part of its keys is no state, move or turn")
     if differs.any():
         cause = "it has two different values for one state and move"
-        raise Unreadable(cause, "keep the one that is played", int(shape.entry[order[differs][0]]))
+        raise unrecognised(cause, ASK_IT, int(shape.entry[order[differs][0]]))
     if len(order) > LOG_REPEATS * len(first) and len(np.unique(shape.values)) <= FEW:
-        raise Unreadable("it repeats its states, as a log of games does", "save the agent's table")
+        raise unrecognised("it repeats its states, as a log of games does" * (len(order) > TINY))
     return np.sort(order[first])
 
 
 def _left_out(unused: list[Column], grid: TokenGrid) -> tuple[str, ...]:
     """Name the columns that were not used. A field that is wholly unused is named once."""
     names = []
+    # Blank columns at the end are only trailing separators.
+    before_the_end = list(
+        dropwhile(lambda column: not column.distinct - BLANKS, grid.columns[::-1])
+    )
     for column in unused:
         owner = column.field
         is_whole = all(each in unused for each in grid.columns if each.field is owner)
-        if column.distinct - BLANKS or owner.name:
+        if column.distinct - BLANKS or owner.name or (is_whole and column in before_the_end):
             label = owner.label if is_whole else label_of(column, grid.columns)
             names.append(label if owner.is_key else f"column {label}")
     return tuple(dict.fromkeys(names))

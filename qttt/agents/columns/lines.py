@@ -95,13 +95,13 @@ def _kind(field: str) -> str:
 
 
 def _names_columns(row: Row) -> bool:
-    """Whether the row is a header that numbers its last columns, as pandas does."""
+    """Whether the row is a header that numbers its columns, as pandas does."""
     names = " ".join(row).replace("|", " ").split()
     numbers = [name for name in names if name.isdecimal() and len(name) <= 2]
-    words = names[: len(names) - len(numbers)]
+    words = [name for name in names if name not in numbers]
     if not numbers or "state" in _kinds(row[:MAX_FIELDS]) or not all(map(_is_word, words)):
         return False
-    count_from_0 = numbers == [str(n) for n in range(len(numbers))]
+    count_from_0 = names[len(words) :] == [str(n) for n in range(len(numbers))]
     return len(set(numbers)) == len(numbers) and (len(numbers) >= CELLS or count_from_0)
 
 

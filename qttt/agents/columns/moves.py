@@ -18,7 +18,7 @@ from qttt.agents.columns.states import States
 from qttt.agents.columns.tokens import CELLS
 from qttt.agents.evidence import ENOUGH
 from qttt.agents.layout import Layout, ambiguous
-from qttt.agents.refusals import Unreadable
+from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Floats, Ints
 from qttt.errors import quoted
 
@@ -188,8 +188,8 @@ def choose_values(groups: list[Group], columns: list[Column], given: Layout) -> 
         readings = [replace(given, column=labels[id(group)]) for group in candidates]
         raise ambiguous("which column holds the values cannot be told", readings)
     if any(_is_total(candidates[0], group) for group in groups if group is not candidates[0]):
-        cause = "it seems to hold totals and counts, not values"
-        raise Unreadable(cause, "divide them, or choose with the layout part column=")
+        cause = "it holds totals and counts, not values"
+        raise unrecognised(cause, "if so, divide them; or choose with the layout part column=")
     return candidates[0]
 
 

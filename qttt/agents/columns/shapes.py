@@ -31,7 +31,7 @@ from qttt.agents.columns.states import States
 from qttt.agents.columns.tokens import CELLS
 from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
-from qttt.agents.refusals import Unreadable
+from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Floats, Ints
 
 _NAMED_MOVE = re.compile(r"(\D*)(\d)(?:\D*(\d))?(\D*)")  # such as 4, q4, Q(s,4) or (1, 2)
@@ -83,7 +83,7 @@ def shape_of(others: NonStateColumns) -> Shape:
             return shape
     count = len(others.numeric)
     described = f"{count} numbers beside each, which fits no known shape" if count else "no values"
-    raise Unreadable(f"it has states, and {described}")
+    raise unrecognised(f"it has states, and {described}")
 
 
 def _a_column_for_each_move(others: NonStateColumns) -> Shape | None:

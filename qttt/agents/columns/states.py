@@ -21,7 +21,7 @@ import numpy as np
 from qttt.agents.columns.grid import ARRANGEMENTS, Column, TokenGrid
 from qttt.agents.columns.tokens import CELLS, Token
 from qttt.agents.evidence import ODD_SHARE
-from qttt.agents.refusals import NoTable, Unreadable
+from qttt.agents.refusals import UNRECOGNISED, NoTable, Unreadable
 from qttt.arrays import Bools, Floats, Ints
 
 DIGITS = (0.0, 1.0, 2.0)
@@ -245,14 +245,13 @@ def _why_none(columns: list[Column]) -> Unreadable:
     first = next((c for c in columns if len(c.distinct) > CELLS), columns[0])
     is_id = first.field.is_key or len(columns) > 1
     if is_id and first.is_whole() and np.nanmedian(abs(first.numbers)) > 1e10:
-        return Unreadable("its keys seem to be made by hash(), from which no board can be had")
+        return Unreadable(f"{UNRECOGNISED}: it has huge numbers for states, such as hash() gives")
     lengths = {len(word) for word in first.words if len(set(str(word))) <= 3}  # type: ignore[arg-type]
     if len(lengths) == 1 and (size := OTHER_BOARDS.get(lengths.pop())):
         return _for_another_board(f"a {size} board")
     if is_id and first.is_whole() and len(first.distinct) > 99:
-        holds = "keys are" if first.field.is_key else "entries have whole"
-        return NoTable(f"its {holds} numbers, and in no usual coding are they boards of a game")
-    return NoTable("no 3x3 table was found, as it has no states of nine marks")
+        return NoTable(f"{UNRECOGNISED}: it has numbers that are boards in no usual coding")
+    return NoTable(f"no 3x3 table was found, as {UNRECOGNISED}")
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,7 @@ from qttt.game.keys import decode, encode, place_values
 
 # What turns a saved value into the mover's own, for a move of X and for one of O.
 SIGNS = {"mover": (1, 1), "x": (1, -1), "o": (-1, 1), "next": (-1, -1)}
-LOW_WINS = (
-    "Wins have low values. Either that side takes its lowest value, or it takes its highest and "
-    "the rewards are swapped between the players (win_punished). The file cannot settle which."
-)
+LOW_WINS = "Some wins have low values, so a side may take its lowest. The file cannot settle that."
 EVERY_BOARD = decode(np.arange(ARRANGEMENTS), CELLS)  # (arrangements, 9) of marks
 EQUAL_WINS = 20  # wins that all have one value, before that is taken for a rule and not chance
 
@@ -94,8 +91,11 @@ def _signs_of_moves(table: DecodedTable) -> dict[int, int]:
     """For each side, return 1 if its wins have high values, -1 if low ones, and 0 if neither."""
     wins, sides = winning_moves(table.marks), sides_to_move(table.marks)[:, None]
     own = {side: (sides == side) & table.legal for side in (X, O)}
+    shown = [side for side in own if informative(table.values)[own[side] & wins].any()]
     return {
         s: compare_means(table.values[own[s] & wins], np.append(table.values[own[s] & ~wins], 0))
+        if s in shown
+        else 0
         for s in (X, O)
     }
 

@@ -16,7 +16,7 @@ from qttt.agents.columns.tokens import CELLS, Token
 from qttt.agents.evidence import ENOUGH, ODD_SHARE, informative
 from qttt.agents.layout import ROW_BY_ROW, Layout, ambiguous, symbol_name
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
-from qttt.agents.refusals import Unreadable
+from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Ints
 from qttt.errors import listed
 from qttt.game.board import EMPTY, O, X, lead
@@ -141,8 +141,8 @@ def _by_empty_cells(
     if (telling := np.flatnonzero((misfits <= ODD_SHARE).any(axis=0))).size:
         return _best_fitting(options, misfits[:, telling[0]].tolist(), CLOSE)
     if given.cells is None and any(map(_indexes_the_legal_moves, options)):
-        cause = "its moves seem to be places in the list of legal moves, and not cells"
-        raise Unreadable(cause, "save the cell itself")
+        cause = "its moves are places in the list of legal moves, and not cells"
+        raise unrecognised(cause, "if so, save the cell itself")
     if given.cells is None and (given.moves is None or entries.unordered):
         for option in options:
             for flags in _evidence(option):
@@ -152,7 +152,7 @@ def _by_empty_cells(
     if given.cells is None and entries.unordered:
         raise Unreadable("which cell each of its named moves is cannot be told", "number them")
     if given.moves is None and entries.only_moves and known.min() > BY_CHANCE:
-        raise Unreadable(f"it seems to hold moves, but {known.min():.0%} are on occupied cells")
+        raise unrecognised(f"{known.min():.0%} of its moves are on occupied cells")
     if np.nanmax(known, initial=0) > 1 - ODD_SHARE:  # its owner stored the board after the move
         return _best_fitting(options, (-known).tolist(), CLOSE)
     return _best_fitting(options, np.nansum(misfits[:, :3], axis=1).tolist(), CLOSE)

@@ -19,7 +19,7 @@ from qttt.agents.evidence import ENOUGH, NEARLY_ALL, SIGNIFICANT, informative
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.agents.orient.direction import just_moved
 from qttt.agents.orient.equal_counts import line_correlations
-from qttt.agents.refusals import Unreadable
+from qttt.agents.refusals import unrecognised
 from qttt.arrays import Bools, Floats, correlation
 from qttt.game.board import EMPTY, SIDES, O, X, other, sides_to_move
 from qttt.game.keys import encode
@@ -102,15 +102,15 @@ def require_an_agent(table: DecodedTable) -> None:
     if table.layout.view:
         return
     if _is_one_game(table):
-        raise Unreadable("it holds the moves of one game, and no table", "save the agent's table")
+        raise unrecognised("it holds the moves of one game, and no table", "save the agent's table")
     values = table.values[np.isfinite(table.values)]
     if len(np.unique(values)) <= FEW or len(values) < ENOUGH or not are_counts(values):
         return
     advice = "save the values, or if the agent does play by these, give the layout view=mover"
     if len(np.unique(values)) == len(values) > values.max() - values.min():
-        raise Unreadable("it gives each state an index, and no value", advice)
+        raise unrecognised("it gives each state an index, and no value", advice)
     if _counts_every_game(table) or not _knows_of_lines(table):
-        raise Unreadable("it seems to hold counts of visits, and not values", advice)
+        raise unrecognised("it holds counts of visits, and not values", advice)
 
 
 def _is_one_game(table: DecodedTable) -> bool:

@@ -15,7 +15,7 @@ from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE, informative
 from qttt.agents.layout import Layout, ambiguous, symbol_name
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.agents.orient.equal_counts import is_sound_as_mover, mover_at_equal_counts
-from qttt.agents.refusals import Unreadable
+from qttt.agents.refusals import unrecognised
 from qttt.arrays import Bools, Ints, correlation
 from qttt.game.board import EMPTY, O, X, lead, other, swapped
 
@@ -65,9 +65,8 @@ def _require_possible_games(table: DecodedTable, to_move: Ints) -> None:
     impossible = int((learned & _is_impossible(table, to_move)).sum())
     is_full = len(table.marks) > NEARLY_ALL * ARRANGEMENTS and learned.mean() > 0.5
     if impossible > max(ENOUGH, IMPOSSIBLE_SHARE * learned.sum()) and not is_full:
-        raise Unreadable(
-            f"its states are in no coding that qttt knows: in the likeliest, {impossible:,} of its "
-            f"{learned.sum():,} learned rows are positions that no game reaches"
+        raise unrecognised(
+            f"{impossible:,} of {learned.sum():,} rows are positions that no game reaches"
         )
 
 

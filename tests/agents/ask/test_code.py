@@ -204,7 +204,8 @@ def test_no_process_is_left_behind(cli, ending):
 @pytest.mark.parametrize("otherwise", [lambda: None, lambda: 1 / 0, lambda: -1])
 def test_an_agent_for_one_side_is_judged_on_it_and_told_so(otherwise):
     report = qttt.verify(lambda state: GAME.best(state)[0] if turn(state) == "o" else otherwise())
-    assert report.perfect and report.x is None and "no answer as X" in str(report)
+    assert report.o.unbeatable and report.x is None and "no answer as X" in str(report)
+    assert report.perfect == (not report.failures)
 
 
 @posix

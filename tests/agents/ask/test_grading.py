@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 import re
 import shlex
 import signal
@@ -13,7 +14,7 @@ import pytest
 
 import qttt
 from tests.helpers import COMMAND, ROOT, posix, rewrite_row, slow
-from tests.reference import GAME, STATES, turn
+from tests.reference import GAME, STATES, legal, turn
 
 BEST = {state: GAME.best(state)[0] for state in STATES}
 MINIMAX = """
@@ -33,17 +34,18 @@ def choose(board, mark):
     {}
     return divmod(max(free, key=lambda cell: value(cells, cell, mark)), 3)
 """
+CS50 = ["--function", "choose", "--layout", "board=rows,marks=X/O/None,moves=row-col"]
 CLASS = {
     "sound": ("pass", "yes"),
     "chatty": ("print(board)", "yes"),
     "scribbles": ("board.clear()", "yes"),
-    "slow": ("time.sleep(0.001)", "yes"),
+    "slow": ("time.sleep(0.001)", "?"),
     "first free": ("return divmod(free[0], 3)", "no"),
     "swapped": ("mark = 'XO'[mark == 'X']", "no"),
     "from 1": ("return free[0] // 3 + 1, free[0] % 3 + 1", "no"),
     "crashes as o": ("1 / (mark == 'X')", "no"),
     "crashes once": ("assert len(free) != 5", "no"),
-    "hangs": ("while len(free) == 6: pass", "no"),
+    "hangs": ("while len(free) == 6: pass", "?"),
     "asks": ("input()", "no"),
     "typo": ("if", "no"),
 }
@@ -71,7 +73,7 @@ def test_the_command_in_the_docs_grades_a_class_with_no_glue(cli):
     )
     assert "(row, column), counted from 1" in rows["from 1"]["error"]
     assert "opponent's winning cell" in cli(*words[:1], "class/swapped", *words[14:-1]).out
-    assert int(rows["slow"]["unasked"]) > 0 and int(rows["hangs"]["unasked"]) > 0
+    assert "time limit" in rows["slow"]["unsettled"] and int(rows["hangs"]["unasked"]) > 0
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names := {})
     names["test_it_cannot_be_beaten"](Path("class/sound"))
     with pytest.raises(AssertionError, match="Not passed"):
@@ -80,7 +82,7 @@ def test_the_command_in_the_docs_grades_a_class_with_no_glue(cli):
 
 def test_a_crash_on_one_side_is_in_the_headline_and_does_not_pass():
     report = qttt.verify(crashes_as_o)
-    assert report.perfect and report.passed is None
+    assert report.perfect is False and report.x.unbeatable and report.passed is None
     assert re.match(r"Fails as O: .*ZeroDivision.*\(test_grading.py, line \d+\)", str(report))
     assert "\nPerfect as X only: " in str(report)
     sides = ("x", "o", "both")
@@ -104,7 +106,7 @@ def test_the_rule_decides_the_exit_code_and_adds_its_key(cli, tables):
     assert [result.status for result in results] == [1, 0, 1, 0]
     assert [json.loads(r.out).get("passed", "-") for r in results] == ["-", True, False, True]
     assert cli("verify", "q-table-x.csv", *rules[1]).status == 1
-    assert cli("verify", "--side", "x").refused("--side goes with --require")
+    assert [cli("verify", "--side", side).status for side in "xo"] == [0, 1]
 
 
 @pytest.fixture
@@ -116,20 +118,93 @@ def ticking(monkeypatch):
     return lambda state: asked.append(state) or BEST[state]
 
 
-def test_unbeatable_is_settled_long_before_all_is_asked(ticking):
-    report = qttt.verify(ticking, require="unbeatable", time_limit=700)
-    assert report.passed and not report.perfect and report.x.win > 0.9
-    assert (report.unasked, report.missing, report.missing_examples) == (4_520 - 700, 0, [])
-    assert "Not known to be perfect" in str(report) and "3,820 not asked" in str(report)
-
-
-@pytest.mark.parametrize(
-    "seconds, require", [(30, "unbeatable"), (200, "unbeatable"), (4_519, "perfect")]
-)
-def test_what_was_not_asked_neither_passes_nor_loses(ticking, seconds, require):
+@pytest.mark.parametrize("require", ["unbeatable", "perfect"])
+@pytest.mark.parametrize("seconds", [30, 700, 4_519, 6_000])
+def test_what_is_not_settled_in_time_neither_passes_nor_fails(ticking, seconds, require):
     report = qttt.verify(ticking, require=require, time_limit=seconds)
-    assert not report.passed and "can be beaten" not in str(report) and not report.findings
-    assert report.unbeatable == (require == "perfect")
+    assert report.passed is report.perfect is report.unbeatable is report.x.win is None
+    assert (report.unasked, report.missing) == (max(0, 4_520 - seconds), 0)
+    assert "Not settled" in str(report) and "can be beaten" not in str(report)
+    assert "time limit" in report.unsettled and not report.findings
+
+
+def test_the_required_side_is_settled_before_the_other_is_asked(ticking):
+    report = qttt.verify(ticking, require="unbeatable", side="x", time_limit=5_000)
+    assert report.passed and report.x.win > 0.9 and report.o.unbeatable is None
+
+
+def test_a_loss_that_was_seen_is_a_fact_though_time_ran_out(ticking):
+    report = qttt.verify(lambda s: ticking(s) and s.index("-") + 1, side="x", time_limit=200)
+    assert report.passed is report.x.unbeatable is False and report.x.loss is None
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_agent_with_rare_random_moves_does_not_pass_for_lack_of_time(ticking, seed):
+    rng = random.Random(seed)
+
+    def agent(state):
+        best = ticking(state)
+        return rng.choice(legal(state)) if rng.random() < 0.01 else best
+
+    assert not qttt.verify(agent, require="unbeatable", side="x", time_limit=1_000).passed
+
+
+def test_the_gradebook_marks_what_is_not_settled_and_says_why(cli):
+    Path("slow.py").write_text(MINIMAX.format("time.sleep(0.005)"))
+    Path("hangs.py").write_text(MINIMAX.format("time.sleep(99)"))
+    words = ["verify", "--each", "slow.py", "hangs.py", *CS50, "--require", "unbeatable"]
+    result = cli(*words, "--time-limit", 1, "--csv")
+    for row in csv.DictReader(result.out.splitlines()):
+        assert row["passed"] == row["perfect"] == row["o_unbeatable"] == "?" and result.status
+        assert row["x_win"] == row["o_first_top_loss"] == "" and "time" in row["unsettled"]
+    reports = json.loads(cli(*words, "--time-limit", 1, "--json").out)
+    assert [report["passed"] for report in reports] == [None, None]
+
+
+def test_a_function_that_raises_as_one_side_exits_1_unless_that_side_is_excused(cli):
+    Path("a.py").write_text(MINIMAX.format("1 / (mark == 'X')"))
+    result = cli("verify", "a.py", *CS50)
+    assert result.status == 1 and "--layout" not in result.out + result.err
+    assert cli("verify", "a.py", *CS50, "--side", "x").status == 0
+
+
+def test_code_that_lacks_the_function_is_an_error_whatever_tables_lie_beside_it(tables):
+    (tables / "brain.py").write_text("def think(state): return state.index('-') + 1")
+    (row,) = qttt.verify_each(tables, function="choose", require="perfect").itertuples()
+    assert "choose" in row.error and not row.passed
+    (tables / "main.py").write_text("from brain import think as choose")
+    assert qttt.verify(tables, function="choose").wrong == 1_869
+
+
+def test_a_deeply_nested_answer_costs_only_its_own_row(cli):
+    nests = "def f(state):\n    x = 1\n    for _ in range(2000): x = [x]\n    return x"
+    Path("deep.py").write_text(nests)
+    Path("plain.py").write_text("def f(state): return state.index('-') + 1")
+    sheet = qttt.verify_each("deep.py", "plain.py", function="f")
+    assert sheet.error.notna().tolist() == [True, False]
+    exec(nests, names := {})
+    with pytest.raises(qttt.InputError, match="which is not an empty cell"):
+        qttt.verify(names["f"])
+
+
+def test_the_first_mistake_is_a_call_that_gives_what_it_says(cli):
+    Path("mine.py").write_text(code := MINIMAX.format("return divmod(free[0], 3)"))
+    (row,) = csv.DictReader(cli("verify", "--each", "mine.py", *CS50, "--csv").out.splitlines())
+    call, answer = re.match(r"(.*) returned (.*), which ", row["first_mistake"]).groups()
+    exec(code, names := {})
+    assert call.startswith("choose([[") and eval(call, names) == eval(answer)
+    assert re.fullmatch(r"X \(0, 0\)(, [XO] \(\d, \d\))+", row["losing_game"])
+    assert row["first_mistake"] in cli("verify", "mine.py", *CS50).out
+
+
+def test_an_agent_is_not_failed_on_ties_that_it_never_plays():
+    table = {s: [GAME.values(s).get(c, -99) for c in range(1, 10)] for s in STATES}
+    table["x--------"][8] = table["x--------"][4]  # a corner loses, and comes after the centre
+    for agent in (table, table.get):
+        report = qttt.verify(agent, require="unbeatable")
+        assert not report.passed and "It depends on ties: as O" in str(report)
+        assert "ties=first" in report.next_step
+        assert qttt.verify(agent, require="perfect", layout="ties=first").passed
 
 
 def test_a_single_source_that_fails_prints_its_error_as_json(cli):

@@ -83,7 +83,7 @@ def test_what_cannot_be_called_is_refused_with_the_way_out(cli):
 
 def test_a_first_call_that_fails_shows_what_was_passed():
     with pytest.raises(
-        qttt.InputError, match=r"IndexError.*passed '---------'.*layout='board=rows"
+        qttt.InputError, match=r"IndexError.*; the call was <lambda>\('---------'\)$"
     ):
         qttt.verify(lambda rows: rows[0][2])
 
@@ -105,7 +105,7 @@ def test_the_layout_that_is_hinted_for_another_numbering_is_right(answer, layout
 
 
 def test_a_plainly_illegal_agent_gets_no_hint():
-    with pytest.raises(qttt.InputError, match=r"the values of the moves$"):
+    with pytest.raises(qttt.InputError, match=r"the values of the moves; the call was [^;]*$"):
         qttt.verify(lambda state: 5)
 
 

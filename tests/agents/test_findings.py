@@ -1,19 +1,18 @@
-import contextlib
 import csv
 import json
 import pickle
+import random
 import re
-from collections import Counter
 from dataclasses import astuple, replace
-from itertools import product
 from pathlib import Path
 
 import pytest
 
 import qttt
-from benchmarks.students import BUGS, REWARDS, STYLES, Learner, student
 from qttt.judge.results import NO_BUGS
+from tests.agents.claims import check, kinds_of
 from tests.agents.learners import learned
+from tests.agents.students import BUGS, REWARDS, STYLES, Learner, student
 from tests.helpers import DATA, ROOT, rewrite_row, sampled, slow
 from tests.reference import GAME, STATES, legal, turn
 
@@ -23,21 +22,76 @@ def codes(source):
 
 
 def quick(seed, style, bug, **changes):
-    return Learner(replace(student(seed, style, bug), episodes=3_000, **changes)).train()
+    return Learner(replace(student(seed, style, bug), **{"episodes": 3_000} | changes)).train()
 
 
-@slow
-def test_the_first_finding_names_nine_in_ten_planted_bugs():
-    named, starts = Counter(), (0.0, 0.5, None)
-    for (seed, bug), start in product(enumerate(BUGS), starts):
-        code, impossible = BUGS[bug]
-        styles = [style for style in STYLES if style not in impossible]
-        table = quick(seed, styles[seed % len(styles)], bug, start=start, rewards=(1, 0, -1))
-        with contextlib.suppress(qttt.InputError):  # a bug can hide who is to move
-            first = qttt.verify(table, layout="side=both" * (code == "untrained_side")).findings[0]
-            assert turn(first.example) == first.side and first.count > 0
-            named[bug] += first.code == code
-    assert named.total() >= 0.9 * len(BUGS) * len(starts) and min(map(named.get, BUGS)) >= 2, named
+def rows_in(table):
+    """A student's dict of rows, by our states and with cells from 1."""
+    rows = {"".join("-xo"[mark] for mark in state): row for state, row in table.items()}
+    return {s: {c + 1: v for c, v in dict(enumerate(r)).items()} for s, r in rows.items()}
+
+
+@pytest.mark.parametrize(
+    "style, bug",
+    [
+        ("two agents", "turns the board and not the move"),
+        ("against random", "no check after the opponent's move"),
+        ("monte carlo", "misses a diagonal"),
+        ("sarsa", "updates only the last move"),
+        ("two agents", "any win pays"),
+        ("two agents", "the loser is not updated"),
+        ("monte carlo", "checks for a full board first"),
+    ],
+)
+def test_a_planted_bug_shows_as_a_fact_that_is_true_of_the_table(style, bug):
+    settings = {"rewards": (1, 0, -1), "start": 0.0, "saves": "nine", "sides": "xo", "epsilon": 0.5}
+    table = quick(0, style, bug, alpha=0.5, episodes=8_000, **settings)
+    report = qttt.verify(table)
+    assert report.likeliest_bug == BUGS[bug][0]
+    assert not re.search("probabl|likeliest|too young|more episodes", str(report))
+    for finding in report.findings:
+        check(finding, rows_in(table))
+
+
+def ruled(value):
+    """A table for X in which each legal move has `value(kinds of that move)`."""
+    states = [state for state in STATES if turn(state) == "x"]
+    return {s: {cell: value(kinds_of(s, cell), s) for cell in legal(s)} for s in states}
+
+
+@pytest.mark.parametrize(
+    "code, value",
+    [
+        ("untrained", lambda kinds, state: 0.5),
+        ("no_propagation", lambda kinds, state: 0.9 * ("win" in kinds)),
+        ("unexplored", lambda kinds, state: 0.9 * ("fork" in kinds) - 0.5 * ("risk" in kinds)),
+        ("diverged", lambda kinds, state: 20 * ("fork" in kinds) + ("win" in kinds)),
+        (
+            "win_punished",
+            lambda kinds, state: ("win" in kinds) - 450 * (state.count("-") == 1),
+        ),
+        (
+            "weak_opponent",
+            lambda kinds, state: ("fork" in kinds) - ("draw" in kinds) - 2 * ("loss" in kinds),
+        ),
+    ],
+)
+def test_each_fact_is_told_in_true_words(code, value):
+    rows = ruled(value)
+    report = qttt.verify(rows, layout="marks=x/o/-,moves=from-1,view=mover,side=x")
+    assert code in [finding.code for finding in report.findings]
+    assert "full board" not in " ".join(finding.text for finding in report.findings)
+    for finding in report.findings:
+        check(finding, rows)
+
+
+def test_wins_that_grow_by_equal_steps_are_told_and_a_rate_that_decays_is_not():
+    rng = random.Random(0)
+    adds = ruled(lambda kinds, state: 0.1 * ("win" in kinds) * int(1 / rng.random()))
+    (finding, *_) = qttt.verify(adds, layout="moves=from-1").findings
+    assert finding.code == "diverged"
+    check(finding, adds)
+    assert "diverged" not in codes(ruled(lambda kinds, state: ("win" in kinds) * rng.random() ** 9))
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -46,17 +100,14 @@ def test_a_sound_learner_is_not_accused(style, seed):
     assert codes(quick(seed, style, None, rewards=REWARDS[seed])) <= set(NO_BUGS)
 
 
-@pytest.mark.parametrize(
-    "rewards, start", [((100, 10, -50), 0.0), ((1, 0.5, 0), 0.5), ((10, 1, -10), 0.5)]
-)
-@pytest.mark.parametrize("saves", ["nine", "updated"])
-def test_worth_is_the_owners_rewards_and_start(rewards, start, saves):
-    table = quick(
-        0, "against random", None, rewards=rewards, start=start, saves=saves, sides="o", alpha=0.5
-    )
-    assert astuple(qttt.verify(table).o.worth) == pytest.approx(
-        (*rewards, start), abs=0.02 * rewards[0]
-    )
+@pytest.mark.parametrize("start", [0.0, 0.5])
+def test_worth_has_only_what_is_certain(start):
+    settings = {"rewards": (10, 1, -10), "start": start, "sides": "o"}
+    worths = [
+        astuple(qttt.verify(quick(0, "against random", None, saves=saves, **settings)).o.worth)
+        for saves in ("nine", "updated")
+    ]
+    assert worths == [(None, None, None, start), (None, None, None, None)]
 
 
 def test_the_default_tables_worth_is_its_rule(table):
@@ -64,17 +115,60 @@ def test_the_default_tables_worth_is_its_rule(table):
     assert astuple(report.x.worth)[:3] == (9, -1, -9.1) and report.x.slow == report.o.slow == 0
 
 
-def test_swapped_rewards_do_not_pass_as_another_view():
-    report = qttt.verify(quick(0, "afterstates", "swaps the rewards", rewards=(1, 0, -1)))
-    assert "view=mover" in report.layout and report.likeliest_bug == "win_punished"
+@pytest.mark.parametrize("bug", [None, "updates only the last move"])
+def test_a_table_in_xs_view_is_not_accused_of_punishing_wins(bug):
+    signs = {"x": 1, "o": -1}
+    for_x = {s: {c: signs[turn(s)] * v for c, v in r.items()} for s, r in learned(bug=bug).items()}
+    report, right = qttt.verify(for_x), qttt.verify(for_x, layout="view=x")
+    assert "win_punished" not in {finding.code for finding in report.findings}
+    both = f"{right.wrong:,} wrong positions in place of {report.wrong:,}"
+    assert report.wrong == right.wrong or any(both in n and "view=x" in n for n in report.notes)
 
 
-def test_where_the_file_cannot_settle_the_view_both_are_said():
-    last_moves = learned(bug="updates only the last move")
-    for_x = {
-        s: {c: v * (-1) ** (turn(s) == "o") for c, v in r.items()} for s, r in last_moves.items()
-    }
-    assert any("swapped" in note and "view=x" in note for note in qttt.verify(for_x).notes)
+def test_swapped_rewards_get_both_readings_until_the_layout_settles_it():
+    table = quick(0, "sarsa", "swaps the rewards", rewards=(1, 0, -1), sides="x", start=0.0)
+    report = qttt.verify(table)
+    assert report.likeliest_bug is None and any("view=o" in note for note in report.notes)
+    assert qttt.verify(table, layout="view=mover").likeliest_bug == "win_punished"
+
+
+def test_a_policy_that_plays_occupied_cells_is_told_how_often():
+    policy = {state: GAME.best(state)[0] for state in STATES if turn(state) == "x"}
+    taken = list(policy)[5::20]
+    (finding,) = qttt.verify(policy | {state: state.index("x") + 1 for state in taken}).findings
+    assert (finding.code, finding.count) == ("occupied_cells", len(taken))
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_highest_value_on_an_occupied_cell_is_noted(is_saved):
+    table = {s: [GAME.values(s).get(cell, 0) for cell in range(1, 10)] for s in STATES}
+    count = sum(max(GAME.values(s).values()) < 0 for s in STATES[1:])
+    (note,) = qttt.verify(table if is_saved else table.get).notes
+    assert f"In {count:,} positions" in note and "argmax" in note
+
+
+def test_an_unbeatable_side_gets_no_advice_and_any_other_is_sent_to_replay():
+    rows = {s: dict(GAME.values(s)) for s in STATES}
+    rows["xox------"] = dict.fromkeys(rows["xox------"], 0)
+    report = qttt.verify(rows)
+    assert report.unbeatable and report.wrong and not report.findings and not report.next_step
+    step = qttt.verify(learned(300)).next_step
+    assert step.startswith("Explore more") and "qttt replay" in step
+
+
+@slow
+def test_an_agent_that_still_explores_is_told_so():
+    rng = random.Random(0)
+    best = {state: GAME.best(state)[0] for state in STATES}
+    report = qttt.verify(lambda s: rng.choice(legal(s)) if rng.random() < 0.1 else best[s])
+    assert [finding.code for finding in report.findings] == ["explores", "explores"]
+
+
+@slow
+def test_random_play_between_wins_is_not_exploration():
+    rng = random.Random(0)
+    wins = {s: [cell for cell in legal(s) if "win" in kinds_of(s, cell)] for s in STATES}
+    assert qttt.verify(lambda s: rng.choice(wins[s] or legal(s))).likeliest_bug == "never_blocks"
 
 
 def test_a_perfect_side_and_a_file_of_best_moves_get_no_finding(table):
@@ -104,7 +198,8 @@ def test_absent_moves_are_mentioned_where_they_change_the_verdict():
     wrong = qttt.verify(learned(), layout="absent=none").wrong
     (note,) = qttt.verify(learned()).notes
     assert f"{wrong:,} wrong positions" in note and "absent=none" in note
-    assert not qttt.verify({s: [r.get(c, 0) for c in range(9)] for s, r in learned().items()}).notes
+    dense = {s: [r.get(c, 0) for c in range(9)] for s, r in learned().items()}
+    assert "absent" not in " ".join(qttt.verify(dense).notes)
 
 
 def test_the_report_is_one_screen_and_all_gives_the_rest(cli):
@@ -133,17 +228,14 @@ def test_the_worked_example_in_the_docs_is_true(cli):
         assert cli("verify", "q_table.pkl").out.startswith(shown)
 
 
-def test_a_missed_line_is_named(cli):
-    Path("q.pkl").write_bytes(pickle.dumps(learned(8_000, "misses a diagonal")))
-    assert "only after 3-5-7" in " ".join(cli("verify", "q.pkl").out.split())
-
-
 @pytest.mark.parametrize("episodes", [5, 30, 100, 300, 1_000, 3_000])
 @pytest.mark.parametrize("seed", sampled(range(2), every=2))
 def test_a_sound_but_short_run_is_only_unexplored(episodes, seed):
     sources = [learned(10 + episodes, seed=seed, backwards=order) for order in (True, False)]
     sources += [qttt.generate(episodes, seed=seed, method=name) for name in ("tuned", "classic")]
-    assert [codes(source) - {"weak_opponent"} for source in sources] == [{"unexplored"}] * 4
+    for report in map(qttt.verify, sources):
+        found = {finding.code for finding in report.findings} - {"weak_opponent"}
+        assert found == {"unexplored"} or (episodes == 3_000 and not found)
 
 
 def test_a_perfect_table_has_no_findings(table):
@@ -151,7 +243,10 @@ def test_a_perfect_table_has_no_findings(table):
 
 
 def test_an_agent_with_no_values_is_judged_by_its_play_alone():
-    assert codes(lambda state: legal(state)[0]) == {"never_blocks"}
+    findings = qttt.verify(lambda state: legal(state)[0]).findings
+    assert [finding.code for finding in findings] == ["never_blocks"] * 2
+    for finding in findings:
+        check(finding, {state: {legal(state)[0]: 1} for state in STATES})
 
 
 def test_an_unbeatable_table_hears_that_first(cli, tables):

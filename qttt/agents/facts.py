@@ -1,0 +1,298 @@
+"""Facts about one side of an agent, which its owner can check in their own file.
+
+A saved table does not show how it was made. So no test here estimates a reward or a start: each
+compares saved values with one another, or with 0. The thresholds decide only whether a fact is
+worth telling, and never whether it is true.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from qttt.agents.evidence import ENOUGH, NEARLY_ALL, filler_of
+from qttt.arrays import Bools, Floats, Ints
+from qttt.errors import counted
+from qttt.game.board import EMPTY, O, X, other, sides_to_move
+from qttt.game.keys import encode
+from qttt.judge.audit import Audit
+from qttt.judge.move_kinds import SavedMoves, certain_start, has_values
+from qttt.judge.solver import decisive_grade
+from qttt.table.qtable import QTable, origin_of, saved_rows
+from qttt.table.values import first_top
+
+FEW = 5  # cases: fewer may be chance, or a test of the owner's
+# Winning moves with a value. Each ended a game, so by then a learner has also lost many.
+MANY_WINS = 150
+NEGAMAX_WINS = 750  # such moves: by then, even negamax on random games has valued a fork
+FAR = 10  # times the largest win: no bonus for a block or a threat adds up to that
+MANY_STEPS = 1_000  # equal ones: a table that is rounded to three decimals has fewer
+NEAR_CHANCE = 0.15  # of the way from blocking by chance to always blocking
+# One of five or more random moves hardly ever gets so many of the calls, and a move that ties with
+# the favourite is hardly ever this rare beside it.
+WIDE, CLEAR_FAVOURITE, RARE = 5, 0.45, 0.25
+ABOVE_DRAWS = "are rated better than every saved last move of a drawn game."
+
+
+class Fact(NamedTuple):
+    text: str
+    keys: Ints  # of the position of each case
+    cells: Ints  # the move of each
+    values: Floats | None = None  # of those moves, for the mover; NaN where there is none
+
+
+class Facts:
+    """Each test is named for its code, and gives a Fact if that holds."""
+
+    def __init__(self, table: QTable, audit: Audit, side: int) -> None:
+        self.table, self.audit, self.side, self.origin = table, audit, side, origin_of(table)
+        self.moves = moves = SavedMoves.of(saved_rows(table), audit.graph, side)
+        self.is_saved, self.start = ~np.isnan(moves.values), certain_start(table, moves, side)
+        self.wins, self.draws = moves.saved(moves.wins), moves.saved(moves.draws)
+        self.losses, self.risks = moves.saved(moves.loses), moves.saved(moves.risks)
+
+    @cached_property
+    def opponent(self) -> SavedMoves:
+        return SavedMoves.of(saved_rows(self.table), self.audit.graph, other(self.side))
+
+    @cached_property
+    def rows(self) -> tuple[Ints, Floats]:
+        """Its marks and values as they were saved, with finished games and occupied cells."""
+        if self.origin is None:
+            shape = (0, self.table.board.cells)
+            return np.zeros(shape, np.int8), np.zeros(shape)
+        own = sides_to_move(self.origin.marks) == self.side
+        return self.origin.marks[own], self.origin.values[own]
+
+    @cached_property
+    def low_wins(self) -> Bools:
+        """The winning moves that are rated below every move that lets the opponent win."""
+        return np.asarray(self.moves.wins & (self.moves.values < self.risks.min(initial=np.inf)))
+
+    def shown(self, value: float) -> str:
+        """A value as the file has it, where this side may take the lowest."""
+        sign = self.origin.signs[self.side] if self.origin else 1
+        return f"{sign * value + 0.0:.6g}"
+
+    def of_moves(self, flags: Bools, text: str) -> Fact:
+        return Fact(text, self.moves.keys[flags], self.moves.cells[flags], self.moves.values[flags])
+
+    def of_rows(self, flags: Bools, text: str) -> Fact:
+        (marks, values), (rows, cells) = self.rows, np.nonzero(flags)
+        return Fact(text, encode(marks)[rows], cells, values[flags])
+
+    def top_on_occupied(self) -> Bools:
+        """(rows, cells): the occupied cell, if any, whose value is above every legal move's."""
+        marks, values = self.rows
+        legal = np.fmax.reduce(np.where(marks == EMPTY, values, np.nan), axis=1, initial=-np.inf)
+        in_play = self.table.board.in_play(marks)
+        return np.asarray(_first_top(values) & (values > legal[:, None]) & in_play[:, None])
+
+    def occupied_cells(self) -> Fact | None:
+        """A value that merely fills the occupied cells does not count, nor does a penalty."""
+        (marks, values), top = self.rows, self.top_on_occupied()
+        positions = counted(top.sum(), "position")
+        if not has_values(self.table):
+            fact = self.of_rows(top, f"In {positions}, its move is an occupied cell.")
+            return fact._replace(values=None) if top.any() else None
+        learned = top & (values > filler_of(np.nan_to_num(values[marks != EMPTY])))
+        if not _recur(values[learned]):
+            return None
+        return self.of_rows(top, f"In {positions}, its best value is on an occupied cell.")
+
+    def plays_on(self) -> Fact | None:
+        """A row that has one value throughout may hold the game's result, or only the start."""
+        (marks, saved), board = self.rows, self.table.board
+        is_won = board.has_line(marks == X) ^ board.has_line(marks == O)
+        values = np.where((marks == EMPTY) & is_won[:, None], saved, np.nan)
+        differ = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
+        if differ.sum() < FEW or not _recur(values[differ]):
+            return None
+        flags = differ[:, None] & _first_top(values)
+        text = f"In {flags.sum():,} positions that are already won, it rates the empty cells apart."
+        return self.of_rows(flags, text)
+
+    def untrained(self) -> Fact | None:
+        theirs = self.opponent.values[~np.isnan(self.opponent.values)]
+        return self._all_alike() if len(np.unique(theirs)) < 2 else None
+
+    def untrained_side(self) -> Fact | None:
+        return None if self.untrained() else self._all_alike()
+
+    def _all_alike(self) -> Fact | None:
+        values = self.moves.values[self.is_saved]
+        if len(values) < ENOUGH or np.ptp(values):
+            return None
+        text = f"All {len(values):,} of its moves that have a value have {self.shown(values[0])}."
+        return self.of_moves(self.is_saved, text)
+
+    def diverged(self) -> Fact | None:
+        if len(self.wins) < MANY_WINS or not self.wins.any():
+            return None
+        flags = self.moves.values > FAR * abs(self.wins).max()
+        if not flags.any():
+            return self._wins_grow_by_equal_steps()
+        moves = counted(flags.sum(), "move")
+        text = f"{moves} went over {FAR} times as far from 0 as any move that wins at once."
+        return self.of_moves(flags, text)
+
+    def _wins_grow_by_equal_steps(self) -> Fact | None:
+        sizes, counts = np.unique(abs(self.wins[self.wins != 0]), return_counts=True)
+        steps = sizes / sizes[0]
+        are_whole = np.allclose(steps, steps.round(), rtol=0, atol=1e-4)
+        if not are_whole or steps[-1] < MANY_STEPS or counts[0] < counts.max():
+            return None
+        text = (
+            f"The values of its winning moves are all whole multiples of {sizes[0]:.6g}, "
+            f"up to {steps[-1]:,.0f} times that."
+        )
+        return self.of_moves(self.moves.wins & (abs(self.moves.values) == sizes[-1]), text)
+
+    def win_punished(self) -> Fact | None:
+        low = self.moves.values[self.low_wins]
+        if min(len(low), len(self.risks)) < ENOUGH or not _recur(low):
+            return None
+        text = (
+            f"{len(low):,} moves that win at once are rated worse than every saved move that lets "
+            "the opponent win at once."
+        )
+        return self.of_moves(self.low_wins, text)
+
+    def loss_rewarded(self) -> Fact | None:
+        if min(len(self.draws), len(self.losses)) < FEW:
+            return None
+        flags = self.moves.loses & (self.moves.values > self.draws.max())
+        high = self.moves.values[flags]
+        has_risen = self.start is not None and (high > self.start).any()
+        if self.losses.min() < self.draws.min() and not has_risen:
+            return None  # they may be on their way down from a high start
+        text = f"{flags.sum():,} moves after which every reply wins {ABOVE_DRAWS}"
+        return self.of_moves(flags, text) if _recur(high[high != (self.start or 0)]) else None
+
+    def last_win_is_draw(self) -> Fact | None:
+        if self.audit.graph.layers[-1].side != self.side:
+            return None  # it never plays the last cell
+        moves = self.moves
+        are_last, are_earlier = moves.wins & moves.is_last, moves.wins & ~moves.is_last
+        last, earlier = moves.saved(are_last), moves.saved(are_earlier)
+        if min(len(last), len(self.draws), len(earlier)) < FEW or self.win_punished():
+            return None
+        draw = self.draws.max()
+        best = max(draw, last.max())
+        # It has tried the last wins if they differ, or if it has tried most of the others.
+        is_tried = len(np.unique(last)) >= FEW or (earlier > best).sum() > are_earlier.sum() / 2
+        if not is_tried or FAR * (best - draw) >= earlier.max() - best:
+            return None
+        text = (
+            f"Its best win on the last cell is worth {self.shown(last.max())}, its best draw "
+            f"{self.shown(draw)}, and its best earlier win {self.shown(earlier.max())}."
+        )
+        return self.of_moves(are_last & self.is_saved, text)
+
+    def no_propagation(self) -> Fact | None:
+        """In negamax, a value reaches a fork only once all the opponent's replies have one."""
+        theirs = self.opponent.saved(self.opponent.safe)
+        may_be_negamax = (self.opponent.saved(self.opponent.risks) < theirs.min(initial=0)).any()
+        values = np.unique(self.moves.saved(self.moves.safe))
+        if len(values) > 1:
+            return None if may_be_negamax else self._forks_have_gained_nothing()
+        only = values[0] if len(values) else 0.0
+        count = (self.wins > only).sum()
+        if count < (NEGAMAX_WINS if may_be_negamax else MANY_WINS):
+            return None
+        if may_be_negamax and len(np.unique(theirs)) > 1:
+            return None
+        text = (
+            f"{count:,} moves that win at once are rated better than {self.shown(only)}. All "
+            f"{self.moves.safe.sum():,} earlier moves that are safe have just that, or no value."
+        )
+        return self.of_moves(self.moves.safe, text)
+
+    def _forks_have_gained_nothing(self) -> Fact | None:
+        forks, count = self.moves.saved(self.moves.forks), (self.wins > 0).sum()
+        if count < 2 * MANY_WINS or len(forks) < ENOUGH or forks.max() > 0:
+            return None
+        text = (
+            f"{count:,} moves that win at once are rated better than 0, and none of the "
+            f"{self.moves.forks.sum():,} forks that force such a win is."
+        )
+        return self.of_moves(self.moves.forks, text)
+
+    def loss_not_punished(self) -> Fact | None:
+        if len(self.draws) < FEW or len(self.risks) < ENOUGH:
+            return None
+        draw = self.draws.max()
+        if self.risks.min() < draw or (self.wins > draw).sum() < MANY_WINS:
+            return None
+        text = (
+            f"Of {len(self.risks):,} saved moves that let the opponent win at once, none is rated "
+            f"worse than its best draw, {self.shown(draw)}."
+        )
+        return self.of_moves(self.moves.risks & self.is_saved, text)
+
+    def weak_opponent(self) -> Fact | None:
+        """Its losses must show that it knows what losing costs."""
+        if min(len(self.draws), len(self.losses)) < FEW or self.losses.min() >= self.draws.min():
+            return None
+        flags = self.moves.risks & (self.moves.values > self.draws.max())
+        if flags.sum() < max(ENOUGH, (1 - NEARLY_ALL) * len(self.risks)):
+            return None
+        text = f"{flags.sum():,} moves that let the opponent win at once {ABOVE_DRAWS}"
+        return self.of_moves(flags, text)
+
+    def unexplored(self) -> Fact | None:
+        moves, start = self.moves, self.start or 0.0
+        flags = moves.wins & (~self.is_saved | (moves.values == start))
+        count = "All" if flags.sum() == moves.wins.sum() else f"{flags.sum():,} of the"
+        text = (
+            f"{count} {moves.wins.sum():,} moves that win at once have no value, "
+            f"or exactly {self.shown(start)}."
+        )
+        return self.of_moves(flags, text) if flags.any() else None
+
+    def explores(self) -> Fact | None:
+        """For an agent that was asked many times, the values are how often it made each move."""
+        if "samples" not in self.table.info:
+            return None
+        marks, shares = self.rows
+        favourite = shares.max(axis=1, keepdims=True, initial=0)
+        is_wide = (marks == EMPTY).sum(axis=1, keepdims=True) >= WIDE
+        is_clear = is_wide & (favourite > CLEAR_FAVOURITE)
+        rare = is_clear & (shares > 0) & (shares < RARE * favourite)
+        flags = rare & (rare.cumsum(axis=1) == 1)
+        if flags.sum() < max(ENOUGH, (1 - NEARLY_ALL) * is_clear.sum()):
+            return None
+        text = f"In {flags.sum():,} positions it mostly played one move, and now and then another."
+        return self.of_rows(flags, text)._replace(values=None)
+
+    def never_blocks(self) -> Fact | None:
+        """It may play each of its top-valued moves, so they share a position evenly."""
+        cases, blocked, by_chance, keys, cells = 0, 0.0, 0.0, [], []
+        for depth in self.audit.depths(self.side):
+            layer, top = self.audit.graph.layers[depth], self.audit.top[depth]
+            loses, width = self.audit.grades[depth] == decisive_grade(2), top.shape[1]
+            must_block = loses.any(axis=1) & (loses.sum(axis=1) == width - 1)
+            rows = must_block & top.any(axis=1) & ~layer.wins.any(axis=1)
+            cases += rows.sum()
+            by_chance += rows.sum() / width
+            blocked += ((top & ~loses)[rows].sum(axis=1) / top[rows].sum(axis=1)).sum()
+            fails = np.flatnonzero(rows & (top & loses).any(axis=1))
+            keys.append(layer.keys[fails])
+            cells.append(layer.cells[fails, (top & loses)[fails].argmax(axis=1)])
+        if cases < MANY_WINS or blocked > by_chance + NEAR_CHANCE * (cases - by_chance):
+            return None
+        text = (
+            f"It has a move for {cases:,} positions in which it faces one threat and has no win, "
+            f"and may fail to block in {sum(map(len, keys)):,}."
+        )
+        return Fact(text, np.concatenate(keys), np.concatenate(cells))
+
+
+def _first_top(values: Floats) -> Bools:
+    return np.asarray(np.arange(values.shape[1]) == first_top(values)[:, None])
+
+
+def _recur(values: Floats) -> bool:
+    """Whether several are equal. Updates repeat their values, and a random start never does."""
+    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    return bool(counts.max(initial=0) >= FEW)

@@ -1,0 +1,157 @@
+"""The findings of a report: which facts are told, each with an example and things to check."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from qttt.agents.evidence import tempting_note
+from qttt.agents.facts import Fact, Facts
+from qttt.agents.layout import layout_option
+from qttt.errors import counted, listed
+from qttt.game.board import LETTERS, SIDES
+from qttt.game.keys import decode
+from qttt.game.state import to_states
+from qttt.judge.audit import Audit, plays_perfectly, reached
+from qttt.judge.chances import losing_line
+from qttt.judge.move_kinds import has_values
+from qttt.judge.report import Diagnosis
+from qttt.judge.results import NO_BUGS, Finding
+from qttt.table.qtable import QTable, origin_of
+from qttt.table.values import Origin, OtherReading
+
+# The facts of its values, with what to check. A fault can bring about those that come after it.
+OF_VALUES = {
+    "occupied_cells": "whether the board is copied before the move, and turned with its move",
+    "plays_on": "whether every line is looked for, after each player's move",
+    "untrained": "the learning rate, an array of integers, and whether it was saved too early",
+    "diverged": "whether the update subtracts the old value, and alpha and gamma are at most 1",
+    "win_punished": "which entry an update goes to, and what goes into its target when a game ends",
+    "loss_rewarded": "the sign of the opponent's value, and whose win is paid",
+    "last_win_is_draw": "whether a line is looked for before a full board",
+    "no_propagation": "which moves are updated, gamma, and which row and cells give the next value",
+    "loss_not_punished": "whether the loser's last move is updated, and with what reward",
+    "untrained_side": "whether it was trained in both seats",
+}
+TO_CHECK = OF_VALUES | {
+    "explores": "whether epsilon is 0 once training is over",
+    "never_blocks": "",
+    "weak_opponent": "whether its opponent in training takes a win when it has one",
+    "unexplored": "",
+}
+LOG_IT = "To find the cause, log its updates and run `qttt replay`: see docs/replay.md."
+
+
+def diagnose(table: QTable, audit: Audit) -> Diagnosis:
+    """Find the facts, and drop those that another reading of the file explains away."""
+    sides = {name: Facts(table, audit, side) for name, side in SIDES.items() if audit.has(side)}
+    findings = [each for facts in sides.values() for each in _findings_of(facts)]
+    findings.sort(key=lambda each: list(TO_CHECK).index(each.code))
+    origin = origin_of(table)
+    notes = list(_try_other_readings(origin, sides, findings)) if origin and sides else []
+    if origin and not origin.notation and all(each.code != "occupied_cells" for each in findings):
+        notes += _note_on_occupied_cells(list(sides.values()))
+    return Diagnosis(findings, notes, _next_step(table, findings))
+
+
+def _findings_of(facts: Facts) -> list[Finding]:
+    """Advice comes only where there is nothing else, and only for a side that can be beaten."""
+    if plays_perfectly(facts.audit, facts.side):
+        return []
+    if not has_values(facts.table):
+        return _test(facts, ["occupied_cells", "explores"]) or _test(facts, ["never_blocks"])
+    if (findings := _test(facts, OF_VALUES)) or _is_unbeatable(facts.audit, facts.side):
+        return findings
+    return _test(facts, NO_BUGS) or _test(facts, ["never_blocks"])
+
+
+def _is_unbeatable(audit: Audit, side: int) -> bool:
+    return audit.has(side) and not losing_line(audit.graph.layers, audit.possible(side))
+
+
+def _test(facts: Facts, codes: Iterable[str]) -> list[Finding]:
+    return [_finding(facts, code, fact) for code in codes if (fact := getattr(facts, code)())]
+
+
+def _finding(facts: Facts, code: str, fact: Fact) -> Finding:
+    case = _best_example(facts.audit, facts.side, fact)
+    state = _state_of(fact, case, facts.table)
+    text = f"{fact.text} One is cell {fact.cells[case] + 1} in {state}"
+    if fact.values is not None:
+        value = fact.values[case]
+        text += ", with no value" if np.isnan(value) else f", at {facts.shown(value)}"
+    text += f". Check {TO_CHECK[code]}." if TO_CHECK[code] else "."
+    return Finding(code, LETTERS[facts.side], len(fact.keys), text, state)
+
+
+def _best_example(audit: Audit, side: int, fact: Fact) -> int:
+    """If possible, a case that its own play can meet, and where it goes wrong."""
+    met = reached(audit, side)
+    merit = (fact.keys > 0).astype(int)  # the empty board shows little
+    for flags in (met, {depth: met[depth] & audit.wrong[depth] for depth in met}):
+        keys = np.concatenate([audit.graph.layers[depth].keys[flags[depth]] for depth in met])
+        merit *= 1 + np.isin(fact.keys, keys)
+    return int(merit.argmax())
+
+
+def _state_of(fact: Fact, case: int, table: QTable) -> str:
+    return to_states(decode(fact.keys[case, None], table.board.cells))[0]
+
+
+def _try_other_readings(
+    origin: Origin, sides: dict[str, Facts], findings: list[Finding]
+) -> Iterator[str]:
+    """Give a note on each reading that matters, and remove the findings that it explains away."""
+    audit = next(iter(sides.values())).audit
+    for reading in origin.other_readings:
+        if reading.is_for_low_wins and all(each.code != "win_punished" for each in findings):
+            continue
+        if (table := reading.read()) is None:
+            continue
+        other = Audit.of_table(table, first_only=audit.is_first_only)
+        explained = [
+            each
+            for each in findings
+            if each.code in OF_VALUES
+            and _explains(Facts(table, other, SIDES[each.side]), sides[each.side], each.code)
+        ]
+        findings[:] = [each for each in findings if each not in explained]
+        if explained or (not reading.is_for_low_wins and _verdict(other) != _verdict(audit)):
+            yield _note_on(reading, audit, other, origin.side_names)
+
+
+def _explains(other: Facts, facts: Facts, code: str) -> bool:
+    """Whether the fact is gone in the other reading, and not by turning most of its wins low."""
+    return not getattr(other, code)() and other.low_wins.sum() <= facts.low_wins.sum()
+
+
+def _verdict(audit: Audit) -> tuple[int, list[int]]:
+    """The number of wrong positions, and the sides that are unbeatable."""
+    return audit.count_wrong(), [side for side in SIDES.values() if _is_unbeatable(audit, side)]
+
+
+def _note_on(reading: OtherReading, audit: Audit, other: Audit, names: dict[int, str]) -> str:
+    (wrong, safe), (wrong_now, safe_now) = _verdict(other), _verdict(audit)
+    verdict = f"{counted(wrong, 'wrong position')} in place of {wrong_now:,}"
+    if safe != safe_now:
+        unbeatable = f"is unbeatable as {listed(map(names.get, safe))}" if safe else "can be beaten"
+        verdict += f", and {unbeatable}"
+    option = layout_option(reading.layout)
+    return f"{reading.why} Read the other way, it has {verdict}: use {option}."
+
+
+def _note_on_occupied_cells(sides: list[Facts]) -> list[str]:
+    facts = [side.of_rows(side.top_on_occupied(), "") for side in sides]
+    if not (facts := [fact for fact in facts if len(fact.keys)]):
+        return []
+    count, first = sum(len(fact.keys) for fact in facts), facts[0]
+    return [tempting_note(count, first.cells[0] + 1, _state_of(first, 0, sides[0].table))]
+
+
+def _next_step(table: QTable, findings: list[Finding]) -> str:
+    if not has_values(table):
+        return "Find out why it makes that move."
+    if not findings:
+        return f"Nothing in its values shows why it loses. {LOG_IT}"
+    if all(each.code in NO_BUGS for each in findings):
+        return f"Explore more, for example with random openings, before you add episodes. {LOG_IT}"
+    return LOG_IT
