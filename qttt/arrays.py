@@ -21,6 +21,11 @@ def read_only(array: A) -> A:
     return array
 
 
+def only_value(values: Floats) -> float | None:
+    """The number that they all are, if there is one."""
+    return float(values[0]) if len(values) and (values == values[0]).all() else None
+
+
 def correlation(first: Floats | Bools, second: Floats | Bools) -> float:
     """Over the places where both are finite; 0 if either does not vary there."""
     both = np.isfinite(first) & np.isfinite(second)

@@ -1,5 +1,6 @@
 """`verify_each`: a report on each of many sources, and a row that sums it up."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -53,11 +54,11 @@ def results_of(sources: Sequence[Source], terms: Terms, reading: Opening) -> Ite
     among = [each for each in found if not isinstance(each, InputError)]
     for done, (given, source) in enumerate(zip(sources, found, strict=True)):
         with within(name_of(given), done, len(sources)):
-            is_refused = isinstance(source, InputError)
-            report = (
-                source if is_refused else _alone(source, terms, options_for(source, among, reading))
-            )
+            report = source
+            if not isinstance(source, InputError):
+                report = _alone(source, terms, options_for(source, among, reading))
         yield name_of(given), report
+        gc.collect()  # readings that were tried and refused hold the file's entries in cycles
 
 
 def _found(source: Source, function: str | None) -> Source | InputError:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from qttt.arrays import Floats, Ints, in_order
+from qttt.arrays import Floats, Ints, in_order, only_value
 from qttt.checks import named
 from qttt.errors import FileError, counted, warn
 from qttt.files.info import INFO_NAME, Recorded
@@ -38,8 +38,8 @@ class SavedRows:
         marks = np.vstack([chunk.marks for chunk in self.chunks])
         values = np.vstack([chunk.values for chunk in self.chunks])
         # One number in all the occupied cells, below every value, says no more than a dash does.
-        fillers = np.unique(values[marks != EMPTY])
-        if len(fillers) == 1 and not (values[marks == EMPTY] <= fillers[0]).any():
+        filler = only_value(values[marks != EMPTY])
+        if filler is not None and not (values[marks == EMPTY] <= filler).any():
             values[marks != EMPTY] = np.nan
         left_out = dict.fromkeys(name for chunk in self.chunks for name in chunk.left_out)
         return Origin(marks, values, left_out=tuple(left_out))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qttt.arrays import Bools, Floats, Ints
+from qttt.arrays import Bools, Floats, Ints, only_value
 from qttt.game.board import EMPTY, sides_to_move
 from qttt.game.graph import Graph
 from qttt.judge.results import Worth
@@ -71,9 +71,8 @@ def worth_of(table: QTable, graph: Graph, side: int) -> Worth:
 
     def value_of(kind: Bools) -> float | None:
         """One that every move of the kind has, and none of another. 0 may only be the start."""
-        values, others = np.unique(moves.values[kind]), np.any(kinds, axis=0) & ~kind
-        is_shared = len(values) == 1 and abs(values[0]) > 0
-        return float(values[0]) if is_shared and values[0] not in moves.values[others] else None
+        value, others = only_value(moves.values[kind]), np.any(kinds, axis=0) & ~kind
+        return value if value and value not in moves.values[others] else None
 
     win, draw, loss = map(value_of, kinds)
     return Worth(win, draw, loss, certain_start(table, moves, side))
@@ -84,15 +83,15 @@ def certain_start(table: QTable, moves: SavedMoves, side: int) -> float | None:
     if (origin := origin_of(table)) is None:
         return None
     own = (sides_to_move(origin.marks) == side) & table.board.in_play(origin.marks)
-    fillers = np.unique(origin.values[own[:, None] & (origin.marks != EMPTY)])
+    filler = only_value(origin.values[own[:, None] & (origin.marks != EMPTY)])
     kinds = (moves.wins, moves.risks)
-    is_start = len(fillers) == 1 and all(fillers[0] in moves.values[kind] for kind in kinds)
-    return float(fillers[0]) if is_start else None
+    is_start = filler is not None and all(filler in moves.values[kind] for kind in kinds)
+    return filler if is_start else None
 
 
 def has_values(table: QTable) -> bool:
     """False if it only says which move to play, or if time ran out before all was asked."""
     origin, values = origin_of(table), saved_rows(table).values[:POLICY_SAMPLE]
-    is_ones_and_zeros = np.unique(values[~np.isnan(values)]).tolist() == [0, 1]
+    is_ones_and_zeros = set(values[~np.isnan(values)].tolist()) == {0, 1}
     is_policy = is_ones_and_zeros and (values == 1).any(axis=1).all()
     return not (table.info.get("gives") == "moves" or is_policy or (origin and len(origin.unasked)))

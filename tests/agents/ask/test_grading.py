@@ -1,6 +1,7 @@
 """The pass rule, the time limit, and a whole class in one command."""
 
 import csv
+import gc
 import json
 import random
 import re
@@ -13,6 +14,7 @@ from pathlib import Path
 import pytest
 
 import qttt
+from qttt.agents.refusals import Unreadable
 from tests.helpers import COMMAND, ROOT, posix, rewrite_row, slow
 from tests.reference import GAME, STATES, legal, turn
 
@@ -235,3 +237,19 @@ def test_ctrl_c_keeps_the_rows_that_are_done(cli, form):
         out = process.stdout.read()
     assert process.returncode == 130 and "never_blocks" in out and "b.py" not in out
     assert form != "--json" or len(json.loads(out)) == 1
+
+
+def test_nothing_of_a_source_is_left_for_the_next(cli):
+    def leftovers():
+        return sum(isinstance(each, Unreadable) for each in gc.get_objects())
+
+    Path("q.json").write_text(json.dumps({"epsilon": [0.5] * 9, "log": {"a": 1}, "q": BEST}))
+    Path("bad.json").write_text(json.dumps({"one": [1, 2, 3]}))
+    gc.collect()
+    gc.disable()
+    try:
+        before = leftovers()
+        sheet = qttt.verify_each(*["bad.json"] * 3, "q.json")
+        assert sheet.perfect[3] and leftovers() == before
+    finally:
+        gc.enable()
