@@ -225,13 +225,18 @@ def test_a_functions_fault_names_the_state(agent, words):
         qttt.verify(agent)
 
 
-def test_a_dataframes_csv_reads_with_its_moves_out_of_order_and_a_best_column():
+def test_a_dataframes_csv_reads_with_its_moves_out_of_order_and_a_best_column(cli):
     frame = pd.DataFrame.from_dict(rows := learned(), orient="index")
     assert list(frame.columns) != sorted(frame.columns)
     frame.assign(best=frame.idxmax(axis=1), notes="").to_csv("q.csv")
     report = qttt.verify("q.csv")
     assert counts_in(report) == counts(rows)
     assert all(name in " ".join(report.left_out) for name in ("best", "notes"))
+    frame = frame.assign(best=frame.idxmax(axis=1))
+    frame[6] = [f"({abs(value)})" if abs(value) > 0 else value for value in frame[6]]
+    frame.to_csv("q.csv")
+    with pytest.raises(qttt.InputError, match=r"column 6 is a move's.*; line .*\(0\."):
+        qttt.verify("q.csv")
 
 
 def test_infinity_on_a_legal_move_is_refused():

@@ -52,7 +52,7 @@ def test_a_damaged_row_is_named(cli, tmp_path, row, cause):
         (HEADER.encode(), "no rows"),
         (bytes(range(256)), "binary"),
         (b"PK\3\4" + bytes(22) + b"\3\0\0\0xl/ and nothing more", "damaged workbook"),
-        (b"name,age\nAda,36\n", "no states of nine marks; line 2 is Ada,36"),
+        (b"name,age\nAda,36\n", "layout was not recognised; line 2 is Ada,36"),
         (f"{HEADER.replace('A9', 'A8')}\n{GOOD}\n".encode(), "A1 to A9 once each"),
         (f"{HEADER},A10,A11,A12\n".encode(), "--board"),
         (f"#NAME?{GOOD[9:]}\n{GOOD}\n".encode(), "line 1: the state is '#NAME?'"),

@@ -13,10 +13,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NoReturn
 
 import numpy as np
 
-from qttt.agents.columns.grid import BLANKS, MAX_COLUMNS, Column
+from qttt.agents.columns.grid import BLANKS, MAX_COLUMNS, Column, Field
 from qttt.agents.columns.moves import (
     SEVERAL,
     Group,
@@ -35,6 +36,7 @@ from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Floats, Ints
 
 _NAMED_MOVE = re.compile(r"(\D*)(\d)(?:\D*(\d))?(\D*)")  # such as 4, q4, Q(s,4) or (1, 2)
+_PLAIN_NUMBER = re.compile(r"\s*(-?[\d.,]+(e[-+]?\d+)?)?\s*")
 REPEATS = 1.1  # entries for each state, above which a move is part of what an entry is for
 
 
@@ -89,17 +91,27 @@ def shape_of(others: NonStateColumns) -> Shape:
 def _a_column_for_each_move(others: NonStateColumns) -> Shape | None:
     """Recognise nine columns that are named for their moves, such as q0 to q8, in any order."""
     families: dict[tuple[str, str, bool], dict[tuple[int, ...], Column]] = {}
-    for column in _whole_fields(others.numeric):
+    for column in others.columns:
         if name := _NAMED_MOVE.fullmatch(column.field.name):
             move = tuple(int(digit) for digit in name.group(2, 3) if digit)
-            families.setdefault((name[1], name[4], len(move) == 2), {})[move] = column
+            families.setdefault((name[1], name[4], len(move) == 2), {}).setdefault(move, column)
     complete = [f for f in families.values() if len(f) == CELLS and np.ptp(list(f)) < CELLS]
-    if not complete:
+    numeric = _whole_fields(others.numeric)
+    for family in complete:
+        if len(odd := [column for column in family.values() if column not in numeric]) == 1:
+            _refuse_column(odd[0].field)
+    if not (complete := [f for f in complete if all(each in numeric for each in f.values())]):
         return None
     groups = [list(family.values()) for family in complete]
     group = others.values(groups)
     moves = np.array(list(complete[groups.index(group)]))
     return _wide(group, moves - moves.min())
+
+
+def _refuse_column(field: Field) -> NoReturn:
+    is_plain = [bool(_PLAIN_NUMBER.fullmatch(str(thing))) for thing in field.things]
+    cause = f"column {field.label} is a move's, and does not hold plain numbers"
+    raise Unreadable(cause, "mend that column", int(np.argmin(is_plain)))
 
 
 def _an_entry_for_each_move(others: NonStateColumns) -> Shape | None:
@@ -186,9 +198,8 @@ def _nine_values(others: NonStateColumns) -> Shape | None:
             lambda run: all(len(column.distinct) > 1 for column in run),
         )
     group = others.values(runs)
-    are_words = all(column.field.name.isalpha() for column in group) and group[0] in _whole_fields(
-        group
-    )
+    is_named = all(column.field.name.isalpha() for column in group)
+    are_words = is_named and group[0] in _whole_fields(group)
     return _wide(group, np.arange(CELLS)[:, None], unordered=are_words)
 
 
