@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from qttt.api.match import match
     from qttt.api.move import move, moves
     from qttt.api.open import load, open_source, program
+    from qttt.api.replay import replay
     from qttt.api.train import train
     from qttt.api.verify import verify
     from qttt.judge.answers import Answer
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, so that a command is ready for Ctrl-C before numpy has loaded.
 _HOMES = {
-    **{name: f"api.{name}" for name in ("compare", "export", "match", "train", "verify")},
+    **{name: f"api.{name}" for name in ("compare", "export", "match", "replay", "train", "verify")},
     **dict.fromkeys(("generate", "save"), "api.generate"),
     **dict.fromkeys(("load", "open_source", "program"), "api.open"),
     **dict.fromkeys(("move", "moves"), "api.move"),
@@ -60,6 +61,7 @@ __all__ = [
     "moves",
     "open_source",
     "program",
+    "replay",
     "save",
     "train",
     "verify",

@@ -1,8 +1,10 @@
 """Array types and helpers. Shapes are given in comments where the arrays are born."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -40,6 +42,18 @@ def keep_freed_memory() -> None:
     and faulting it in again. The block is never touched.
     """
     np.empty(30 << 20, dtype=np.uint8)
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Pause the garbage collector, which would spend most of the time on a million new objects."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def in_order(work: Callable[[T], U], items: Iterable[T], threads: int = 2) -> Iterator[U]:

@@ -5,7 +5,6 @@
 'marks=X/O/space,seat=alternate,side=x,moves=from-0,view=mover,symmetry=no,absent=0'
 """
 
-import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -27,6 +26,7 @@ from qttt.agents.orient.marks import decode_marks
 from qttt.agents.orient.rows import require_an_agent, with_images, without_an_untrained_side
 from qttt.agents.orient.turns import settle_turns
 from qttt.agents.refusals import Unreadable
+from qttt.arrays import without_collecting
 from qttt.errors import FileError
 from qttt.files.kinds import Container
 from qttt.game.board import EMPTY
@@ -115,7 +115,7 @@ def _read_again(entries: Entries, given: Layout) -> QTable | None:
 
 def _entries_of(source: Any, name: object, given: Layout) -> tuple[str | None, Entries]:
     """Open one source and find its main table. Return that table's name too, if it needs one."""
-    with _refusals_about(name), _without_collecting():
+    with _refusals_about(name), without_collecting():
         parts = [
             part for label, content in contents_of(source) for part in parts_of(content, label)
         ]
@@ -130,18 +130,6 @@ def _refusals_about(name: object, example: str = "") -> Iterator[None]:
     except Unreadable as refusal:
         refusal.entry = refusal.entry or example
         raise FileError(f"{name}: {refusal}") from refusal
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Pause the garbage collector, which would spend most of the time on a million new objects."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _oriented(entries: Entries, given: Layout) -> DecodedTable:

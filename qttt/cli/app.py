@@ -44,10 +44,11 @@ class Commands(click.Group):
         return list(self.all_commands())
 
     def all_commands(self) -> dict[str, click.Command]:
-        from qttt.cli import compare, engine, export, match, move, play, train, verify
+        from qttt.cli import compare, engine, export, match, move, play, replay, train, verify
 
         main = (generate, verify.verify, move.move, play.play, export.export)
-        for command in (*main, match.match, compare.compare, train.train, engine.engine):
+        further = (replay.replay, match.match, compare.compare, train.train, engine.engine)
+        for command in (*main, *further):
             self.add_command(command)
         return dict(self.commands)
 

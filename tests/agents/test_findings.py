@@ -13,7 +13,7 @@ from qttt.judge.results import NO_BUGS
 from tests.agents.claims import check, kinds_of
 from tests.agents.learners import learned
 from tests.agents.students import BUGS, REWARDS, STYLES, Learner, student
-from tests.helpers import DATA, ROOT, rewrite_row, sampled, slow
+from tests.helpers import DATA, rewrite_row, sampled, slow
 from tests.reference import GAME, STATES, legal, turn
 
 
@@ -216,16 +216,6 @@ def test_examples_are_positions_that_its_own_play_meets(tmp_path):
     rows = csv.DictReader((tmp_path / "f.csv").read_text().splitlines())
     met = {row["State"].replace("_", "-") for row in rows if row["Reached"] == "yes"}
     assert {report.findings[0].example, *(fault.state for fault in report.wrong_examples)} <= met
-
-
-@slow
-def test_the_worked_example_in_the_docs_is_true(cli):
-    page = (ROOT / "docs" / "agents.md").read_text()
-    code = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
-    before, after = re.findall(r"```text\n(.*?)```", page, re.DOTALL)[:2]
-    for program, shown in ((code, before), (re.sub(r".*: break\n", "", code), after)):
-        exec(program, {})
-        assert cli("verify", "q_table.pkl").out.startswith(shown)
 
 
 @pytest.mark.parametrize("episodes", [5, 30, 100, 300, 1_000, 3_000])

@@ -1,5 +1,7 @@
 """The page that runs a network, in a real browser."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from selenium.webdriver import Keys
@@ -145,6 +147,7 @@ def test_the_board_its_coordinates_the_status_and_the_buttons_fit_one_view(page,
 
 def test_3x3_keeps_the_tables_page_and_other_networks_of_a_big_board_are_refused(cli):
     qttt.train("q.pt", games=1)
-    assert "4,520 positions" in cli("export", "html", "--from", "q.pt", "--out", "q.html").out
+    assert cli("export", "html", "--from", "q.pt", "--out", "q.html").status == 0
+    assert "Show values" in Path("q.html").read_text(encoding="utf-8")
     qttt.train("mlp.pt", games=1, net="mlp", board="5x5")
     assert cli("export", "html", "--from", "mlp.pt", "--out", "m.html").refused("only a q network")

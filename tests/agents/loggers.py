@@ -1,0 +1,177 @@
+"""Learners that log their updates, sound in many ways or with one bug. Nothing here uses qttt."""
+
+import random
+from collections import defaultdict
+from dataclasses import dataclass
+
+from tests.agents.students import LINES, START, legal, played, winner
+from tests.reference import GAME, SWAP
+
+HEADER = "state,move,reward,next_state,alpha,gamma,old,new"
+STYLES = ("against random", "two agents", "sarsa", "negamax", "monte carlo", "afterstates")
+SYMMETRIES = GAME.symmetries()
+
+
+@dataclass
+class Logger:
+    style: str = "against random"
+    bug: str | None = None
+    episodes: int = 1_500
+    seed: int = 0
+    side: str = "x"  # against random play
+    rewards: tuple = (1, 0.5, -1)  # a win, a draw and a loss
+    cost: float = 0  # of any other move
+    start: float | None = 0  # None is small random numbers
+    alpha: float = 0.3
+    gamma: float = 0.9
+    decays: bool = False  # alpha, with each entry's visits
+    backwards: bool = False
+    shaped: bool = False  # a bonus for the centre
+    symmetry: str | None = None  # its log has the boards as "played", or their one "image"
+    for_x: bool = False  # O takes the lowest value
+    is_relative: bool = False  # the mover is always x
+    either_opens: bool = False
+    ends_with_none: bool = False
+
+    def log(self):
+        """Rows in the order of HEADER. A board is a string of x, o and -."""
+        self.rng, self.rows, self.visits = random.Random(self.seed), [], defaultdict(int)
+        self.q, self.second = defaultdict(self.first_value), defaultdict(self.first_value)
+        for _ in range(self.episodes):
+            self.episode()
+        return self.rows
+
+    def first_value(self):
+        return self.rng.uniform(-0.1, 0.1) if self.start is None else self.start
+
+    def sign(self, mark):
+        return -1 if self.for_x and mark == "o" else 1
+
+    def image(self, board):
+        order = min(SYMMETRIES, key=lambda order: [board[cell] for cell in order])
+        return "".join(board[cell] for cell in order), order
+
+    def entry(self, board, cell, mark):
+        if self.style == "afterstates":
+            return played(board, cell, mark), mark
+        if self.symmetry:
+            board, order = self.image(board)
+            cell = order.index(cell)
+        return (None if self.bug == "rows are one list" else board), cell, mark
+
+    def choose(self, board, mark):
+        cells = legal(board)
+        if self.rng.random() < 0.4:
+            return self.rng.choice(cells)
+        return max(cells, key=lambda cell: self.sign(mark) * self.q[self.entry(board, cell, mark)])
+
+    def result(self, board):
+        if self.bug == "full board first" and "-" not in board:
+            return "draw"
+        lines = LINES[:-1] if self.bug == "misses a diagonal" else LINES
+        return winner(board, lines) or (None if "-" in board else "draw")
+
+    def reward(self, result, mark, cell):
+        win, draw, loss = self.rewards
+        if self.bug == "swaps the rewards":
+            win, loss = loss, win
+        if result is None:
+            return self.sign(mark) * (self.cost + 0.05 * (self.shaped and cell == 4))
+        has_won = result == ("x" if self.bug == "pays X's reward" else mark)
+        earned = (
+            draw if result == "draw" else win if has_won or self.bug == "any win pays" else loss
+        )
+        return self.sign(mark) * earned
+
+    def episode(self):
+        learners = self.side if self.style in ("against random", "sarsa") else "xo"
+        board, mark, game = START, self.rng.choice("xo") if self.either_opens else "x", []
+        while not self.result(board):
+            if mark in learners:
+                cell = self.choose(board, mark)
+            else:
+                cell = self.rng.choice(legal(board)[: 1 if self.bug == "same reply" else 9])
+            game.append((board, cell, mark))
+            board, mark = played(board, cell, mark), "xo"[mark == "x"]
+        game += [(board, None, mark)] * 2
+        turns = [turn for turn in range(len(game) - 2) if game[turn][2] in learners]
+        for turn in reversed(turns) if self.backwards else turns:
+            self.learn(game, turn)
+
+    def learn(self, game, turn):
+        board, cell, mark = game[turn]
+        is_negamax = self.style == "negamax" or self.bug == "next state before the reply"
+        after, following, mover = game[turn + (1 if is_negamax else 2)]
+        result = self.result(after)
+        reward = self.reward(result, mark, cell)
+        if self.style == "monte carlo":
+            result, moves_left = self.result(game[-1][0]), (len(game) - 3 - turn) // 2
+            reward, after = self.gamma**moves_left * self.reward(result, mark, cell), None
+        skipped = {
+            "the loser is not updated": result not in (None, "draw", mark),
+            "the winner is not updated": result == mark,
+            "only the last move": turn < len(game) - 4,
+        }
+        if skipped.get(self.bug):
+            return
+        future = 0
+        if after and (not result or self.bug == "future after the end"):
+            future = self.future(board if self.bug == "wrong row" else after, following, mover)
+            future *= -1 if is_negamax and not self.for_x and self.bug != "no minus" else 1
+        self.update(board, cell, mark, reward, after, future, mover)
+
+    def future(self, board, following, mark):
+        cells = range(9) if self.bug == "occupied cells" else legal(board)
+        if self.style == "sarsa" and following in cells:
+            cells = [following]
+        values = [self.sign(mark) * self.q[self.entry(board, cell, mark)] for cell in cells]
+        if self.bug == "expected sarsa":
+            return sum(values) / len(values)
+        return self.sign(mark) * (min if self.bug == "minimum" else max)(values, default=0)
+
+    def update(self, board, cell, mark, reward, after, future, mover):
+        entry = self.entry(board, cell, mark)
+        if self.bug == "double q" and self.rng.random() < 0.5:
+            self.q, self.second = self.second, self.q
+        self.visits[entry] += 1
+        alpha = 1 / (1 + self.visits[entry]) if self.decays else self.alpha
+        old, gamma = self.q[entry], self.gamma
+        target = reward + gamma * future
+        new = {
+            "no future": old + alpha * (reward - old),
+            "no gamma": old + alpha * (reward + future - old),
+            "no alpha": target,
+            "old is not subtracted": old + alpha * target,
+            "= for +=": alpha * (target - old),
+            "brackets": old + alpha * (reward + gamma * (future - old)),
+            "integers": int(old + alpha * (target - old)),
+        }.get(self.bug, old + alpha * (target - old))
+        if self.bug != "never stored":
+            self.q[entry] = new
+        if self.bug == "unlogged write" and reward < 0:
+            self.q[entry] = reward
+        if self.bug == "board is not copied":
+            board = after
+        if self.bug == "next state is stale":
+            after = board
+        if self.ends_with_none and self.result(after or START):
+            after = None
+        if self.is_relative:
+            board = board.translate(SWAP) if mark == "o" else board
+            after = (
+                after.translate(SWAP) if after and mover == "o" and not GAME.over(after) else after
+            )
+            if after and GAME.over(after) and mark == "o":
+                after = after.translate(SWAP)
+        if self.symmetry == "image":
+            (board, order), after = self.image(board), after and self.image(after)[0]
+            cell = order.index(cell)
+        self.rows.append((board, cell, reward, after, alpha, gamma, old, new))
+
+
+def text_of(rows, board=str, move=str, number=str):
+    lines = [
+        [board(s), move(m), number(r), board(after) if after else "", *map(number, rest)]
+        for s, m, r, after, *rest in rows
+    ]
+    return "".join(",".join(line) + "\n" for line in [[HEADER], *lines])

@@ -1,0 +1,297 @@
+"""`qttt replay` names each planted bug on its first line, and accuses no sound learner."""
+
+import io
+import json
+import random
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import qttt
+from tests.agents.loggers import HEADER, STYLES, Logger, text_of
+from tests.helpers import ROOT, posix, program, sampled, slow
+
+RULES = dict.fromkeys(STYLES, "q_learning")
+RULES |= {"sarsa": "sarsa", "negamax": "negamax", "monte carlo": "monte_carlo"}
+NUMBERS = {"x": 1, "o": -1, "-": 0}
+
+
+@pytest.fixture
+def replay(tmp_path):
+    def replay(rows, layout=None, **spelling):
+        text = rows if isinstance(rows, str) else text_of(rows, **spelling)
+        (tmp_path / "log.csv").write_text(text, encoding="utf-8")
+        return qttt.replay(tmp_path / "log.csv", layout=layout)
+
+    return replay
+
+
+def sound_learner(seed):
+    rng, style = random.Random(seed), STYLES[seed % len(STYLES)]
+    is_relative = rng.random() < 0.2 and style != "afterstates"
+    return Logger(
+        style,
+        episodes=rng.choice([20, 300, 1_500]),
+        seed=seed,
+        side=rng.choice("xo"),
+        rewards=rng.choice([(1, 0, -1), (1, 0.5, 0), (100, 10, -50)]),
+        cost=rng.choice([0, 0, -0.01]),
+        start=rng.choice([0, 0.5, -2, None]),
+        gamma=rng.choice([0.9, 0.95, 1]),
+        decays=rng.random() < 0.3,
+        backwards=rng.random() < 0.5,
+        shaped=rng.random() < 0.2,
+        symmetry=rng.choice([None, None, "played", "image"]) if style != "afterstates" else None,
+        for_x=rng.random() < 0.2 and not is_relative,
+        is_relative=is_relative,
+        either_opens=rng.random() < 0.2 and style != "monte carlo" and not is_relative,
+        ends_with_none=rng.random() < 0.2,
+    )
+
+
+def sound_log(seed):
+    rng, rows = random.Random(-seed), sound_learner(seed).log()
+    forms = [str, "{:.2f}".format, "{:.4f}".format, "{:g}".format, "np.float64({})".format]
+    return text_of(rows[rng.choice([0, len(rows) // 2]) :], number=rng.choice(forms))
+
+
+@pytest.mark.parametrize("seed", sampled([*range(120), 5017], every=5))
+def test_a_sound_learner_is_not_accused(replay, seed):
+    found = replay(sound_log(seed))
+    assert found.rule and not found.faults, found
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_the_rule_and_the_rewards_are_told(replay, style):
+    found = replay(rows := Logger(style, episodes=600).log())
+    assert (found.updates, found.rule, found.faults) == (len(rows), RULES[style], [])
+    assert found.rewards["win"] == [1] and found.rewards["draw"] == [0.5]
+    assert found.rewards["loss"] == [-1] * (style != "negamax")
+
+
+BUGS = [
+    ("misses a diagonal", {}, "finished_state"),
+    ("board is not copied", {}, "illegal_move"),
+    ("next state is stale", {}, "wrong_next_state"),
+    ("rows are one list", {}, "overwritten"),
+    ("never stored", {}, "overwritten"),
+    ("unlogged write", {"style": "two agents"}, "overwritten"),
+    ("occupied cells", {"style": "negamax"}, "occupied_cells"),
+    ("occupied cells", {"start": 0.5}, "occupied_cells"),
+    ("wrong row", {}, "wrong_row"),
+    ("no minus", {"style": "negamax"}, "wrong_sign"),
+    ("minimum", {}, "minimum"),
+    ("future after the end", {"start": 0.5}, "future_after_end"),
+    ("future after the end", {"style": "sarsa", "start": 0.5}, "future_after_end"),
+    ("no future", {}, "no_future"),
+    ("no gamma", {"style": "sarsa"}, "no_gamma"),
+    ("no alpha", {"style": "monte carlo"}, "no_alpha"),
+    ("old is not subtracted", {"symmetry": "played"}, "old_not_subtracted"),
+    ("= for +=", {"style": "afterstates"}, "old_not_added"),
+    ("brackets", {"style": "two agents", "for_x": True}, "old_discounted"),
+    ("integers", {"rewards": (100, 10, -50)}, "whole_numbers"),
+    ("integers", {}, "whole_numbers"),
+    ("any win pays", {}, "win_like_loss"),
+    ("any win pays", {"style": "monte carlo"}, "win_like_loss"),
+    ("swaps the rewards", {}, "win_like_loss"),
+    ("pays X's reward", {"style": "two agents"}, "win_like_loss"),
+    ("full board first", {"style": "negamax"}, "win_like_draw"),
+    ("the winner is not updated", {}, "no_win"),
+    ("the loser is not updated", {"style": "two agents"}, "no_loss"),
+    ("the loser is not updated", {"style": "monte carlo"}, "no_loss"),
+    ("only the last move", {"style": "monte carlo"}, "no_early_move"),
+    ("next state before the reply", {}, "no_next_update"),
+    ("expected sarsa", {}, "unknown_rule"),
+    ("double q", {}, "unknown_rule"),
+]
+
+
+@pytest.mark.parametrize("bug, settings, code", BUGS)
+def test_a_planted_bug_is_named(replay, bug, settings, code):
+    found = replay(Logger(bug=bug, **settings).log())
+    codes = [fault.code for fault in found.faults]
+    assert code in codes and (code == codes[0] or bug == "misses a diagonal"), found
+    assert (found.rule is None) == ("No known rule fits" in str(found))
+    assert code != "unknown_rule" or (found.rule is None and codes == [code])
+
+
+def test_one_wrong_number_is_found_on_its_line_with_the_sum(replay):
+    rows = Logger(episodes=200).log()
+    at = max(at for at, row in enumerate(rows) if row[2] == 1)
+    *same, old, new = rows[at]
+    (fault,) = replay([*rows[:at], (*same, old, new + 0.0001)]).faults
+    assert (fault.code, fault.line, fault.count) == ("unknown_rule", at + 2, 1)
+    assert f"+ 0.3 * (1 + 0.9 * 0 - {old:.7g}) is {new:.7g}" in fault.text
+
+
+def test_a_write_that_was_not_logged_names_both_lines(replay):
+    rows = Logger("monte carlo", episodes=50).log()
+    first, gone, then = [at for at, row in enumerate(rows) if row[:2] == rows[0][:2]][:3]
+    fault = replay(rows[:gone] + rows[gone + 1 :]).faults[0]
+    assert fault.line == then + 1 and f"line {first + 2} left" in fault.text
+
+
+def test_a_slip_that_explains_only_some_wrong_lines_is_not_claimed(replay):
+    one, other = (Logger(bug=bug, episodes=300).log() for bug in ("no gamma", "brackets"))
+    (fault,) = replay(text_of(one) + text_of(other)).faults
+    assert fault.code == "unknown_rule" and "would fit" not in fault.text
+
+
+def test_a_dull_opponent_and_a_spent_alpha_are_facts_and_no_faults(replay):
+    found = replay(Logger(bug="same reply", alpha=0.0001).log())
+    assert not found.faults and "same reply" in str(found) and "alpha is below" in str(found)
+    assert "same reply" not in str(replay(Logger().log()))
+
+
+def as_tuple(board):
+    return str(tuple(NUMBERS[mark] for mark in board))
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        {"board": lambda board: board.upper().replace("-", " ")},
+        {"board": as_tuple, "move": lambda cell: str(divmod(cell, 3))},
+        {"board": lambda board: f'"{as_tuple(board)}"', "move": lambda cell: str(cell + 1)},
+        {"board": lambda board: str(list(board.upper().replace("-", " ")))},
+        {"board": lambda board: str(np.array([NUMBERS[mark] for mark in board]).reshape(3, 3))},
+        {"board": lambda board: str(int(board[::-1].translate(str.maketrans("-xo", "012")), 3))},
+        {"board": lambda board: "|".join(board), "move": "np.int64({})".format},
+        {"number": lambda number: str(np.float32(number))},
+        {"number": "tensor({:.4f}, dtype=torch.float64)".format},
+    ],
+)
+def test_boards_moves_and_numbers_are_read_as_people_print_them(replay, spelling):
+    assert not replay(Logger(episodes=200).log(), **spelling).faults
+    assert (
+        replay(Logger(bug="no gamma", episodes=200).log(), **spelling).faults[0].code == "no_gamma"
+    )
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: "\ufeffMy run\n\n" + text.replace("\n", "\r\n") + "\r\n",
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",", ", ").replace("_", " ").replace("next state", "next_state"),
+        lambda text: text.upper().replace(",", "\t"),
+        lambda text: pd.read_csv(io.StringIO(text)).iloc[:, ::-1].assign(note="a").to_csv(),
+    ],
+)
+def test_a_log_reads_alike_however_it_was_saved(replay, saved):
+    text = text_of(Logger(episodes=100).log(), board=lambda board: board.replace("-", "_"))
+    found, clean = replay(saved(text)), replay(text)
+    assert (found.updates, found.rewards, found.faults) == (clean.updates, clean.rewards, [])
+
+
+def test_a_dataframe_is_a_log_and_a_second_header_starts_a_second_run(replay):
+    rows = Logger("monte carlo", episodes=100).log()
+    assert qttt.replay(pd.DataFrame(rows, columns=HEADER.split(","))) == replay(rows)
+    assert not replay(text_of(rows) * 2).faults and replay(rows * 2).faults
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--no-symmetry", "--dialect", "spaced"],
+        ["--epsilon", 0.3, "--dialect", "excel-semicolon"],
+    ],
+)
+def test_our_own_trace_replays_clean(cli, options):
+    cli("generate", "--method", "stepwise", "--episodes", 300, "--trace", "t.csv", *options)
+    result = cli("replay", "t.csv", "--json")
+    found = json.loads(result.out)
+    assert (result.status, found["rule"], found["faults"]) == (0, "best_tried", [])
+    assert found["rewards"] == {"win": [9], "draw": [-1], "loss": [], "other": [-1]}
+
+
+def test_the_screen_has_the_first_fault_and_all_has_each_kind(cli):
+    Path("log.csv").write_text(text_of(Logger(bug="misses a diagonal").log()))
+    brief, full = cli("replay", "log.csv"), cli("replay", "log.csv", "--all")
+    faults = json.loads(cli("replay", "log.csv", "--json").out)["faults"]
+    assert brief.status == 1 and brief.out.count("\nLine ") == 1 < full.out.count("\nLine ")
+    assert f"Line {faults[0]['line']} ({faults[0]['code']})" in brief.out and "[.]" in brief.out
+    assert all({"code", "line", "count", "text"} <= set(fault) for fault in faults)
+
+
+GOOD = "x---o----,2,0,xox-o----,0.1,0.9,0,0"
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("", "no header"),
+        (f"{HEADER}\n", "no updates"),
+        (HEADER.replace("gamma", "discount") + f"\n{GOOD}\n", "no column gamma"),
+        (f"{HEADER}\n{GOOD}\nEpisode 100\n", "line 3: it has 1 field"),
+        (f"{HEADER}\n{GOOD}\n{GOOD[:-1]}oops\n", "line 3: new is 'oops'"),
+        (f"{HEADER}\n{GOOD.replace(',2,', ',top,')}\n", "line 2: the move 'top'"),
+        (f"{HEADER}\n{GOOD[9:]}\n", "line 2: it has no state"),
+        (f"{HEADER}\n{'x' + '-' * 15},2,0,,0.1,0.9,0,0\n", "line 2: 'x----"),
+        (f"{HEADER}\nX,,O,,,,,,,2,0,,0.1,0.9,0,0\n", "print a board as one word"),
+    ],
+)
+def test_a_log_that_cannot_be_read_is_refused_with_its_line(cli, text, cause):
+    Path("log.csv").write_text(text)
+    assert cli("replay", "log.csv").refused(cause)
+
+
+def test_a_layout_settles_what_a_log_cannot(replay):
+    rows = Logger("monte carlo", rewards=(-1, 0, 1), episodes=100).log()
+    costs = Logger(bug="minimum", rewards=(-1, 0, 1)).log()
+    assert replay(costs).faults and not replay(costs, "view=o").faults
+    with pytest.raises(qttt.InputError, match="marks are"):
+        replay(rows, "marks=1/2/0")
+    with pytest.raises(qttt.InputError, match="for a log"):
+        replay(rows, "absent=0")
+
+
+@pytest.mark.parametrize(
+    "odd", ["", "\n", "{header}\n", "x---o----,2,0,,1,1,0,oops\n", ",,,,,,,,1\n"]
+)
+def test_a_long_log_reads_as_a_short_one_does(replay, monkeypatch, odd):
+    lines = text_of(Logger(bug="full board first", episodes=300).log()).splitlines(keepends=True)
+    text = "".join([*lines[:501], odd.format(header=HEADER), *lines[501:]])
+
+    def outcome():
+        try:
+            return replay(text)
+        except qttt.InputError as error:
+            return str(error)
+
+    whole = outcome()
+    assert "line 502" in whole if "1" in odd else whole.updates == len(lines) - 1
+    monkeypatch.setattr("qttt.agents.replay.log.CHUNK", 200)
+    monkeypatch.setattr("qttt.agents.replay.log.LONG_CHUNK", 150)
+    assert outcome() == whole
+
+
+PAGE = (ROOT / "docs" / "agents.md").read_text()
+
+
+@slow
+def test_the_journey_in_the_docs_is_true(cli, capsys):
+    code, logging = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)[:2]
+    beaten, fault, unbeatable = re.findall(r"```text\n(.*?)```", PAGE, re.DOTALL)[:3]
+    header, line = logging.splitlines()
+    code = f"{header}\n" + code.replace("board = after", f"{line}; board = after")
+    fixed = re.sub(r"max\(q\[board.*?\)\)", re.search(r"future `(.*?)`", PAGE)[1], code)
+    for source, verdict, found in ((code, beaten, fault), (fixed, unbeatable, "No fault")):
+        exec(source, {})
+        Path("log.csv").write_text(capsys.readouterr().out)
+        assert cli("verify", "q_table.pkl").out.startswith(verdict)
+        assert found in cli("replay", "log.csv").out
+
+
+@posix
+def test_the_javascript_in_the_docs_writes_a_log(replay):
+    values = "board = [...'xx-oo----'], after = [...'xxxoo----'], cell = 2, reward = 1"
+    values += ", alpha = 0.5, gamma = 0.9, old = 0, row = {2: 0.5}"
+    script = f"const {values};" + re.search(r"```javascript\n(.*?)```", PAGE, re.DOTALL)[1]
+    found = replay(subprocess.check_output([program("node"), "-e", script], text=True))
+    assert (found.rewards["win"], found.faults) == ([1], [])
