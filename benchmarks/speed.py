@@ -97,7 +97,10 @@ def main() -> None:
             )
         )
         print(f"qttt.moves, 100,000 states: {1000 * moves:.1f} ms, {moves / loc:.2f} x .loc")
-        print_ratio("compare", run(qttt("compare"), folder), costs["generate"], "generate")
+        print_ratio("compare", plain := run(qttt("compare"), folder), costs["generate"], "generate")
+        for method in ("tuned", "classic"):
+            sweep = qttt(f"compare {method}:alpha=0.1/0.5/0.9,epsilon=0.1/0.5/1..0.05")
+            print_ratio(f"a sweep of nine, {method}", run(sweep, folder), plain, "compare")
 
     rates = {"qttt generate, whole": EPISODES / costs["generate"].seconds}
     rates["--method stepwise"] = STEPWISE_EPISODES / stepwise

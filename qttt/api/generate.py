@@ -34,7 +34,7 @@ def generate(
     *,
     seed: int | None = None,
     symmetry: bool = True,
-    epsilon: float | None = None,
+    epsilon: float | str | None = None,
     method: str = "tuned",
     alpha: float | None = None,
     gamma: float | None = None,

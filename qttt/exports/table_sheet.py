@@ -60,7 +60,7 @@ def _better(outcomes: dict[int, Outcome], move: int) -> str:
         return f"{listed(as_good, 'or')}: a {best}"
     quickest = min(as_good.values())
     if best != "win" or outcomes[move] == quickest:
-        return "none"
+        return "No move is better."
     cells = (cell for cell, outcome in as_good.items() if outcome == quickest)
     return f"{listed(cells, 'or')}: a quicker {quickest}"
 

@@ -2,8 +2,8 @@
 
     Q[s][a] += alpha * (reward + gamma * max Q[next] - Q[s][a])
 
-`next` is the agent's own next turn, after the opponent's reply, so no sign flips. The share of
-random moves falls from 1 to 0 over the run. Each side trains on episodes of its own.
+`next` is the agent's own next turn, after the opponent's reply, so no sign flips. Unless it is
+set, the share of random moves falls from 1 to 0 over the run. Each side has episodes of its own.
 """
 
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ from qttt.learn.episodes import (
     draw_moves,
     midpoint,
 )
-from qttt.learn.method import Method, Settings
+from qttt.learn.method import Method, Settings, epsilon_at
 from qttt.progress import track
 
 WIN, LOSS = 100.0, -100.0
@@ -97,7 +97,7 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
     episodes, alpha, gamma = settings["episodes"], settings["alpha"], settings["gamma"]
     rng = np.random.default_rng(settings["seed"])
     for batch in track(batches(episodes), "Learning"):
-        epsilon = 1 - midpoint(batch) / episodes
+        epsilon = epsilon_at(settings.get("epsilon", "1..0"), midpoint(batch) / episodes)
         for first in (0, 1):
             learn(memory, play(memory, first, len(batch), epsilon, rng), alpha, gamma)
         yield batch.stop
@@ -112,6 +112,7 @@ METHOD = Method(
         "symmetry": True,
         "alpha": 0.1,
         "gamma": 0.9,
+        "epsilon": None,
     },
     train=train,
     aim=lambda board, settings: AgainstRandom(WIN, LOSS, settings["gamma"]),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from qttt.checks import named, number, one_of, seed_of, switch, whole
+from qttt.checks import named, number, one_of, refusal, seed_of, switch, whole
 from qttt.errors import InputError
 from qttt.game.board import Board
 from qttt.game.rewards import AgainstRandom, Rewards
@@ -53,7 +53,7 @@ class Method:
 class Option:
     """A setting, as a keyword and a flag. One of type bool is on unless --no-NAME is given."""
 
-    type: type
+    type: Callable[[str], Any]  # which converts it from a command line
     check: Callable[[str, Any], Any]
     metavar: str
     help: str
@@ -66,6 +66,34 @@ def _learning_rate(name: str, value: Any) -> float:
 
 
 _share = partial(number, low=0, high=1)
+
+
+def _number_or_text(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _exploration(name: str, value: Any) -> float | str:
+    """A share, or text such as 1..0.05 for one that falls."""
+    if not isinstance(value, str):
+        return _share(name, value)
+    ends = list(map(_number_or_text, value.split("..")))
+    match ends:
+        case [float(first), float(last)] if 0 <= last <= first <= 1:
+            return f"{first!r}..{last!r}".replace(".0..", "..").removesuffix(".0")
+    raise refusal(name, "from 0 to 1, or a fall such as 1..0.05", value)
+
+
+def epsilon_at(epsilon: float | str, progress: float) -> float:
+    """The share of exploring moves, when `progress`, from 0 to 1, of the run is done."""
+    if not isinstance(epsilon, str):
+        return epsilon
+    first, last = map(float, epsilon.split(".."))
+    return first + (last - first) * progress
+
+
 OPTIONS = {
     "episodes": Option(
         int,
@@ -77,7 +105,12 @@ OPTIONS = {
         int, lambda _, seed: seed_of(seed), "S", "The same seed gives the same run.  [default: 0]"
     ),
     "symmetry": Option(bool, switch, "", "Learn rotations and reflections separately."),
-    "epsilon": Option(float, _share, "E", "The share of exploring moves.  [default: 1]"),
+    "epsilon": Option(
+        _number_or_text,
+        _exploration,
+        "E",
+        "The share of exploring moves, or its fall, as in 1..0.05.  [default: 1; classic: 1..0]",
+    ),
     "explore": Option(
         str,
         partial(one_of, choices=("uniform", "guided")),

@@ -15,15 +15,14 @@ from random import Random
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn import tuned
 from qttt.learn.episodes import Memory, batches
-from qttt.learn.method import Settings
+from qttt.learn.method import Settings, epsilon_at
 from qttt.learn.moves import Guide, Table, default_episodes, game_of, greedy, limit, store
 from qttt.progress import report
 
 
 def train(memory: Memory, settings: Settings) -> Iterator[int]:
     game, rewards = game_of(memory.graph), Rewards.of(memory.graph.board, settings)
-    episodes, epsilon = settings["episodes"], settings["epsilon"]
-    random = Random(settings["seed"]).random
+    episodes, random = settings["episodes"], Random(settings["seed"]).random
     guide = Guide(random) if settings.get("explore") == "guided" else None
     pauses = {batch.stop for batch in batches(episodes)}
     q: Table = defaultdict(dict)  # q[s][a], for the moves tried; the others are worth 0
@@ -31,6 +30,7 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
     for i in range(episodes):
         schedule = min(i / episodes, DISCOUNT)
         alpha, gamma = settings.get("alpha", schedule), settings.get("gamma", schedule)
+        epsilon = epsilon_at(settings["epsilon"], i / episodes)
 
         # Play an episode, as both sides.
         state, played = game.start, []

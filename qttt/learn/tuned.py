@@ -18,7 +18,7 @@ from qttt.checks import named
 from qttt.errors import listed
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn.episodes import Memory, Visits, batches, default_episodes, midpoint, self_play
-from qttt.learn.method import Method, Settings
+from qttt.learn.method import Method, Settings, epsilon_at
 from qttt.progress import track
 
 
@@ -51,12 +51,16 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
     """Train `memory` in place, and yield the number of episodes played after each batch."""
     episodes, rewards = settings["episodes"], Rewards.of(memory.graph.board, settings)
     rng = np.random.default_rng(settings["seed"])
-    plan, epsilon = batches(episodes), settings["epsilon"]
+    plan = batches(episodes)
+
+    def play(batch: range) -> list[Visits]:
+        epsilon = epsilon_at(settings["epsilon"], midpoint(batch) / episodes)
+        return self_play(memory, len(batch), epsilon, rng)
+
     # Random games do not depend on what is learned, so another core can draw them meanwhile.
-    is_ahead = epsilon == 1 and not memory.graph.board.is_small
+    is_ahead = settings["epsilon"] == 1 and not memory.graph.board.is_small
     each: Any = partial(in_order, threads=1) if is_ahead else map
-    played = each(lambda batch: self_play(memory, len(batch), epsilon, rng), plan)
-    for batch, visits in zip(track(plan, "Learning"), played, strict=True):
+    for batch, visits in zip(track(plan, "Learning"), each(play, plan), strict=True):
         schedule = min(midpoint(batch) / episodes, DISCOUNT)
         alpha, gamma = settings.get("alpha", schedule), settings.get("gamma", schedule)
         learn(memory, visits, alpha, gamma, rewards)
@@ -66,7 +70,7 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
 def advice(settings: Settings) -> str:
     low = {
         "episodes": True,
-        "epsilon": settings["epsilon"] < 1,
+        "epsilon": settings["epsilon"] != 1,
         "alpha": settings.get("alpha", 1) < 0.5,
     }
     return f"Raise {listed((named(name) for name in low if low[name]), 'or')}."

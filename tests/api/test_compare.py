@@ -1,10 +1,11 @@
+from dataclasses import astuple
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import qttt
-from tests.helpers import contents
+from tests.helpers import contents, same
 
 
 def test_each_number_is_that_of_a_run_of_its_own(cli):
@@ -17,11 +18,59 @@ def test_each_number_is_that_of_a_run_of_its_own(cli):
         "compare", *variants, "--seeds", 2, "--episodes", 300, "--episodes", 50, "--out", "c.csv"
     )
     rows = pd.read_csv("c.csv")
-    assert list(rows) == ["variant", "episodes", "seed", "wrong"] and len(rows) == 12
-    for variant, episodes, seed, wrong in rows.itertuples(index=False):
-        assert qttt.verify(qttt.generate(episodes, seed=seed, **variants[variant])).wrong == wrong
-        assert f"{wrong:,}" in result.out
-    assert qttt.compare(*variants, seeds=2, episodes=[50, 300]).equals(rows)
+    rates = [f"{side}_{result}" for side in "xo" for result in ("win", "draw", "loss")]
+    assert list(rows) == ["variant", "episodes", "seed", "wrong", *rates] and len(rows) == 12
+    for variant, episodes, seed, wrong, *found in rows.itertuples(index=False):
+        report = qttt.verify(qttt.generate(episodes, seed=seed, **variants[variant]))
+        exact = [*astuple(report.x.even_ties), *astuple(report.o.even_ties)]
+        assert (
+            report.wrong == wrong and f"{wrong:,}" in result.out and found == pytest.approx(exact)
+        )
+    pd.testing.assert_frame_equal(qttt.compare(*variants, seeds=2, episodes=[50, 300]), rows)
+
+
+@pytest.mark.parametrize(
+    "sweep", ["alpha=0.1/0.5,no-negate,gamma=0/1", "alpha=0.1, 0.5,no-negate,gamma=0,1"]
+)
+def test_swept_settings_give_their_product(sweep):
+    names = [f"tuned:alpha={a},no-negate,gamma={g}" for a in (0.1, 0.5) for g in (0, 1)]
+    swept, apart = (qttt.compare(*v, seeds=1, episodes=100) for v in ([f"tuned:{sweep}"], names))
+    assert swept.equals(apart) and swept.wrong.nunique() > 2
+
+
+@pytest.mark.parametrize("measure", ["win", "loss"])
+def test_a_measure_is_shown_for_each_side_with_its_spread(cli, measure):
+    words = [
+        "compare",
+        "classic:epsilon=0.1",
+        "--episodes",
+        200,
+        "--seeds",
+        3,
+        "--measure",
+        measure,
+    ]
+    for _ in range(2):  # its own files are replaced
+        out = cli(*words, "--out", "c.csv", "--out", "c.svg").out
+    for side, part in zip("xo", out.split("As O:"), strict=True):
+        low, middle, high = sorted(100 * pd.read_csv("c.csv")[f"{side}_{measure}"])
+        assert f"{middle:.2f}% ({low:.2f}-{high:.2f})" in part
+    assert "against random play" in Path("c.svg").read_text()
+
+
+@pytest.mark.parametrize("method", ["tuned", "stepwise", "classic"])
+def test_epsilon_may_be_constant_or_fall(cli, method):
+    def learned(epsilon):
+        return qttt.generate(2_000, method=method, epsilon=epsilon)
+
+    def tried(epsilon):
+        return (learned(epsilon).to_frame().abs() > 0).sum().sum()
+
+    assert tried(0.1) < tried("1..0.1") < tried(1)
+    assert same(learned("0.3..0.3"), learned(0.3))
+    assert same(learned(None), learned("1..0" if method == "classic" else 1))
+    cli("generate", "--method", method, "--episodes", 2_000, "--epsilon", "1.0..0.10")
+    assert qttt.load(".").info["epsilon"] == "1..0.1" and same(qttt.load("."), learned("1..0.1"))
 
 
 def test_by_default_it_shows_what_each_tuning_buys(cli):
@@ -39,6 +88,10 @@ def test_by_default_it_shows_what_each_tuning_buys(cli):
         ("tuned:negate=perhaps", "True or False"),
         ("classic:reward=1", "does not apply"),
         ("stepwise --episodes 1e9", "100,000,000"),
+        ("tuned:alpha=0.1/2", "'tuned:alpha=2', alpha must be"),
+        ("tuned:reward=1,000", "a comma parts two values"),
+        ("tuned:alpha=1/1/1/1/1,gamma=1/1/1/1/1,reward=1/2/3/4/5", "125 variants"),
+        ("classic:epsilon=0.1..1", "a fall such as 1..0.05"),
         ("--seeds 0", "--seeds"),
         ("--out c.txt", ".csv, .png or .svg"),
     ],

@@ -1,10 +1,20 @@
 """An exported page, as a person works it."""
 
+import re
 from contextlib import contextmanager
 
 from selenium.webdriver import ActionChains
 
 import qttt
+
+
+def luminance(colour):
+    red, green, blue = ((float(part) / 255) ** 2.2 for part in re.findall(r"[\d.]+", colour)[:3])
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def contrast(pair):
+    return (max(pair) + 0.05) / (min(pair) + 0.05)
 
 
 class Page:
@@ -16,6 +26,9 @@ class Page:
     def open(self, fragment=""):
         self.browser.get("about:blank")
         self.browser.get(self.path.as_uri() + fragment)
+        self.watch_for_errors()
+
+    def watch_for_errors(self):
         self.run("window.errors = []; addEventListener('error', (e) => errors.push(e.message))")
 
     def run(self, script, *arguments):
@@ -38,6 +51,13 @@ class Page:
         buttons = self.cells
         for cell in cells:
             buttons[cell - 1].click()
+
+    def lightness(self, selector):
+        """The luminance of the text and of the background of each such element."""
+        script = """return [...document.querySelectorAll(arguments[0])]
+            .map((each) => getComputedStyle(each))
+            .map((style) => [style.color, style.backgroundColor])"""
+        return [list(map(luminance, pair)) for pair in self.run(script, selector)]
 
     def is_enabled(self, selector):
         return self.find(selector).get_attribute("aria-disabled") == "false"
@@ -67,11 +87,10 @@ class Page:
         self.click(*(n for n, mark in enumerate(state, 1) for _ in range("-xo".index(mark))))
 
     @contextmanager
-    def on_a_phone(self, width, height=1_200):
+    def on_a_phone(self, width, height=1_200, fragment="", scheme="light"):
         """In a frame, as no browser makes its window so narrow."""
-        frame = (
-            f'<iframe src="{self.path.name}" width={width} height={height} frameborder=0></iframe>'
-        )
+        size = f'width={width} height={height} frameborder=0 style="color-scheme: {scheme}"'
+        frame = f'<iframe src="{self.path.name}{fragment}" {size}></iframe>'
         self.path.with_name("phone.html").write_text(frame)
         self.browser.get(self.path.with_name("phone.html").as_uri())
         self.browser.switch_to.frame(0)

@@ -5,6 +5,8 @@ from html import escape
 import pytest
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
+import qttt
+
 
 def settings(page):
     mode, level = (page.find(name).get_attribute("value") for name in ("#modes :checked", "#level"))
@@ -77,14 +79,16 @@ def test_back_takes_back_a_move_and_leaves_the_level_and_the_values(page):
     page.browser.back()
     WebDriverWait(page.browser, 10).until(lambda _: page.state() == "-" * 9)
     assert settings(page)[3] == "easy" and not page.find("#hints").is_selected()
-    assert page.browser.current_url.endswith("level=easy&values=hide")
+    assert "#values=hide" in page.browser.current_url and "level=easy" in page.browser.current_url
 
 
-def test_a_position_can_be_sent_as_a_puzzle(page):
-    page.open("#position=xx-oo----")
-    page.find("#hints").click()
-    page.open("#" + page.browser.current_url.partition("#")[2])
-    assert page.status() == "Your move, as X." and page.cells[2].text == "3"
+def test_undo_forgets_the_game_of_a_board_that_the_file_no_longer_has(page, table_3x4):
+    page.click(1)
+    qttt.export(table_3x4, "html", page.path)
+    page.browser.refresh()
+    page.watch_for_errors()
+    page.find("#undo").click()
+    assert page.state() == "-" * 12 and not page.is_enabled("#undo")
 
 
 def test_it_plays_in_a_notebooks_frame(page):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.exports.page import Page
+from tests.exports.page import Page, contrast
 from tests.reference import STATES
 
 
@@ -74,3 +74,10 @@ def test_a_laptop_shows_the_board_and_that_button_in_one_view(page):
     with page.on_a_phone(1_366, 650):
         page.run("mode = 'o'; draw()")
         assert 0 < page.run("return byId('go').getBoundingClientRect().bottom") <= 650
+
+
+@pytest.mark.parametrize("fragment", ["#position=xxxoo----", "#position=xx-oo----"])
+def test_in_the_dark_every_cell_can_be_read(page, fragment):
+    with page.on_a_phone(500, fragment=fragment, scheme="dark"):
+        (_, paper), *cells = page.lightness("body, .cell")
+    assert paper < 0.05 and min(map(contrast, cells)) > 4.5

@@ -12,6 +12,8 @@ from tests import reference
 from tests.helpers import rewrite_row, same, slow
 from tests.reference import GAME, STATES, SWAP, Reference, legal, play
 
+NO_BETTER = "No move is better."
+
 
 def typed_in(source, path, marks, cols, opener="x"):
     """A copy with marks in the grid. Editing the XML leaves everything else just as we wrote it."""
@@ -62,7 +64,7 @@ def expected(table, state, turn=None, game=GAME):
         losing = [] if game.over(after) else [game.outcome(after, c)[0] < 0 for c in legal(after)]
         replies[cell - 1] = f"{sum(losing)} of {len(losing)}" if losing else "ends"
     lines = [f"{answer.turn.upper()} to move", answer.move, place, outcome]
-    return grid, [*lines, listed(ties) if ties else "none", better or "none"], replies
+    return grid, [*lines, listed(ties) if ties else "none", better or NO_BETTER], replies
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +157,7 @@ def test_o_may_open_and_a_poor_tables_better_moves_are_named(libreoffice, poor, 
     files = [typed_in(path, tmp_path / f"{n}.xlsx", s, 3, " O") for n, s in enumerate(states)]
     out = libreoffice(tmp_path, files, "xlsx")
     *found, finished, impossible = (shown(out / file.name) for file in files)
-    assert found == [expected(poor, *case) for case in cases] and found[-1][1][-1] != "none"
+    assert found == [expected(poor, *case) for case in cases] and found[-1][1][-1] != NO_BETTER
     assert finished[1][0] == "Finished: O has won." and "unless X opened" in impossible[1][0]
     labels = [row[0] for row in openpyxl.load_workbook(path)["Look up"].values]
     assert "Table plays" in labels and "Best move" not in labels
@@ -198,5 +200,5 @@ def test_a_quicker_win_is_named_and_close_values_are_told_apart(tables):
     rewrite_row(tables / "q-table-x.csv", "xo--xo---", "-,-,1,1,-,-,5.0001,1,5")
     book = openpyxl.load_workbook(qttt.export(tables, "xlsx", tables / "w.xlsx")[0])
     better = {row[0]: row[-2] for row in book["X"].values}
-    assert better["xo--xo---"] == "9: a quicker win in 1" and better["xx-oo----"] == "none"
+    assert better["xo--xo---"] == "9: a quicker win in 1" and better["xx-oo----"] == NO_BETTER
     assert book["Look up"]["F5"].number_format == "0.0000"

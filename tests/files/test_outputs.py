@@ -47,6 +47,8 @@ def assert_only_its_own_is_replaced(cli, command):
 
 @pytest.mark.parametrize("command", [*WRITERS, *(pytest.param(c, marks=slow) for c in CHARTS)])
 def test_a_command_replaces_its_own_output_and_nothing_else(cli, command):
+    if command.endswith((".png", ".svg")):
+        pytest.importorskip("matplotlib")
     assert_only_its_own_is_replaced(cli, command)
 
 
@@ -74,9 +76,7 @@ def test_one_kind_of_output_does_not_replace_another(cli, tables):
 @slow
 @pytest.mark.parametrize("name", ["f.png", "f.svg"])
 def test_a_chart_of_ones_own_is_kept(cli, name):
-    from matplotlib.figure import Figure
-
-    Figure(figsize=(8, 6)).savefig(name)
+    pytest.importorskip("matplotlib.figure").Figure(figsize=(8, 6)).savefig(name)
     assert cli(*COMPARE.split(), name).refused("--force")
 
 

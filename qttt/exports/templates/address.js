@@ -1,5 +1,6 @@
 // The game is kept in the address's fragment, so that reload, Back and a link all bring it back.
 const LONGEST_QUOTE = 40; // characters of a link that a message repeats
+const GAME = `${rows}x${cols}, ${lines[0].length}`;
 
 /** The fragment's settings, with `defaults` for the rest, and the parts that `allowed` refuses. */
 function readAddress(defaults, allowed) {
@@ -17,12 +18,18 @@ function readAddress(defaults, allowed) {
 /** A step is one that Back returns from. `kept` outlives a reload, but is no part of a link. */
 function writeAddress(settings, kept, isStep) {
   const fragment = `#${new URLSearchParams(settings)}`;
+  kept = { ...kept, game: GAME };
   try {
     if (isStep && fragment !== location.hash) history.pushState(kept, "", fragment);
     else history.replaceState(kept, "", fragment);
   } catch (error) {
     if (error.name !== "SecurityError") throw error; // a notebook's frame has no address to change
   }
+}
+
+/** What was kept with this address, unless the file has since been replaced by another game's. */
+function keptWithAddress() {
+  return history.state?.game === GAME ? history.state : null;
 }
 
 /** Whether Back or Forward led here. They move through the game, and leave preferences alone. */

@@ -32,6 +32,16 @@ function layOutBoard(choose) {
   return buttons;
 }
 
+/** An arrow key within `area` brings the focus to the board, unless a control has a use for it. */
+function leadArrowsToBoard(area) {
+  area.addEventListener("keydown", (event) => {
+    const isTaken = event.target.matches(".cell, input, select") || isShortcut(event);
+    if (isTaken || !event.key.startsWith("Arrow")) return;
+    byId("board").querySelector(".cell:not([tabindex='-1'])").focus();
+    event.preventDefault();
+  });
+}
+
 /** A button that is really disabled would drop the focus. */
 function enable(id, isEnabled) {
   byId(id).setAttribute("aria-disabled", !isEnabled);

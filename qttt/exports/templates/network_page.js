@@ -89,7 +89,7 @@ function recall(event) {
   const { cells, rest } = movesIn(settings.moves);
   [side, moves] = [settings.side, cells];
   if (!isRetracing(event)) byId("level").value = settings.level;
-  shelved = history.state?.shelved ?? [];
+  shelved = keptWithAddress()?.shelved ?? [];
   reply();
   draw({ remark: remarkOn([...rest, ...unread]) });
   remember(false);

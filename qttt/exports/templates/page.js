@@ -1,14 +1,17 @@
-// A game against the table, or a position being set up.
+// A game against the table, a position being set up, or a puzzle.
 const { levels, seats, positions } = data;
 const DEFAULTS = {
-  position: EMPTY_BOARD,
+  position: null,
+  puzzle: null,
   side: seats[1] ? "x" : "o",
   first: "x",
   level: "best",
-  values: "show",
+  values: null,
 };
+const isState = (text) => /^[-_xo]*$/.test(text) && text.length === EMPTY_BOARD.length;
 const ALLOWED = {
-  position: (text) => /^[-_xo]*$/.test(text) && text.length === EMPTY_BOARD.length,
+  position: isState,
+  puzzle: isState,
   side: (text) => ["x", "o", "setup"].includes(text),
   first: (text) => ["x", "o"].includes(text),
   level: (text) => Object.hasOwn(levels, text),
@@ -18,6 +21,7 @@ const ALLOWED = {
 let mode; // the person's side, or "setup"
 let opener;
 let state;
+let puzzle; // the position that it began from, or null if this is no puzzle
 let lastBy; // who made the last move: "you" or "table", or null if the position was set up
 let earlier; // the [state, opener, lastBy] that Undo goes back to
 let news = ""; // what has just happened, in words
@@ -31,6 +35,7 @@ const swapped = () => [...state].map((mark) => OTHER[mark]).join("");
 /** The data knows games that X opened, so otherwise the marks are swapped. */
 const entry = () => positions[opener === "x" ? state : swapped()];
 const tablesCell = () => entry()[0] - 1; // or -1, where it has no row
+const canPose = () => state !== EMPTY_BOARD && !obstacle();
 const needsOtherOpener = () => impossibility(opener) && !impossibility(OTHER[opener]);
 
 /** Why no game that `first` opened can reach this position, or null. */
@@ -61,6 +66,7 @@ function obstacle() {
 function whoseTurn() {
   const side = turn().toUpperCase();
   if (mode === "setup") return `${side} to move.`;
+  if (state === puzzle) return `Puzzle: find the best move for ${side}.`;
   if (!tablesTurn()) return `Your move, as ${side}.`;
   return `The table's turn, as ${side}: press "${byId("go").textContent}".`;
 }
@@ -79,6 +85,10 @@ function draw() {
   byId("status").textContent = `${news} ${stop ?? `${whoseTurn()} ${hint}`}`.trim();
   byId("go").hidden = !tablesTurn();
   byId("accept").hidden = !needsOtherOpener();
+  byId("accept").textContent = `Go on with ${OTHER[opener].toUpperCase()} first`;
+  byId("pose").hidden = mode !== "setup" || !canPose();
+  byId("retry").hidden = !puzzle || state === puzzle || tablesTurn();
+  byId("level").disabled = Boolean(puzzle);
   enable("undo", earlier.length > 0);
   byId("opener").checked = opener === "o";
   document.querySelector(`#modes [value=${mode}]`).checked = true;
@@ -88,33 +98,58 @@ function draw() {
 function show(next, reply = true, remark = "") {
   [state, news] = [next, remark];
   if (reply && tablesTurn()) {
-    const empty = emptyCells(state);
-    const hasRow = tablesCell() >= 0;
-    const random = !hasRow || Math.random() < levels[byId("level").value];
-    const cell = random ? empty[Math.floor(Math.random() * empty.length)] : tablesCell();
-    if (hasRow) news += ` The table played ${cell + 1}${random ? ", at random" : ""}.`;
-    else news += ` The table had no row, and played ${cell + 1} at random.`;
-    [state, lastBy] = [withMark(state, cell, turn()), "table"];
+    const [cell, words] = puzzle ? bestReply() : tablesReply();
+    news += ` ${words}`;
+    [state, lastBy] = [withMark(state, cell, turn()), puzzle ? null : "table"];
   }
   draw();
 }
 
+function tablesReply() {
+  const empty = emptyCells(state);
+  const any = empty[Math.floor(Math.random() * empty.length)];
+  if (tablesCell() < 0) return [any, `The table had no row, and played ${any + 1} at random.`];
+  if (Math.random() < levels[byId("level").value]) {
+    return [any, `The table played ${any + 1}, at random.`];
+  }
+  return [tablesCell(), `The table played ${tablesCell() + 1}.`];
+}
+
+/** The solver's, since a poor table would let a wrong answer pass. */
+function bestReply() {
+  const bests = bestOf(movesOf(state, entry()));
+  const { cell } = bests.find((move) => move.chosen) ?? bests[0];
+  return [cell, `The best reply is ${cell + 1}.`];
+}
+
+/** What hides the answer comes before the position, so that no link cut short can show it. */
 function remember(isStep) {
   const [level, values] = [byId("level").value, byId("hints").checked ? "show" : "hide"];
-  const settings = { position: state, side: mode, first: opener, level, values };
-  writeAddress(settings, { earlier, lastBy }, isStep);
+  const game = { values, position: state, side: mode, first: opener, level };
+  const posed = [
+    opener === "o" && ["first", opener],
+    ["puzzle", puzzle],
+    state !== puzzle && ["position", state],
+    values === "show" && ["values", values],
+  ];
+  writeAddress(puzzle ? posed.filter(Boolean) : game, { earlier, lastBy }, isStep);
 }
 
 /** Take up the game in the address. The table waits to be asked, or Back could never pass it. */
 function recall(event) {
   const { settings, unread } = readAddress(DEFAULTS, ALLOWED);
-  [mode, opener] = [settings.side, settings.first];
-  if (!isRetracing(event)) {
-    byId("level").value = settings.level;
-    byId("hints").checked = settings.values === "show";
-  }
-  ({ earlier, lastBy } = history.state ?? { earlier: [], lastBy: null });
-  show(settings.position.replaceAll("_", "-"), !location.hash, remarkOn(unread));
+  const kept = keptWithAddress();
+  const [posed, position] = [settings.puzzle, settings.position].map((s) => s?.replaceAll("_", "-"));
+  const hides = (settings.values ?? (posed ? "hide" : "show")) === "hide";
+  ({ earlier, lastBy } = kept ?? { earlier: [], lastBy: null });
+  [mode, opener, state] = [settings.side, settings.first, posed ?? position ?? EMPTY_BOARD];
+  if (posed && needsOtherOpener()) opener = OTHER[opener];
+  // A position that comes as a link, with its values hidden, is a puzzle too.
+  puzzle = (posed || (hides && !kept)) && canPose() ? state : null;
+  if (puzzle) mode = turn();
+  if (!isRetracing(event)) byId("level").value = settings.level;
+  if (!isRetracing(event) || puzzle) byId("hints").checked = !hides;
+  show(position ?? state, !location.hash, remarkOn(unread));
   remember(false);
 }
 
@@ -127,8 +162,24 @@ function change(next, { by = null, first = opener, reply = true, remark = "" } =
 }
 
 function choose(cell) {
-  if (mode === "setup") change(withMark(state, cell, { "-": "x", x: "o", o: "-" }[state[cell]]));
-  else if (isPlayable(cell)) change(withMark(state, cell, mode), { by: "you" });
+  if (mode === "setup") {
+    change(withMark(state, cell, { "-": "x", x: "o", o: "-" }[state[cell]]));
+  } else if (isPlayable(cell)) {
+    const remark = puzzle ? marked(movesOf(state, entry()), cell) : "";
+    change(withMark(state, cell, mode), { by: "you", remark });
+  }
+}
+
+function pose() {
+  [puzzle, mode, earlier] = [state, turn(), []];
+  byId("hints").checked = false;
+  show(state, false, "The page's address is now the link to send.");
+  remember(true);
+}
+
+function startAgain() {
+  const start = puzzle ?? EMPTY_BOARD;
+  if (state !== start || tablesTurn()) change(start);
 }
 
 function typeMark(event) {
@@ -148,6 +199,7 @@ function letTheTableMove(reply = true) {
 /** The position stays, unless a game cannot go on from it. */
 function changeOpener() {
   const first = OTHER[opener];
+  puzzle = null;
   if (mode === "setup" || !impossibility(first)) {
     return change(state, { first, reply: state === EMPTY_BOARD });
   }
@@ -173,17 +225,17 @@ if (seats.includes(false)) {
 }
 byId("board").addEventListener("keydown", typeMark);
 byId("undo").addEventListener("click", undo);
-byId("go").addEventListener("click", () => {
-  letTheTableMove();
-  buttons[0].focus();
-});
-byId("accept").addEventListener("click", () => {
-  changeOpener();
-  buttons[0].focus();
-});
-byId("restart").addEventListener("click", () => {
-  if (state !== EMPTY_BOARD || tablesTurn()) change(EMPTY_BOARD);
-});
+// Each of these buttons may give its place to another, so a second click or Enter must do nothing.
+const offers = { go: letTheTableMove, accept: changeOpener, pose, retry: startAgain };
+for (const [id, act] of Object.entries(offers)) {
+  byId(id).addEventListener("click", (event) => {
+    if (event.detail > 1) return;
+    act();
+    byId("status").focus({ preventScroll: true });
+  });
+}
+leadArrowsToBoard(byId("situation"));
+byId("restart").addEventListener("click", startAgain);
 byId("hints").addEventListener("change", () => {
   draw();
   remember(false);
@@ -199,7 +251,7 @@ byId("modes").addEventListener("keydown", (event) => {
   if (event.key === "Enter" || event.key === " ") letTheTableMove();
 });
 byId("modes").addEventListener("change", (event) => {
-  mode = event.target.value;
+  [mode, puzzle] = [event.target.value, null];
   letTheTableMove(!arrowing);
 });
 window.addEventListener("popstate", recall);

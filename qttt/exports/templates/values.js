@@ -1,5 +1,6 @@
 // What the table and the solver say of a position, in words and colours. It is all in the data.
 const largest = data.verdicts.reduce((most, [value]) => Math.max(most, Math.abs(value)), 1e-9);
+const VERBS = { win: "wins", draw: "draws", loss: "loses" };
 const LONGEST_NUMBER = 10; // characters, which fit a cell on a phone
 
 /** What is known of each empty cell, from the position's entry in the data. */
@@ -37,9 +38,9 @@ function speller(values) {
 
 function advice(moves, isMine) {
   const chosen = moves.find((move) => move.chosen);
-  const best = moves.reduce((a, b) => (b.grade > a.grade ? b : a));
+  const [best] = bestOf(moves);
   const ties = moves.filter((move) => move.tied);
-  const bests = listed(moves.filter((move) => move.grade === best.grade), "or");
+  const bests = listed(bestOf(moves), "or");
   if (!chosen) return `The table has no row here. The solver plays cell ${bests}: ${best.outcome}.`;
   const who = isMine ? "In your place, the table" : "The table";
   let text = `${who} plays cell ${chosen.cell + 1}: ${chosen.outcome}.`;
@@ -52,13 +53,29 @@ function advice(moves, isMine) {
   return text;
 }
 
+/** The moves with the best true outcome, whatever the table thinks. */
+function bestOf(moves) {
+  const top = Math.max(...moves.map((move) => move.grade));
+  return moves.filter((move) => move.grade === top);
+}
+
+/** What the answer to a puzzle was worth, as in "Wrong: 3 loses in 2; 2 or 4 draws." */
+function marked(moves, cell) {
+  const [own, bests] = [moves.find((move) => move.cell === cell), bestOf(moves)];
+  const does = (some) =>
+    `${listed(some, "or")} ${some[0].outcome.replace(/^\w+/, (result) => VERBS[result])}`;
+  if (bests.includes(own)) return `Right: ${does([own])}.`;
+  return `${own.grade > 0 ? "Right, but slow" : "Wrong"}: ${does([own])}; ${does(bests)}.`;
+}
+
 function listed(moves, word) {
   return moves.map((move) => move.cell + 1).join(", ").replace(/, (?=\d+$)/, ` ${word} `);
 }
 
 function heat(value) {
   const strength = Math.min(1, Math.abs(value) / largest);
-  return value ? `hsl(${value > 0 ? 208 : 24} 85% ${97 - 30 * strength}%)` : "";
+  const lightness = `calc(var(--pale) + ${strength.toFixed(3)} * var(--deepen))`;
+  return value ? `hsl(${value > 0 ? 208 : 24} 85% ${lightness})` : "";
 }
 
 function span(className, textContent) {
