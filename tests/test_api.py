@@ -36,7 +36,7 @@ from tests.reference import CASES, STATES
         (lambda t: qttt.generate(board=3), "board must be text such as '3x4'"),
         (lambda t: qttt.generate(method=["tuned"]), "method must be tuned"),
         (lambda t: qttt.generate(method="exact", symmetry=False), "symmetry=False does not apply"),
-        (lambda t: qttt.generate(epsilon="1"), "epsilon must be a number"),
+        (lambda t: qttt.generate(epsilon="1"), "epsilon must be from 0 to 1"),
         (lambda t: qttt.generate(curve="c.txt"), "curve needs a name"),
         (lambda t: qttt.load(3.5), "source must be"),
         (lambda t: qttt.load("a\0b"), "source must be a path"),

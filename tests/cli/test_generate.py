@@ -75,7 +75,7 @@ def test_long_runs_show_progress_unless_quiet(cli, monkeypatch):
         ("--dialect german", "excel-semicolon"),
         ("--method exact --alpha 0.1", "does not apply"),
         ("--method classic --alpha 0", "above 0"),
-        ("--method classic --epsilon 1", "does not apply"),
+        ("--method exact --epsilon 1", "does not apply"),
         ("--method exact --seed 0", "does not apply"),
         ("--method exact --episodes 5", "does not apply"),
         ("--method exact --no-symmetry", "does not apply"),
