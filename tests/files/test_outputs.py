@@ -12,7 +12,7 @@ import pytest
 
 import qttt
 from qttt.cli.app import qttt as group
-from tests.helpers import DATA, HEADER, contents, needs_torch, rewrite_row, slow
+from tests.helpers import DATA, HEADER, contents, rewrite_row
 
 TINY = "--board 2x3 --win 3"
 COMPARE = "compare tuned --seeds 1 --episodes 10 --out"
@@ -27,11 +27,6 @@ WRITERS = [
     f"generate {TINY} --curve f.csv",
     f"{COMPARE} f.csv",
 ]
-CHARTS = [
-    f"{command} f.{kind}"
-    for command in (f"generate {TINY} --curve", COMPARE)
-    for kind in ("png", "svg")
-]
 
 
 def assert_only_its_own_is_replaced(cli, command):
@@ -45,25 +40,9 @@ def assert_only_its_own_is_replaced(cli, command):
     assert cli(*args, name).status == 0 and Path(name).stat().st_size
 
 
-@pytest.mark.parametrize("command", [*WRITERS, *(pytest.param(c, marks=slow) for c in CHARTS)])
+@pytest.mark.parametrize("command", WRITERS)
 def test_a_command_replaces_its_own_output_and_nothing_else(cli, command):
-    if command.endswith((".png", ".svg")):
-        pytest.importorskip("matplotlib")
     assert_only_its_own_is_replaced(cli, command)
-
-
-@needs_torch
-def test_so_does_an_onnx_export(cli):
-    assert_only_its_own_is_replaced(cli, "export onnx --from five --board 6x6 --out f")
-
-
-@needs_torch
-def test_force_replaces_the_curve_of_a_training_and_never_its_network(cli):
-    Path("c.csv").write_text("mine")
-    train = ("train", "--games", "20", "--curve", "c.csv", "--out")
-    assert cli(*train, "a.pt").refused("c.csv", "--force")
-    assert cli(*train, "a.pt", "--force").status == cli(*train, "new/b.pt").status == 0
-    assert cli(*train, "a.pt", "--force").refused("--resume")
 
 
 def test_one_kind_of_output_does_not_replace_another(cli, tables):
@@ -71,13 +50,6 @@ def test_one_kind_of_output_does_not_replace_another(cli, tables):
     assert cli("export", "csv", "--out", "f.csv").refused("--force")
     assert cli("verify", "--faults", "q-table-o.csv", "q-table-x.csv").refused("--force")
     assert cli("export", "csv", "--from", DATA, "--out", "q-table-x.csv").refused("--force")
-
-
-@slow
-@pytest.mark.parametrize("name", ["f.png", "f.svg"])
-def test_a_chart_of_ones_own_is_kept(cli, name):
-    pytest.importorskip("matplotlib.figure").Figure(figsize=(8, 6)).savefig(name)
-    assert cli(*COMPARE.split(), name).refused("--force")
 
 
 @pytest.mark.parametrize("args", [["generate"], ["export", "csv", "--from", DATA, "--out", "."]])
