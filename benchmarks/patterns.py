@@ -1,6 +1,6 @@
 """`five-patterns` against `five`, or against another table, on one thread each.
 
-    python benchmarks/patterns.py speed
+    python benchmarks/patterns.py speed                  # and of its page, under Node.js
     python benchmarks/patterns.py five [OPENINGS]        # 100 games at 0.3 s a move
     python benchmarks/patterns.py TABLE.npz [OPENINGS]   # 200 games at 0.05 s a move
 
@@ -12,11 +12,15 @@ import os
 
 os.environ["OMP_NUM_THREADS"] = "1"
 
+import json
+import re
+import subprocess
 import sys
 from collections import Counter
 from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import monotonic
 
 import numpy as np
@@ -26,8 +30,8 @@ import qttt
 from qttt.five.engine import search_for
 from qttt.five.pattern_player import PatternSearch, PatternTable
 from qttt.five.search import Limits
-from qttt.game.board import EMPTY, Board, O, X, side_after
-from qttt.game.state import replay, winner
+from qttt.game.board import EMPTY, LETTERS, Board, O, X, side_after
+from qttt.game.state import replay, to_states, winner
 
 BOARD, SHIPPED = Board(15, 15, 5), "five-patterns"
 EVEN = 0.15  # the most that the best move of an opening may be worth to `five`, either way
@@ -67,10 +71,27 @@ def match(own: str, opponent: str, seconds: float, openings: list[list[int]]) ->
     print(f"Against {opponent} at {seconds} s a move it scores {score:.1%}: {dict(tally)}")
 
 
+def playouts_in_javascript(openings: list[list[int]]) -> float:
+    """A second, with the scripts that the page gives its worker."""
+    with TemporaryDirectory() as folder:
+        page = qttt.export(SHIPPED, "html", Path(folder, "page.html"))[0].read_text()
+    scripts = dict(re.findall(r'<script[^>]* id="([\w.]+)">(.*?)</script>', page, re.DOTALL))
+    positions = [
+        (to_states(replay(cells, BOARD)[None])[0], LETTERS[side_after(len(cells))])
+        for cells in openings
+    ]
+    program = f"""const data = {scripts["data"]};
+        {scripts["arrays.js"]}{scripts["patterns.js"]}{scripts["puct.js"]}
+        let [playouts, started] = [0, performance.now()];
+        for (const position of {json.dumps(positions)}) playouts += search(...position, 0.5).visits;
+        console.log(1000 * playouts / (performance.now() - started));"""
+    return float(subprocess.check_output(["node"], input=program, text=True))
+
+
 def speed() -> None:
     compiled, five = PatternSearch(player_named(SHIPPED)), player_named("five")
-    counts = Counter()
-    for marks in (replay(opening, BOARD) for opening in fresh_openings(20)):
+    counts, openings = Counter(), fresh_openings(20)
+    for marks in (replay(opening, BOARD) for opening in openings):
         started = monotonic()
         counts["playouts"] += int(compiled.run(marks, Limits(started + 0.5))[0]["visits"])
         counts["its seconds"] += monotonic() - started
@@ -83,6 +104,8 @@ def speed() -> None:
     print(
         f"{playouts:,.0f} playouts a second: {playouts / positions:.0f} x five's {positions:,.0f}"
     )
+    in_a_page = playouts_in_javascript(openings)
+    print(f"{in_a_page:,.0f} under Node.js: {in_a_page / playouts:.2f} x numba's")
 
 
 def main(opponent: str = "", file: str = "") -> None:

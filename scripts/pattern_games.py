@@ -113,11 +113,11 @@ def _fill_in(example: np.void, marks: np.ndarray, root: np.void, moves: np.ndarr
     """Record what a search found, and return the share of each of its moves."""
     results, visits = moves["result"], moves["visits"].astype(float)
     if root["result"]:
-        value = -np.sign(root["result"])
+        value = np.sign(root["result"])
         weights = (results > 0).astype(float) if value > 0 else visits
     else:
         weights = (visits + moves["prior"]) * (results == 0) + 1e-9
-        value = _sharp(weights) @ np.where(visits, moves["mean"], -root["mean"])
+        value = _sharp(weights) @ np.where(visits, moves["mean"], root["mean"])
     example["marks"], example["value"] = marks, value
     example["cells"], example["shares"] = moves["cell"], weights / weights.sum()
     return weights / weights.sum()

@@ -42,7 +42,8 @@ def pytest_configure(config):
 
 
 def needs_an_extra_to_import(path):
-    return path.parent.name == "neural" or path.name in ("test_network_page.py", "test_patterns.py")
+    names = ("test_network_page.py", "test_pattern_page.py", "test_patterns.py")
+    return path.parent.name == "neural" or path.name in names
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -110,13 +110,13 @@ def _title_of(source: Source, files: list[Path]) -> str:
 def _writer_for(format: str, player: BasePlayer) -> Callable[[Subject, Path], None]:
     """Refuse, before the table is read, an export that cannot be made."""
     board = player.board
-    if player.info.get("net") == "patterns":
-        raise InputError(f"{FIVE_PATTERNS} cannot be exported; use {FIVE}, which can")
+    if format == "onnx" and player.info.get("net") == "patterns":
+        raise InputError(f"{FIVE_PATTERNS} has no onnx form; use {FIVE}, which has")
     if format == "onnx":
         if player.is_search or not player.is_network:
             raise InputError(f"onnx holds a network, not a {player.noun}; `qttt train` makes one")
         return write_onnx
-    if format == "html" and player.line_weights() and not board.is_tiny:
+    if format == "html" and player.page_arrays() and not board.is_tiny:
         return write_network_page
     if format == "html" and player.is_network and not board.fits_table:
         raise InputError(f"on {board.size}, a page can run only a q network, with no search")

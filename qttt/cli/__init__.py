@@ -44,3 +44,9 @@ def pbrain() -> NoReturn:
     """`qttt engine`, under a name that Piskvork will talk to through pipes."""
     sys.argv.insert(1, "engine")
     main()
+
+
+def pbrain_patterns() -> NoReturn:
+    """The same for `five-patterns`, as Piskvork passes no arguments."""
+    sys.argv[1:1] = ["--from", "five-patterns"]
+    pbrain()

@@ -108,6 +108,7 @@ def run(args: list[str] | None = None) -> int:
     finally:
         display.clear()
     with suppress(OSError):
+        display.speaks_gomocup = False  # an error is no notice, and nothing follows it
         display.say(f"Error: {message}")
     return status
 

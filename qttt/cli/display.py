@@ -21,6 +21,7 @@ class Display:
 
     def __init__(self) -> None:
         self.quiet, self.tells = False, True
+        self.speaks_gomocup = False  # a manager may read stderr as part of the protocol
         self._terminal = sys.stderr.isatty()
         self._drawn = 0  # the length of the bar on the screen
         self.restart()
@@ -56,7 +57,8 @@ class Display:
     def say(self, message: str) -> None:
         """One line on stderr, whatever a file name in it holds."""
         self.clear()
-        click.echo(printable(message), err=True)
+        opening = "MESSAGE " if self.speaks_gomocup else ""
+        click.echo(opening + printable(message), err=not self.speaks_gomocup)
 
     def tell(self, text: str) -> None:
         for line in text.split("\n") if self.tells else ():

@@ -5,7 +5,7 @@ from itertools import chain
 
 import click
 
-from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
+from qttt.cli.display import MAX_LINE, arrivals, current_display, echo, text_of
 from qttt.cli.options import StrictCommand
 from qttt.sources.kinds import FIVE
 from qttt.sources.open import open_sources
@@ -31,6 +31,8 @@ def engine(source: str) -> None:
     """
     from qttt.five.engine import Engine  # no other command needs the search
 
+    display = current_display()
+    display.quiet = display.speaks_gomocup = True
     player = Engine(open_sources([source]))
     gc.disable()  # a collection can outlast a move's time, and the search leaves no cycles
     try:

@@ -12,7 +12,7 @@ from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
 from qttt.cli.options import Count, StrictCommand, json_option, source_option, source_options
 from qttt.errors import InputError
 from qttt.game.board import SIDES, Board
-from qttt.game.notation import cell_name, draw, draw_lettered, square_name, state_after
+from qttt.game.notation import draw, draw_lettered, square_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.sources.kinds import Source
 from qttt.sources.open import open_sources, with_search
@@ -129,5 +129,7 @@ def _describe(answer: Answer, board: Board) -> str:
         ranked = [answer.move, *others[:3]]
         values = (f"{square_name(c - 1, board)} ({c}) {answer.values[c]:.3f}" for c in ranked)
         picture = f"{draw_lettered(answer.state, board, answer.move - 1)}\n\n{', '.join(values)}"
-    words = advice(answer, lambda cell: cell_name(cell - 1, board))
+    words = advice(answer)
+    if board.is_roomy:  # the number is the answer, and the square helps a person to find it
+        words = advice(answer, lambda cell: f"{cell} ({square_name(cell - 1, board)})")
     return f"{picture}\n\n{answer.turn.upper()} to move: {words}"

@@ -13,13 +13,13 @@ from qttt.api.move import Lookup
 from qttt.checks import named
 from qttt.cli.display import current_display, echo
 from qttt.cli.options import Count, StrictCommand, source_option, source_options
-from qttt.errors import InputError
+from qttt.errors import InputError, listed
 from qttt.files.folder import has_tables
 from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, side_after, swapped
 from qttt.game.levels import LEVELS, among_the_best, odds_of_moves
-from qttt.game.notation import cell_name, cells_by_name, draw, draw_lettered
+from qttt.game.notation import cell_name, cells_by_name, draw, draw_lettered, read_moves
 from qttt.game.state import as_x_opened, replay, to_marks, to_states, winner
-from qttt.judge.answers import Answer, advice, has_no_answer
+from qttt.judge.answers import MOST_TIES_NAMED, Answer, advice, has_no_answer
 from qttt.progress import tell
 from qttt.sources.kinds import Source
 from qttt.sources.open import open_sources, with_search
@@ -83,6 +83,7 @@ def player_for(source: Source | None, **reading: Any) -> BasePlayer:
 @source_option
 @click.option("--as", "side", type=SIDE, default="x", help="Your side.  [default: x]")
 @click.option("--first", type=SIDE, default="x", help="The side that opens.  [default: x]")
+@click.option("--moves", metavar="TEXT", default="", help='Go on from a game, as "h8 i9 h9".')
 @click.option(
     "--level",
     type=click.Choice(list(LEVELS), case_sensitive=False),
@@ -96,7 +97,13 @@ def player_for(source: Source | None, **reading: Any) -> BasePlayer:
 )
 @source_options
 def play(
-    source: Source | None, side: str, first: str, level: str, search: int | None, **reading: Any
+    source: Source | None,
+    side: str,
+    first: str,
+    moves: str,
+    level: str,
+    search: int | None,
+    **reading: Any,
 ) -> None:
     """Play a game in the terminal.
 
@@ -106,23 +113,29 @@ def play(
     Example:
       qttt play --as o --level medium
       qttt play --as o --first o
+      qttt play --from five --moves "h8 i9"
     """
     computer = Computer(player_for(source, **reading), level, search, opens=side != first)
     where = "a square such as c3" if computer.board.is_roomy else "a cell's number"
     keys = f"Type {where}, h for a hint, u to undo or q to quit."
+    game = Game(computer, side, first, keys, read_moves(moves, computer.board)[0])
     echo(f"You are {side.upper()} on {computer.board}, at level {level}.\n{keys}")
     results = []
     try:
         while True:
-            results.append(Game(computer, side, first, keys).play())
+            results.append(game.play())
             won, drawn, lost = (results.count(result) for result in (1, 0, -1))
             echo(f"So far: {won} won, {drawn} drawn, {lost} lost.")
             while (again := _ask("Play again? (y/n)")) not in ("y", "yes", "n", "no"):
                 echo("Type y or n.")
             if again.startswith("n"):
                 break
+            game = Game(computer, side, first, keys, [])
     except EOFError:
         pass
+    finally:  # after Ctrl-C too
+        if names := [cell_name(cell, computer.board) for cell in game.moves]:
+            echo(f'To come back to this game, add --moves "{" ".join(names)}"')
     echo("Thanks for playing.")
 
 
@@ -140,10 +153,12 @@ def _ask(question: str) -> str:
 
 
 class Game:
-    def __init__(self, computer: Computer, side: str, first: str, keys: str) -> None:
+    def __init__(
+        self, computer: Computer, side: str, first: str, keys: str, moves: list[int]
+    ) -> None:
         self.computer, self.board = computer, computer.board
         self.side, self.first, self.keys = side, first, keys
-        self.moves: list[int] = []
+        self.moves = moves
 
     def play(self) -> int:
         """Play to the end: 1 if the person wins, 0 for a draw, -1 for a loss."""
@@ -184,7 +199,8 @@ class Game:
             elif reply not in cell_named:
                 echo(self.keys)
             elif cell_named[reply] in self.moves:
-                echo(f"Cell {reply} is taken.")
+                name = cell_name(cell_named[reply], self.board)
+                echo(f"{'Square' if self.board.is_roomy else 'Cell'} {name} is taken.")
             else:
                 self.moves.append(cell_named[reply])
                 return
@@ -193,7 +209,12 @@ class Game:
         answer = self.computer.hint(state, self.side)
         if isinstance(answer, InputError):
             return f"{self.computer.gap}."
-        return advice(answer, lambda cell: cell_name(cell - 1, self.board))
+        if not self.board.is_roomy:
+            return advice(answer)
+        cells = dict.fromkeys([answer.move, *answer.best][: 1 + MOST_TIES_NAMED])
+        squares = listed((cell_name(cell - 1, self.board) for cell in cells), "or")
+        outcome = answer.outcomes.get(answer.move)
+        return f"{squares}, which leads to a {outcome}" if outcome else squares
 
 
 def _coloured(mark: re.Match[str]) -> str:

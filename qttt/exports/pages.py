@@ -15,7 +15,15 @@ import numpy as np
 from qttt.exports.subject import Subject
 from qttt.game.board import SIDES, Board, sides_to_move
 from qttt.game.keys import decode
-from qttt.game.levels import DECISIVE, LEVELS, NEARLY_EQUAL
+from qttt.game.levels import (
+    DECISIVE,
+    LEVELS,
+    NEARLY_EQUAL,
+    OPENING_GAP,
+    OPENING_MOVES,
+    THINKING,
+    stones_of_an_opening,
+)
 from qttt.game.notation import square_name
 from qttt.game.state import to_states
 from qttt.judge.answers import Answers, choose
@@ -25,6 +33,7 @@ from qttt.table.values import DECIMALS, NO_MOVE
 
 # Of a move: its value, its outcome in words, its grade, and how many replies to it lose.
 Verdict = tuple[float | None, str, int, int]
+SEARCHES = "At level best, and for a hint, it thinks for a second."
 NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven"}
 
 
@@ -73,6 +82,7 @@ def _with_verdicts(answers: Answers, solved: Oracle) -> Iterator[tuple[str, int,
 
 def write_network_page(subject: Subject, draft: Path) -> None:
     network, board = subject.player, subject.player.board
+    searches = network.info["net"] == "patterns"
     data = {
         "squares": [square_name(cell, board) for cell in range(board.cells)],
         "opening": int(choose(network, np.zeros((1, board.cells), dtype=np.int8))[0]),
@@ -81,20 +91,31 @@ def write_network_page(subject: Subject, draft: Path) -> None:
         "easier": {name: asdict(level) for name, level in LEVELS.items() if level.moves},
         "nearlyEqual": NEARLY_EQUAL,
         "decisive": DECISIVE,
-        "weights": {
-            name: b64encode(weights.astype("<f4").tobytes()).decode()
-            for name, weights in (network.line_weights() or {}).items()
+        "variety": {
+            "stones": stones_of_an_opening(board),
+            "moves": OPENING_MOVES,
+            "gap": OPENING_GAP,
         },
+        "symmetries": board.symmetries.tolist(),
+        "seconds": THINKING if searches else 0,
+        "arrays": {name: _encoded(each) for name, each in (network.page_arrays() or {}).items()},
     }
     has_longer_lines = max(board.rows, board.cols) > board.win
     words = {
         "title": subject.title,
         "heading": f"{_in_a_row(board.win)}, against {subject.title}",
         "size": board.size,
+        "search": SEARCHES if searches else "Here it looks no further ahead.",
         "game": _in_a_row(board.win).capitalize(),
         "longer": f", and {_in_a_row(board.win + 1)} wins too" if has_longer_lines else "",
     }
-    draft.write_bytes(html_page("network_page", ["line_net.js", "levels.js"], board, data, words))
+    player = ["patterns.js", "puct.js"] if searches else ["line_net.js"]
+    scripts = ["arrays.js", *player, "levels.js", "thinking.js"]
+    draft.write_bytes(html_page("network_page", scripts, board, data, words))
+
+
+def _encoded(array: np.ndarray) -> str:
+    return b64encode(array.astype(array.dtype.newbyteorder("<")).tobytes()).decode()
 
 
 def _in_a_row(length: int) -> str:
@@ -107,6 +128,10 @@ def read_template(name: str) -> str:
 
 def fill(name: str, **parts: object) -> str:
     return Template(read_template(name)).substitute(parts)
+
+
+def _script(name: str) -> str:
+    return f'<script id="{name}">\n"use strict";\n{read_template(name)}</script>'
 
 
 def html_page(
@@ -124,6 +149,6 @@ def html_page(
         title=escaped["heading"],
         main=fill(f"{name}.html", **escaped),
         style="\n".join(map(read_template, ("frame.css", f"{name}.css"))),
-        script="\n".join(map(read_template, ("board.js", "address.js", *scripts, f"{name}.js"))),
+        scripts="\n".join(map(_script, ("board.js", "address.js", *scripts, f"{name}.js"))),
         data=json.dumps({**rules, **data}, separators=(",", ":")),
     ).encode()

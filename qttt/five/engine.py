@@ -16,6 +16,7 @@ from qttt.errors import InputError, quoted
 from qttt.five.network import Network
 from qttt.five.search import MEMORY, Limits, Searcher
 from qttt.game.board import Board, other, side_after
+from qttt.game.levels import THINKING
 from qttt.game.state import winner
 from qttt.table.qtable import BasePlayer
 from qttt.version import __version__
@@ -33,7 +34,7 @@ CLOCK_KEYS = {"timeout_turn": "turn", "timeout_match": "match", "time_left": "le
 
 @dataclass
 class Clock:
-    turn: float = 1.0  # for each move, until a manager says otherwise; 0 means at once
+    turn: float | None = None  # for each move, if the manager has said; 0 means at once
     match: float | None = None  # for each game; 0 means no limit
     left: float | None = None  # of the game, if the manager has said
     used: float = 0.0  # in this game
@@ -47,9 +48,9 @@ class Clock:
         if self.left is not None:
             self.left -= seconds
 
-    @property
-    def for_this_move(self) -> float:
-        return (1 - SPARE_SHARE) * min(self.turn, self._remaining / MOVES_TO_GO) - SPARE
+    def for_this_move(self, usual: float) -> float:
+        turn = usual if self.turn is None else self.turn
+        return (1 - SPARE_SHARE) * min(turn, self._remaining / MOVES_TO_GO) - SPARE
 
     @property
     def _remaining(self) -> float:
@@ -60,9 +61,12 @@ class Clock:
 
 
 def search_for(network: Network) -> Searcher:
-    """Make a search, and run it once, as its first step is by far its slowest."""
+    """Make a search, and run it once, as its first step is by far its slowest.
+
+    That takes no memory yet, as a manager may still set a limit.
+    """
     search = network.new_search()
-    search.scores(np.zeros(network.board.cells, dtype=np.int8), Limits(deadline=0))
+    search.scores(np.zeros(network.board.cells, dtype=np.int8), Limits(deadline=0, memory=0))
     return search
 
 
@@ -76,7 +80,7 @@ class Game:
         marks = self._marks(stones)
         if marks.all() or winner(marks, self.board) is not None:
             raise InputError("the game is over")
-        limits = limits if stones else Limits(deadline=0)  # the centre needs no time
+        limits = limits if stones else replace(limits, deadline=0)  # the centre needs no time
         values = self._search.scores(marks, limits)
         cell = int(np.nanargmax(values)) if stones else self.board.centre
         self.stones = stones | {cell: OWN}
@@ -225,7 +229,8 @@ class Engine:
         if self._rule != FREESTYLE:
             raise InputError(f"only rule 0, five or more, is played, not {quoted(self._rule)}")
         started = monotonic()
-        limits = replace(self._limits, deadline=started + self._clock.for_this_move)
+        usual = THINKING if self._limits.positions == inf else inf  # a match by nodes has no clock
+        limits = replace(self._limits, deadline=started + self._clock.for_this_move(usual))
         cell = self.game.play(stones, limits)
         self._clock.spend(monotonic() - started)
         y, x = divmod(cell, self.game.board.cols)

@@ -1,6 +1,7 @@
 """Networks as players, and the line network, whose weights fit a board of any size."""
 
 from abc import abstractmethod
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,12 @@ from qttt.five.line_net import Weights, move_values
 from qttt.five.search import Search, Searcher, TreeSearch
 from qttt.five.tree import Tree
 from qttt.game.board import EMPTY, Board, own_view, sides_to_move
+from qttt.game.levels import THINKING
 from qttt.game.rewards import DISCOUNT
 from qttt.table.qtable import NETWORK, BasePlayer, QTable
 from qttt.table.values import rounded
 
 CELLS_A_BATCH = 1_800  # over all its positions: few enough for the features to stay in the cache
-USUAL_SEARCH = 600  # passes through a network for each move against a person: under a second
 
 
 class Network(BasePlayer):
@@ -24,7 +25,6 @@ class Network(BasePlayer):
 
     noun, is_network, is_symmetric = "network", True, True
     discount = DISCOUNT  # by which its values shrink with each move, which a search must match
-    usual_search = USUAL_SEARCH
     training = ""  # how much it has had, if it comes from `train`
     most_positions = 100_000  # for each move: its search has then about filled its memory
 
@@ -43,12 +43,12 @@ class Network(BasePlayer):
         self._table = self._table or super().tabulate()
         return self._table
 
-    def searching(self, positions: int) -> BasePlayer:
+    def searching(self, positions: int, seconds: float = inf) -> BasePlayer:
         positions = whole("search", positions, 0, self.most_positions)
-        return Search(self, self.new_search, positions)
+        return Search(self, self.new_search, positions, seconds)
 
     def at_its_best(self) -> BasePlayer:
-        return self.searching(self.usual_search)
+        return self.searching(self.most_positions, THINKING)
 
     def new_search(self) -> Searcher:
         return TreeSearch(Tree(self.board, self.quick_score, self.discount))

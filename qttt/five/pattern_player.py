@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -10,20 +11,22 @@ from typing import Any
 import numpy as np
 
 from qttt.arrays import Floats, Ints
+from qttt.errors import require_extra
 from qttt.five.network import Network
-from qttt.five.patterns import Table, evaluate
-from qttt.five.search import ESTIMATE, STEP, TIE_BREAK, Limits, Search
-from qttt.game.board import EMPTY, Board, sides_to_move
+from qttt.five.patterns import PLACES, Table, evaluate, neighbours, patterns
+from qttt.five.search import ESTIMATE, STEP, TIE_BREAK, Limits
+from qttt.game.board import EMPTY, Board
 from qttt.progress import tell
+from qttt.table.qtable import BasePlayer
 from qttt.table.values import rounded
 
-THINKING = 1.0  # seconds for each move against a person
 WIDTH = 24  # moves of a position that are searched
 PLAYOUTS_A_STEP = 256  # between two looks at the clock, which is a few milliseconds
 # What one point of a move's score is worth, so that the easier levels are like those of `five`.
 VALUE_OF_A_POINT = 0.6
 PROCESS_BYTES = 245_000_000  # for Python, numpy and numba, if it has had to compile
 LEAST_TREE_BYTES = 2_000_000  # too little to matter beside that, and enough for a fair move
+SLOTS_A_PLAYOUT = 4  # in a search of its own, so that hardly any node must give way
 SURE = 0.95  # no mean is shown beyond this, which leaves room for wins that are seen and not proved
 RARE_GAP = 0.1  # below the best move, for one that was never tried; less as its visits come near
 
@@ -56,11 +59,22 @@ class PatternTable(Network):
         board.require_playable_size()
         return PatternTable(self.table, board)
 
-    def at_its_best(self) -> Search:
-        return Search(self, self.new_search, self.most_positions, THINKING)
+    def page_arrays(self) -> dict[str, np.ndarray]:
+        numbers = (patterns() @ PLACES).astype(np.int32)
+        near = neighbours(self.board).astype(np.int16)
+        return {**self.table, "patterns": numbers, "neighbours": near}
+
+    def searching(self, positions: int, seconds: float = inf) -> BasePlayer:
+        _require_numba()  # now, and not when a person has made a move
+        return super().searching(positions, seconds)
 
     def new_search(self) -> "PatternSearch":
+        _require_numba()
         return PatternSearch(self)
+
+
+def _require_numba() -> None:
+    require_extra("numba", "jit", "the search of five-patterns")
 
 
 class PatternSearch:
@@ -72,6 +86,7 @@ class PatternSearch:
         self._table, self._board = table, table.board
         self._state = puct.new_state(table.table, table.board)
         self._nodes: Any = np.zeros(0)
+        self._edges: Any = np.zeros(0)
         with _telling_of_a_compilation():
             self.run(np.zeros(table.board.cells, dtype=np.int8), Limits(positions=1))
 
@@ -84,7 +99,7 @@ class PatternSearch:
         wins, threats = self._board.wins_and_threats(marks[None])
         if wins.any() or threats.sum() > 1 or (threats.any() and not prove):
             return _by_the_rules(self._board, marks, values)
-        root, moves = self.run(marks, limits, hurry=not prove)
+        root, moves = self.run(marks, limits, in_a_game=not prove)
         values = _values_of(moves, values, is_proof=False)
         if prove and root["result"] and (left := limits.positions - root["visits"]) > 0:
             root, moves = self.run(marks, replace(limits, positions=left), self._board.cells)
@@ -92,30 +107,34 @@ class PatternSearch:
         return _by_the_rules(self._board, marks, values)
 
     def run(
-        self, marks: Ints, limits: Limits, width: int = WIDTH, *, hurry: bool = False
+        self, marks: Ints, limits: Limits, width: int = WIDTH, *, in_a_game: bool = False
     ) -> tuple[Any, Any]:
         """Search a position where the mover has no win and at most one threat to block.
 
-        Return the root and its children. With `hurry`, it stops once one move alone is not lost.
+        Return the root and its edges. In a game, it builds on the searches of earlier moves, and
+        stops once one move alone is not lost.
         """
         from qttt.five import puct
 
-        room = max(limits.for_a_tree(PROCESS_BYTES), LEAST_TREE_BYTES) // puct.NODE.itemsize
-        if len(self._nodes) != room:
-            self._nodes = np.empty(room, puct.NODE)  # which takes memory only as it is used
-        nodes, side = self._nodes, int(sides_to_move(marks))
+        slot_bytes = puct.NODE.itemsize + width * puct.EDGE.itemsize
+        slots = max(limits.for_a_tree(PROCESS_BYTES), LEAST_TREE_BYTES) // slot_bytes
+        if not in_a_game:
+            slots = int(min(slots, SLOTS_A_PLAYOUT * limits.positions))
+        if not in_a_game or self._edges.shape != (slots, width):
+            self._nodes = np.zeros(slots, puct.NODE)
+            self._edges = np.empty((slots, width), puct.EDGE)  # it takes memory only as it is used
+        memory = (self._state, self._nodes, self._edges)
         puct.set_root(self._state, self._board, marks)
         blocks = np.flatnonzero(self._board.wins_and_threats(marks[None])[1])
-        nodes[:2], used, left = 0, 1 + len(blocks), max(limits.positions, 2)
-        if len(blocks):
-            nodes[0]["first"], nodes[0]["count"], nodes[1]["cell"] = 1, 1, blocks[0]
+        slot = puct.open_root(*memory, blocks[0] if len(blocks) else -1)
+        moves, left = self._edges[slot, : self._nodes[slot]["count"]], max(limits.positions - 1, 1)
         while True:
             playouts = int(min(left, PLAYOUTS_A_STEP))
-            used, done = puct.grow(self._state, nodes, used, side, playouts, width)
-            moves, left = nodes[1 : 1 + nodes[0]["count"]], left - done
-            is_decided = hurry and np.count_nonzero(moves["result"] == 0) == 1
+            done = puct.grow(*memory, slot, playouts)
+            left -= done
+            is_decided = in_a_game and np.count_nonzero(moves["result"] == 0) == 1
             if done < playouts or not left or is_decided or monotonic() > limits.deadline:
-                return nodes[0].copy(), moves.copy()
+                return self._nodes[slot].copy(), moves.copy()
 
 
 def _values_of(moves: Any, first_sight: Floats, *, is_proof: bool) -> Floats:

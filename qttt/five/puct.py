@@ -3,10 +3,13 @@
 All that they need is one numpy record, a `state`, whose fields have fixed sizes. That lets the
 compiler use vector instructions, and pass it around as a single pointer.
 
+The search is of a graph. Its nodes are positions in a hash table, so two orders of moves share
+one, and the next move's search finds what this one learned. When the table is full, a new node
+takes the place of an old or a minor one, and the search goes on.
+
 A playout walks down by the moves of highest value plus exploration, evaluates the position where
-it leaves the tree, and adds that value to each node on its way back. A forced reply is a node with
-one child, and needs no evaluation. Most leaves are never visited again, so a node gets its moves
-only on its second visit.
+it leaves the graph, and brings each mean up to date on its way back. An edge is a move with all the
+blocks that it forces. Most leaves are never visited again, so they get a node on a second visit.
 
 A node keeps only its `width` best moves, and counts as lost when they all are. So its result is a
 proof only if `width` is at least the number of cells.
@@ -23,7 +26,7 @@ from numba.core.caching import FunctionCache
 from qttt.arrays import Ints
 from qttt.five import patterns
 from qttt.five.patterns import FEATURES, HIDDEN, PLACES, UNIT, Table
-from qttt.game.board import EMPTY, MAX_PLAYED_SIDE, Board, O, X
+from qttt.game.board import EMPTY, MAX_PLAYED_SIDE, Board, O, X, sides_to_move
 
 F = TypeVar("F", bound=Callable[..., Any])
 State = Any  # a record of STATE
@@ -48,9 +51,17 @@ STATE = np.dtype(
         ("neighbours", "u2", (CELLS, 4, len(PLACES))),
         ("cells", "i8"),
         ("features_a_cell", "i8"),
+        ("keys", "u8", (MARKS, CELLS)),  # random; a position's key is the XOR of its stones'
+        # The clock, which counts playouts, and what it showed when this search began.
+        ("clock", "i8"),
+        ("began", "i8"),
         # The position, and the one that each playout starts from.
         ("marks", "i1", CELLS),
         ("numbers", "u8", CELLS),  # a cell's four pattern numbers, in 16 bits each
+        ("side", "i8"),
+        ("key", "u8"),
+        ("root_side", "i8"),
+        ("root_key", "u8"),
         ("root_marks", "i1", CELLS),
         ("root_numbers", "u8", CELLS),
         # For each side, what its last evaluation saw. Only the cells that differ are done again.
@@ -67,22 +78,28 @@ STATE = np.dtype(
     ],
     align=True,
 )
-EXPLORATION = 1.0
+# The weight of exploration grows with a node's visits, or a long search would only go deeper.
+EXPLORATION, GROWTH, GROWTH_VISITS = 0.8, 0.3, 500
 UNTRIED_GAP = 0.1  # an untried move counts as this much worse than its parent's mean
+BUCKET = 4  # slots, next to one another, in which a position may be
 NODE = np.dtype(
     [
-        ("prior", "f4"),
-        ("mean", "f4"),  # of the playouts through it, for the side that has just moved
+        ("key", "u8"),  # of its position
+        ("used", "i8"),  # when a playout last passed, by the clock
+        ("value", "f4"),  # at first sight. It and the next two are for the side to move.
+        ("mean", "f4"),
+        ("result", "i2"),  # +n or -n if it wins or loses within n moves
+        ("count", "i2"),  # of its edges
         ("visits", "i4"),
-        ("first", "i4"),  # its children follow one another from here, from the highest prior down
-        ("count", "i2"),  # of its children
-        ("cell", "i2"),  # of the move that leads to it
-        # +n or -n if the side that has just moved wins or loses within n moves, that one included.
-        ("result", "i2"),
     ],
     align=True,
 )
-Nodes = Any  # an array of NODE. The root is the first.
+# A move and the blocks that it forces. `mean` and `result` are for the side that makes it.
+EDGE = np.dtype(
+    [("prior", "f4"), ("mean", "f4"), ("visits", "i4"), ("cell", "i2"), ("result", "i2")]
+)
+Nodes = Any  # (slots,) of NODE
+Edges = Any  # (slots, width) of EDGE, from the highest prior down
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -119,11 +136,15 @@ def new_state(table: Table, board: Board) -> State:
     state["completes_five"] = patterns.completes_five()
     state["neighbours"][: board.cells], state["cells"] = patterns.neighbours(board), board.cells
     state["features_a_cell"] = FEATURES
+    state["keys"][O:] = np.random.default_rng(0).integers(2**64, size=(2, CELLS), dtype=np.uint64)
     return state
 
 
 def set_root(state: State, board: Board, marks: Ints) -> None:
     state["root_marks"][: board.cells + 1] = np.append(marks, patterns.WALL)
+    state["root_side"] = sides_to_move(marks)
+    stones = np.bitwise_xor.reduce(state["keys"][marks, np.arange(board.cells)])
+    state["root_key"] = ~stones  # a free slot has key 0, and so the empty board must not
     numbers = patterns.pattern_numbers(board, marks).astype(np.uint64)
     shifts = np.arange(0, 64, 16, dtype=np.uint64)
     state["root_numbers"][: board.cells] = (numbers << shifts).sum(axis=1)
@@ -131,6 +152,7 @@ def set_root(state: State, board: Board, marks: Ints) -> None:
 
 @compiled
 def back_to_the_root(state: State) -> None:
+    state.side, state.key = state.root_side, state.root_key
     for cell in range(state.cells + 1):
         state.marks[cell] = state.root_marks[cell]
         state.numbers[cell] = state.root_numbers[cell]
@@ -139,6 +161,7 @@ def back_to_the_root(state: State) -> None:
 @compiled
 def play(state: State, cell: int, side: int) -> None:
     state.marks[cell] = side
+    state.key ^= state.keys[side, cell]
     for direction in range(4):
         for place in range(8):
             # To its first neighbour the cell is the last, and so on. A digit has two bits.
@@ -242,105 +265,166 @@ def take_best_move(state: State) -> int:
 
 
 @compiled
-def grow(
-    state: State, nodes: Nodes, used: int, side: int, playouts: int, width: int
-) -> tuple[int, int]:
-    """Make playouts for `side`, until it is solved or full. Return the nodes used, and how many."""
-    path = np.zeros(CELLS, dtype=np.int64)
+def grow(state: State, nodes: Nodes, edges: Edges, root: int, playouts: int) -> int:
+    """Make playouts from the root's slot, until it is solved. Return how many."""
+    path = np.zeros((CELLS, 3), dtype=np.int64)  # each step's slot, edge and number of moves
     for done in range(playouts):
-        if nodes[0].result or used + 2 * state.cells > len(nodes):
-            return used, done
-        used = _playout(state, nodes, used, side, width, path)
-    return used, playouts
+        if nodes[root].result:
+            return done
+        _playout(state, nodes, edges, root, path)
+    return playouts
 
 
 @compiled
-def _playout(state: State, nodes: Nodes, used: int, side: int, width: int, path: Any) -> int:
+def open_root(state: State, nodes: Nodes, edges: Edges, block: int) -> int:
+    """Return the root's slot. With a threat to block, that is its only move."""
     back_to_the_root(state)
-    depth, node, value = 0, nodes[0], 0.0  # the value is for the side to move at the end
+    state.clock += 1
+    state.began = state.clock
+    slot = _find(state, nodes)
+    if slot < 0:
+        slot = _expand(state, nodes, edges, value_of(state, state.side))
+    if block >= 0 and nodes[slot].count > 1:
+        nodes[slot].count, edges[slot, 0].cell, edges[slot, 0].prior = 1, block, 1
+    return slot
+
+
+@compiled
+def _playout(state: State, nodes: Nodes, edges: Edges, slot: int, path: Any) -> None:
+    back_to_the_root(state)
+    state.clock += 1
+    depth, value, result = 0, 0.0, 0  # the last two are for the side to move at the end
     while True:
-        if not node.count:
-            value = value_of(state, side)
-            if not node.visits:
-                break
-            used = _expand(state, nodes, used, node, side, width)
-            if not node.count:  # the board is full
-                value = 0.0
-                break
+        nodes[slot].used = state.clock
+        at = _select(nodes[slot], edges[slot])
+        edge = edges[slot, at]
+        moves, is_lost = _play_and_follow(state, edge.cell)
+        path[depth, 0], path[depth, 1], path[depth, 2] = slot, at, moves
         depth += 1
-        path[depth] = _select(nodes, node)
-        node = nodes[path[depth]]
-        play(state, node.cell, side)
-        threats, threat = (0, 0) if node.visits else threats_after(state, node.cell, side)
-        side = X + O - side
-        if threats > 1:
-            node.result, value = 3, -1.0
+        if is_lost:
+            value, result = -1.0, -2
             break
-        if threats:
-            node.first, node.count, used = used, 1, used + 1
-            start_node(nodes[node.first], threat, 1.0)
-    _back_up(nodes, path, depth, value)
-    return used
+        slot = _find(state, nodes)
+        if slot < 0:
+            value = value_of(state, state.side)
+            slot = _expand(state, nodes, edges, value) if edge.visits else -1
+            if slot < 0:
+                break
+        node = nodes[slot]
+        # Other paths may have visited it more often than this edge has, and then it has news.
+        if node.result or not node.count or node.visits > edge.visits:
+            value, result = node.mean, node.result
+            break
+    _back_up(nodes, edges, path[:depth], value, result)
 
 
 @compiled
-def start_node(node: Any, cell: int, prior: float) -> None:
-    node.cell, node.prior = cell, prior
-    node.mean = node.visits = node.first = node.count = node.result = 0
+def _play_and_follow(state: State, cell: int) -> tuple[int, bool]:
+    """Play a move, and any blocks that it forces. Say how many, and if two threats end them."""
+    moves = 0
+    while True:
+        play(state, cell, state.side)
+        threats, cell = threats_after(state, cell, state.side)
+        state.side, moves = X + O - state.side, moves + 1
+        if threats != 1:
+            return moves, threats > 1
 
 
 @compiled
-def _expand(state: State, nodes: Nodes, used: int, node: Any, side: int, width: int) -> int:
-    """Give a node its best moves, with the softmax of their scores."""
-    score_moves(state, side)
+def _bucket(state: State, nodes: Nodes) -> int:
+    return int(state.key % np.uint64(len(nodes) - BUCKET + 1))
+
+
+@compiled
+def _find(state: State, nodes: Nodes) -> int:
+    first = _bucket(state, nodes)
+    for slot in range(first, first + BUCKET):
+        if nodes[slot].key == state.key:
+            return slot
+    return -1
+
+
+@compiled
+def _free_slot(state: State, nodes: Nodes) -> int:
+    """The longest idle before this search, or else the least visited; none on this playout."""
+    first, best, least = _bucket(state, nodes), -1, np.inf
+    for slot in range(first, first + BUCKET):
+        node = nodes[slot]
+        worth = node.visits if node.used >= state.began else node.used - state.began
+        if worth < least and node.used != state.clock:
+            best, least = slot, worth
+    return best
+
+
+@compiled
+def _expand(state: State, nodes: Nodes, edges: Edges, value: float) -> int:
+    """Give the position that was just evaluated a slot, and its best moves with their softmax."""
+    slot = _free_slot(state, nodes)
+    if slot < 0:
+        return slot
+    score_moves(state, state.side)
     count, highest, total = 0, 0.0, 0.0
-    while count < width:
+    while count < edges.shape[1]:
         cell = take_best_move(state)
         if cell < 0:
             break
         highest = highest if count else state.scores[cell]
-        start_node(nodes[used + count], cell, np.exp(state.scores[cell] - highest))
-        count, total = count + 1, total + nodes[used + count].prior
-    for at in range(used, used + count):
-        nodes[at].prior /= total
-    node.first, node.count = used, count
-    return used + count
+        edge = edges[slot, count]
+        edge.cell, edge.prior = cell, np.exp(state.scores[cell] - highest)
+        edge.mean = edge.visits = edge.result = 0
+        count, total = count + 1, total + edge.prior
+    for at in range(count):
+        edges[slot, at].prior /= total
+    node = nodes[slot]
+    node.key, node.used = state.key, state.clock
+    node.count, node.visits, node.result = count, 1, 0
+    node.value = node.mean = value if count else 0.0  # a full board is a draw
+    return slot
 
 
 @compiled
-def _select(nodes: Nodes, node: Any) -> int:
-    """Choose among the children that are not lost. Of the untried, only the first can be best."""
+def _select(node: Any, edges: Edges) -> int:
+    """Choose among the moves that are not lost. Of the untried, only the first can be best."""
     best, highest = -1, -1e9
-    bonus = EXPLORATION * np.sqrt(node.visits)
-    for at in range(node.first, node.first + node.count):
-        child = nodes[at]
-        if child.result:
+    weight = EXPLORATION + GROWTH * np.log(1 + node.visits / GROWTH_VISITS)
+    bonus = weight * np.sqrt(node.visits)
+    for at in range(node.count):
+        edge = edges[at]
+        if edge.result:
             continue
-        mean = child.mean if child.visits else -node.mean - UNTRIED_GAP
-        promise = mean + bonus * child.prior / (1 + child.visits)
+        mean = edge.mean if edge.visits else node.mean - UNTRIED_GAP
+        promise = mean + bonus * edge.prior / (1 + edge.visits)
         if promise > highest:
             best, highest = at, promise
-        if not child.visits:
+        if not edge.visits:
             break
     return best
 
 
 @compiled
-def _back_up(nodes: Nodes, path: Any, depth: int, value: float) -> None:
-    for step in range(depth, -1, -1):
-        node, value = nodes[path[step]], -value
-        if step < depth and nodes[path[step + 1]].result:
-            node.result = _result_of(nodes, node)
+def _back_up(nodes: Nodes, edges: Edges, path: Any, value: float, result: int) -> None:
+    for step in range(len(path) - 1, -1, -1):
+        slot, at, moves = path[step, 0], path[step, 1], path[step, 2]
+        node, edge, sign = nodes[slot], edges[slot, at], -1 if moves % 2 else 1
+        edge.mean, edge.result = sign * value, sign * (result + np.sign(result) * moves)
+        edge.visits += 1
         node.visits += 1
-        node.mean += (value - node.mean) / node.visits
+        _sum_up(node, edges[slot])
+        value, result = node.mean, node.result
 
 
 @compiled
-def _result_of(nodes: Nodes, node: Any) -> int:
-    """A move loses if one reply wins, and wins if every reply loses."""
-    slowest, is_open = 0, False
-    for at in range(node.first, node.first + node.count):
-        if nodes[at].result > 0:
-            return int(-nodes[at].result - 1)
-        slowest, is_open = max(slowest, -nodes[at].result), is_open or not nodes[at].result
-    return 0 if is_open else slowest + 1
+def _sum_up(node: Any, edges: Edges) -> None:
+    """A position is won if one move wins, and lost if all lose. Lost moves count in no mean."""
+    total, weight, slowest, is_open = node.value * 1.0, 1.0, 0, False
+    for at in range(node.count):
+        edge = edges[at]
+        if edge.result > 0:
+            node.mean, node.result = 1, edge.result
+            return
+        slowest, is_open = min(slowest, edge.result), is_open or not edge.result
+        if not edge.visits:
+            break
+        if not edge.result:
+            total, weight = total + edge.visits * edge.mean, weight + edge.visits
+    node.mean, node.result = (total / weight, 0) if is_open else (-1.0, slowest)

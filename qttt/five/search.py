@@ -92,6 +92,8 @@ class TreeSearch:
         root = tree.root_at(marks)
         while not root.is_solved and (left := limits.positions - max(1, len(tree))) > 0:
             tree.grow(root, int(min(LEAVES, left)))
+            if monotonic() > limits.deadline:
+                break
         return scores_at(tree, root)
 
     def scores(self, marks: Ints, limits: Limits) -> Floats:

@@ -26,8 +26,12 @@ LEVELS = {
     "medium": Level(random_share=0.25, moves=6, temperature=0.22),
     "best": Level(random_share=0.0),
 }
+THINKING = 1.0  # seconds that a network searches for a move at its best
 NEARLY_EQUAL = 0.02  # of a network's values, which is one more game won in a hundred
 DECISIVE = 0.7  # past this, a small difference is a quicker win or a slower loss, or is proved
+# Two replies, each one of three, make nine games of any line that a person has learned by heart.
+OPENING_MOVES = 3
+OPENING_GAP = 0.4  # below the best: a move that is worse still is a blunder, and no variation
 
 
 def odds_of_moves(board: Board, marks: Ints, values: Floats, level: str) -> Floats:
@@ -36,16 +40,35 @@ def odds_of_moves(board: Board, marks: Ints, values: Floats, level: str) -> Floa
     `marks` and `values` are (cells,), and the values are NaN at occupied cells.
     """
     is_urgent, chosen = board.urgent_moves(marks[None])[0], LEVELS[level]
-    if not chosen.moves or (is_urgent != (marks == EMPTY)).any():
+    if (is_urgent != (marks == EMPTY)).any():
         return among_the_best(np.where(is_urgent, values, np.nan))
+    if not chosen.moves:
+        is_opening = np.count_nonzero(marks) <= stones_of_an_opening(board)
+        return _varied(board, marks, values) if is_opening else among_the_best(values)
     best = np.argsort(-values, kind="stable")[: chosen.moves]  # NaN comes last
     odds = np.zeros(len(values))
     odds[best] = np.nan_to_num(np.exp(values[best] / chosen.temperature))
     return np.asarray(odds / odds.sum())
 
 
+def stones_of_an_opening(board: Board) -> int:
+    """Up to so many on the board, the opponent has too few for a threat, such as an open three."""
+    return 2 * (board.win - 3)
+
+
+def _varied(board: Board, marks: Ints, values: Floats) -> Floats:
+    """Even odds for the best few moves that really differ, each shared with its mirror images."""
+    mirrors = board.symmetries[(marks[board.symmetries] == marks).all(axis=1)]
+    kinds = mirrors.min(axis=0)  # (cells,): the first of each cell's images
+    ranked = np.argsort(-values, kind="stable")
+    good = ranked[values[ranked] >= np.nanmax(values) - OPENING_GAP]
+    is_chosen = np.isin(kinds, list(dict.fromkeys(kinds[good]))[:OPENING_MOVES])
+    odds = is_chosen / np.bincount(kinds)[kinds]
+    return np.asarray(odds / odds.sum())
+
+
 def among_the_best(values: Floats) -> Floats:
-    """Even its best play varies, or a line that beat it once would always do so."""
+    """Even odds for the moves that are nearly equal to the best."""
     top = np.nanmax(values)
     is_exact = top == 0 or abs(top) > DECISIVE  # a proved draw is exactly 0
     is_good = values >= top - (0 if is_exact else NEARLY_EQUAL)

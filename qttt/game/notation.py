@@ -20,8 +20,8 @@ def square_name(cell: int, board: Board) -> str:
 
 
 def cell_name(cell: int, board: Board) -> str:
-    """A cell, from 0, in a sentence. Nobody can count to it on a roomy board."""
-    return f"{cell + 1} ({square_name(cell, board)})" if board.is_roomy else str(cell + 1)
+    """A cell, from 0, as a person would type it. Nobody can count to it on a roomy board."""
+    return square_name(cell, board) if board.is_roomy else str(cell + 1)
 
 
 def cells_by_name(board: Board) -> dict[str, int]:
@@ -32,16 +32,19 @@ def cells_by_name(board: Board) -> dict[str, int]:
 
 def state_after(moves: str, board: Board, turn: str | None = None) -> str:
     """The state after the moves of an unfinished game. X opened, unless `turn` rules that out."""
-    cells = _cells_of(moves, board)
+    cells, ending = read_moves(moves, board)
+    if ending:
+        raise InputError(f"the game is over: {ending}")
     marks = replay(cells, board)
     o_opened = turn not in (None, LETTERS[side_after(len(cells))])
     return to_states(np.array([swapped(marks) if o_opened else marks]))[0]
 
 
-def _cells_of(moves: str, board: Board) -> list[int]:
+def read_moves(moves: str, board: Board) -> tuple[list[int], str]:
+    """The cells of a game, from 0, and how it ended, if it has."""
     cell_named = cells_by_name(board)
     cells: list[int] = []
-    ending = ""  # how the game ended, once it has
+    ending = ""
     for number, word in enumerate(_WORD.findall(_unnumbered(moves.lower())), 1):
         move = f"move {number}, {quoted(word)},"
         if word not in cell_named:
@@ -55,9 +58,7 @@ def _cells_of(moves: str, board: Board) -> list[int]:
             ending = f"{move} won"
         elif len(cells) == board.cells:
             ending = f"{move} filled the board"
-    if ending:
-        raise InputError(f"the game is over: {ending}")
-    return cells
+    return cells, ending
 
 
 def _unnumbered(moves: str) -> str:
@@ -90,10 +91,17 @@ def draw(state: str, board: Board, labels: dict[int, str] | None = None) -> str:
 
 
 def draw_lettered(state: str, board: Board, last: int | None = None) -> str:
-    """A compact grid, lettered and numbered at its edges. Cell `last`, from 0, is in brackets."""
+    """A compact grid, lettered and numbered at its edges.
+
+    Cell `last`, from 0, is in round brackets, and a winning line in square ones.
+    """
+    frames = {} if last is None else {last: "({})"}
+    for line in board.lines.tolist():
+        if {state[cell] for cell in line} in ({"x"}, {"o"}):
+            frames |= dict.fromkeys(line, "[{}]")
     letters = "   " + "".join(f" {letter} " for letter in ascii_lowercase[: board.cols]).rstrip()
     texts = [
-        ("({})" if cell == last else " {} ").format(letter.upper().replace("-", "."))
+        frames.get(cell, " {} ").format(letter.upper().replace("-", "."))
         for cell, letter in enumerate(state)
     ]
     rows = (

@@ -93,11 +93,6 @@ class Learner(ABC):
         openings, odds = self.openings(count), self.opening_odds()
         return play_games(self.board, move, move, openings, self.rng, odds)
 
-    @property
-    def passes(self) -> int:
-        """Through the model, to score one position: by default, one for each move."""
-        return self.board.cells
-
     def openings(self, games: int) -> Ints:
         """(games,): how many random moves each self-play game starts with."""
         return np.zeros(games, dtype=np.int64)

@@ -17,7 +17,7 @@ import torch
 from qttt.arrays import Floats, Ints
 from qttt.errors import FileError, QtttError, readable
 from qttt.files.info import board_from, header_of
-from qttt.five.network import USUAL_SEARCH, LineNetwork, Network
+from qttt.five.network import LineNetwork, Network
 from qttt.game.board import Board
 from qttt.game.rewards import DISCOUNT
 from qttt.neural.afterstate import Conv, Mlp
@@ -36,7 +36,7 @@ class TorchNetwork(Network):
     def __init__(self, learner: Learner) -> None:
         super().__init__(learner.board, learner.name)
         self.learner, self.is_symmetric = learner, learner.symmetric
-        self.discount, self.usual_search = learner.discount, USUAL_SEARCH // learner.passes
+        self.discount = learner.discount
 
     def quick_score(self, marks: Ints) -> Floats:
         return self.learner.score(marks)

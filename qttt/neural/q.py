@@ -47,10 +47,6 @@ class Q(Learner):
     def games_per_round(self) -> int:
         return int(np.clip(CELLS_A_ROUND // self.board.cells, 8, 128))
 
-    @property
-    def passes(self) -> int:
-        return 1
-
     def move_to(self, board: Board) -> None:
         assert isinstance(self.model, LineNet)
         self.board, self.replay = board, Replay(self.hyper.replay_capacity)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from qttt.checks import named, path_of, refusal, whole
-from qttt.errors import InputError, listed, require_extra, warn
+from qttt.errors import InputError, listed, warn
 from qttt.files.kinds import ASK_IT, Container, Folder, Kind, container_of
 from qttt.files.merge import SavedRows
 from qttt.files.reader import SheetReader, is_our_sheet
@@ -203,7 +203,6 @@ def open_network(path: Path) -> BasePlayer:
 
         return LineNetwork.of_five(path)
     if path == SHIPPED_FILES[FIVE_PATTERNS]:
-        require_extra("numba", "jit", FIVE_PATTERNS)
         from qttt.five.pattern_player import PatternTable
 
         return PatternTable.open(path)

@@ -116,6 +116,11 @@ class BasePlayer(ABC):
         """Its layers by name, if it is the network that convolves along lines."""
         return None
 
+    def page_arrays(self) -> dict[str, np.ndarray] | None:
+        """All that a page needs to run it, if a page can."""
+        weights = self.line_weights()
+        return weights and {name: each.astype(np.float32) for name, each in weights.items()}
+
 
 class OutsidePlayer(BasePlayer):
     """Someone's own Player, whose scores are checked."""

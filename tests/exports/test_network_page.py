@@ -41,7 +41,8 @@ def test_it_plays_the_move_of_qttt_move(browser, tmp_path, shape, games):
     marks = self_play(learner_of(network), games).decisions()[0]
     one_mark = 2 * np.eye(network.board.cells, dtype=np.int8)[::8]  # these have ties
     states = to_states(np.concatenate([marks, one_mark]))
-    script = "return arguments[0].map((s) => 1 + bestMove(s, sideAfter(s.length - count(s, '-'))))"
+    script = """const turn = (s) => sideAfter(s.length - count(s, "-"));
+        return arguments[0].map((s) => 1 + bestMove(s, valuesOf(s, turn(s))))"""
     assert page.run(script, states) == qttt.moves(network, states) and len(states) > 50
     assert page.path.stat().st_size < 1_000_000
 
@@ -78,16 +79,24 @@ def test_as_o_it_meets_the_centre_and_a_careless_game_is_lost_with_the_line_mark
 
 @pytest.mark.parametrize("level", ["easy", "medium", "best"])
 def test_its_levels_are_those_of_play(page, level):
-    games = ("h8", "h8 g8 h6", "f8 e8 g8 h9 h8 f10 i8", "a1 h8 a2 h9 a3 h10 a4 h11 o1")
+    games = (
+        "h8",
+        "a2",
+        "h8 g8 h6",
+        "h8 g8 h6 h7 i6",
+        "f8 e8 g8 h9 h8 f10 i8",
+        "a1 h8 a2 h9 a3 h10 a4 h11 o1",
+    )
+    script = "const [s, level] = arguments; return oddsOfMoves(s, 'o', valuesOf(s, 'o'), level)"
     for state in (state_after(moves, BOARD) for moves in games):
         marks = to_marks([state], BOARD)
         odds = odds_of_moves(BOARD, marks[0], qttt.open_source("five").score(marks)[0], level)
-        theirs = dict(page.run("return oddsOfMoves(arguments[0], 'o', arguments[1])", state, level))
+        theirs = dict(page.run(script, state, level))
         shares = {cell: weight / sum(theirs.values()) for cell, weight in theirs.items()}
         assert shares == pytest.approx({cell: odds[cell] for cell in np.flatnonzero(odds)})
     page.open(f"#level={level}")
-    replies = "return Array.from({length: 12}, () => moveAt(stateAfter([112]), 'o', arguments[0]))"
-    assert len(set(page.run(replies, level))) > 1
+    replies = "return Array.from({length: 12}, () => (change([112]), moves[1]))"
+    assert len(set(page.run(replies))) > 1
 
 
 def test_a_finger_aims_first_where_squares_are_small(page):
@@ -121,6 +130,26 @@ def test_a_damaged_link_keeps_all_that_can_be_read_and_back_leaves_the_level(pag
     assert page.find("#level").get_attribute("value") == "best"
 
 
+def test_back_from_another_link_brings_the_game_back_at_its_own_level(page):
+    page.open("#level=best")
+    page.click(113)
+    game = page.state()
+    page.run("location.hash = 'moves=a1a2&level=easy'")
+    WebDriverWait(page.browser, 10).until(lambda _: page.state() != game)
+    assert page.find("#level").get_attribute("value") == "easy"
+    page.browser.back()
+    WebDriverWait(page.browser, 10).until(lambda _: page.state() == game)
+    assert page.find("#level").get_attribute("value") == "best"
+
+
+def test_an_arrow_finds_the_board_and_the_focus_ring_lies_outside_the_last_moves_frame(page):
+    page.open("#moves=a1h8")
+    page.press(Keys.ARROW_LEFT)
+    script = """const { boxShadow, outlineOffset, outlineStyle } = getComputedStyle(buttons[112]);
+        return [boxShadow.includes("inset"), outlineOffset, outlineStyle]"""
+    assert marked(page, "last") == ["h8"] and page.run(script) == [True, "0px", "solid"]
+
+
 def test_the_keyboard_plays_and_tab_stops_at_one_cell(page):
     page.press(Keys.TAB, Keys.ARROW_RIGHT, Keys.ARROW_DOWN, Keys.ENTER)
     assert page.state().index("x") == state_after("i9", BOARD).index("x")
@@ -133,7 +162,7 @@ def test_the_keyboard_plays_and_tab_stops_at_one_cell(page):
     assert page.state().index("x") == 14
 
 
-@pytest.mark.parametrize("width, height", [(360, 640), (1_366, 650)])
+@pytest.mark.parametrize("width, height", [(360, 640), (667, 331), (1_366, 650)])
 def test_the_board_its_coordinates_the_status_and_the_buttons_fit_one_view(page, width, height):
     with page.on_a_phone(width, height):
         page.run("choose(112)")
@@ -142,7 +171,7 @@ def test_the_board_its_coordinates_the_status_and_the_buttons_fit_one_view(page,
             assert 0 <= box["left"] < box["right"] <= width, name
             assert 0 <= box["top"] < box["bottom"] <= height, name
         # A frame has a scroll bar, which a phone lays over the page.
-        assert page.run("return buttons[0].offsetWidth") >= 22
+        assert page.run("return buttons[0].offsetWidth") >= (22 if height > 400 else 20)
 
 
 def test_3x3_keeps_the_tables_page_and_other_networks_of_a_big_board_are_refused(cli):

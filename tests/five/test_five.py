@@ -1,8 +1,11 @@
 """The network that comes with qttt, as players meet it."""
 
+import itertools
 import json
+import re
 import shutil
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,6 +13,7 @@ import pytest
 import qttt
 from qttt.cli.play import Computer
 from qttt.game.board import Board
+from qttt.game.levels import odds_of_moves
 from qttt.game.notation import cells_by_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.sources.kinds import SHIPPED_FILES
@@ -79,11 +83,52 @@ def moves_played(moves, turn, search, level="best"):
     return {computer.move(state_after(moves, BOARD), turn) + 1 for _ in range(12)}
 
 
-def test_play_varies_among_good_moves_and_always_opens_at_the_centre():
+def test_play_opens_at_the_centre_and_later_keeps_to_moves_that_are_nearly_the_best():
     assert moves_played("", "x", 0) == cells("h8")
-    values = qttt.move("five", state_after("h8", BOARD), search=20).values
-    replies = moves_played("h8", "o", 20)
-    assert len(replies) > 1 and min(map(values.get, replies)) >= max(values.values()) - 0.02
+    values = qttt.move("five", state_after("h8 g8 h6 h7 i6", BOARD), search=20).values
+    replies = moves_played("h8 g8 h6 h7 i6", "o", 20)
+    assert min(map(values.get, replies)) >= max(values.values()) - 0.02
+
+
+def test_every_opening_has_three_replies_that_are_no_mirror_images():
+    five = qttt.open_source("five", board="9x9")
+    openings, board = 2 * np.eye(81, dtype=np.int8), five.board
+    for marks, values in zip(openings, five.score(openings), strict=True):
+        odds, shares = odds_of_moves(board, marks, values, "best"), Counter()
+        for cell in np.flatnonzero(odds):
+            after = marks + (np.arange(81) == cell)
+            shares[min(map(bytes, after[board.symmetries]))] += odds[cell]
+        assert list(shares.values()) == pytest.approx([1 / 3] * 3)
+
+
+def test_at_its_best_it_stops_after_a_second(monkeypatch):
+    tenths = itertools.count(step=0.1)
+    monkeypatch.setattr("qttt.five.search.monotonic", tenths.__next__)
+    qttt.move(qttt.open_source("five").at_its_best(), state_after("a1", BOARD))
+    assert 1 < next(tenths) < 1.3
+
+
+def test_the_terminal_names_squares_alone_and_goes_on_from_the_game_that_it_printed(cli):
+    play = ("play", "--from", "five", "--search", 0)
+    out = cli(*play, "--as", "o", stdin="h8\nh\na1\nq\n").out
+    assert "The computer plays h8." in out and "Square h8 is taken." in out
+    assert re.search(r"Hint: (\w+, )+\w+ or \w+\n", out) and "cell" not in out.lower()
+    (moves,) = re.findall('--moves "(h8 a1 \\w+)"', out)
+    again = cli(*play, "--as", "o", "--moves", moves).out
+    assert f'--moves "{moves}"' in again and "The computer plays" not in again
+    assert cli(*play, "--moves", "h8 h8").refused("repeats move 1")
+
+
+def test_the_terminal_marks_the_winning_five(cli):
+    game = "a1 o1 b1 o3 c1 o5 e1 o7"
+    out = cli("play", "--from", "five", "--moves", game, stdin="d1\nn\n").out
+    assert " 1 [X][X][X][X][X] . " in out and out.count("[") == 5 and f'"{game} d1"' in out
+    assert "You win!" in cli("play", "--from", "five", "--moves", f"{game} d1").out
+
+
+def test_a_game_that_o_opened_goes_on_too(cli):
+    out = cli("play", "--as", "o", "--first", "o", "--moves", "5 1", stdin="9\n").out
+    assert " X | 2 | 3" in out and re.search('--moves "5 1 9 [37]"', out)
 
 
 @pytest.mark.parametrize("level, count", [("easy", 8), ("medium", 6)])
@@ -100,6 +145,9 @@ def test_every_level_takes_a_win_and_blocks_a_four(search, level):
     assert moves_played("f8 e8 g8 h9 h8 f10 i8", "o", search, level) == cells("j8")
 
 
-def test_without_numba_the_pattern_table_names_its_extra(cli, monkeypatch):
+def test_only_the_search_of_the_pattern_table_needs_numba(cli, monkeypatch):
     monkeypatch.setattr("qttt.errors.find_spec", lambda name: None)
-    assert cli("move", "--moves", "h8", "--from", "five-patterns").refused('".[jit]"')
+    for command in ("move --moves h8 --search 9", "play", "engine"):
+        assert cli(*command.split(), "--from", "five-patterns").refused('".[jit]"')
+    for command in ("move --moves h8", "play --level easy", "export html --out a.html"):
+        assert cli(*command.split(), "--from", "five-patterns").status == 0

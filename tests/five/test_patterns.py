@@ -1,9 +1,13 @@
 """`five-patterns`: its table, its compiled search, and the commands that take it."""
 
+import itertools
 import json
 import os
+import re
 import subprocess
+import sysconfig
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,15 +15,16 @@ import pytest
 pytest.importorskip("numba", reason="numba is not installed")
 
 import qttt
+from qttt.cli.play import Computer
 from qttt.five import patterns, puct
 from qttt.five.engine import Engine
 from qttt.five.pattern_player import PatternSearch
 from qttt.five.search import Limits
-from qttt.game.board import EMPTY, Board, side_after
+from qttt.game.board import EMPTY, Board, X, side_after
 from qttt.game.notation import cells_by_name, state_after
-from qttt.game.state import to_marks, to_states
+from qttt.game.state import replay, to_marks, to_states, winner
 from qttt.sources.kinds import SHIPPED_FILES
-from tests.helpers import COMMAND, run_after
+from tests.helpers import run_after
 
 NAME, BOARD = "five-patterns", Board(15, 15, 5)
 
@@ -95,7 +100,7 @@ def test_an_outcome_needs_every_legal_move_to_be_covered():
     moves = "f8 a1 g8 a15 h9 o1 h10 o15"  # h8 makes two open threes
     marks = to_marks([state_after(moves, BOARD)], BOARD)[0]
     root, _ = PatternSearch(qttt.open_source(NAME)).run(marks, Limits(positions=20_000))
-    assert root["result"] < 0  # the search of the best moves alone sees a win
+    assert root["result"] > 0  # the search of the best moves alone sees a win
     assert answer(moves, int(root["visits"]) + 50).outcome is None
     assert answer(moves, 200_000).outcome == "win"
 
@@ -115,14 +120,61 @@ def test_a_search_repeats_whatever_was_searched_before():
     assert qttt.move(player, state) == first == answer("h8 i9 h9", 5_000)
 
 
-def test_a_full_tree_ends_the_search():
+def test_the_search_goes_on_when_its_table_is_full():
     marks = to_marks([state_after("a1", BOARD)], BOARD)[0]
     search = PatternSearch(qttt.open_source(NAME))
-    root, _ = search.run(marks, Limits(positions=10**9, memory=1))
-    assert 1_000 < root["visits"] < 100_000 and not root["result"]
+    root, moves = search.run(marks, Limits(positions=60_000, memory=1))
+    assert root["visits"] == 60_000 == moves["visits"].sum() + 1
+    assert search._nodes["key"].all() and len(search._nodes) < 6_000
 
 
-def test_the_commands_take_it_and_exports_point_to_five(cli):
+def test_in_a_game_a_search_builds_on_the_one_before():
+    marks = to_marks([state_after("h8 h9 c3 k10", BOARD)], BOARD)[0].copy()
+    search = PatternSearch(qttt.open_source(NAME))
+    _, moves = search.run(marks, Limits(positions=2_000), in_a_game=True)
+    best = moves[moves["visits"].argmax()]
+    marks[best["cell"]] = side_after(4)
+    root, _ = search.run(marks, Limits(positions=2), in_a_game=True)
+    assert root["visits"] >= best["visits"] > 200
+
+
+@pytest.mark.parametrize("turn, is_cut_short", [([], False), (["INFO timeout_turn 0"], True)])
+def test_only_a_time_that_the_manager_gave_cuts_a_search_by_nodes(monkeypatch, turn, is_cut_short):
+    engine, seconds = Engine(qttt.open_source(NAME)), itertools.count()
+    for module in ("engine", "pattern_player"):  # a second passes at each look at the clock
+        monkeypatch.setattr(f"qttt.five.{module}.monotonic", seconds.__next__)
+    for line in ("START 15", "INFO max_node 5000", *turn, "TURN 0,0"):
+        engine.answer(line)
+    assert (engine.game._search._nodes["visits"].max() < 5_000) == is_cut_short
+
+
+@pytest.mark.parametrize("size", ["9x9", "15x15"])
+def test_a_line_that_beat_five_does_not_keep_winning(size):
+    computer = Computer(qttt.open_source("five", board=size), "best", 20, opens=False)
+    computer._rng, board = np.random.default_rng(0), computer.board
+    strong = qttt.open_source(NAME, board=size, search=5_000)
+
+    def winning_line(choose):
+        moves = []
+        while winner(marks := replay(moves, board), board) is None and EMPTY in marks:
+            state = to_states(marks[None])[0]
+            cell = computer.move(state, "o") if len(moves) % 2 else choose(state)
+            if cell is None or cell in moves:
+                return None
+            moves.append(cell)
+        return moves[::2] if winner(marks, board) == X else None
+
+    def replayed(line):
+        cells = iter(line)
+        return winning_line(lambda _: next(cells, None))
+
+    games = (winning_line(lambda state: qttt.move(strong, state).move - 1) for _ in range(10))
+    lines = list(itertools.islice(filter(None, games), 2))
+    assert len(lines) == 2
+    assert all(sum(replayed(line) is not None for _ in range(10)) <= 3 for line in lines)
+
+
+def test_the_commands_take_it(cli):
     total = json.loads(
         cli("match", NAME, "five", "--games", 10, "--search", "2000:0", "--json").out
     )
@@ -131,9 +183,9 @@ def test_the_commands_take_it_and_exports_point_to_five(cli):
         out = cli(
             "play", "--from", NAME, "--board", "20x20", "--level", level, stdin="j10\nh\n"
         ).out
-        assert "The computer plays" in out and "Hint: play cell" in out
-    for form in ("html", "onnx", "csv"):
-        assert cli("export", form, "--from", NAME, "--out", "a").refused("use five")
+        assert "The computer plays" in out and re.search("Hint: [a-t][0-9]+", out)
+    assert cli("export", "onnx", "--from", NAME, "--out", "a").refused("use five")
+    assert cli("export", "csv", "--from", NAME, "--out", "a").refused("225 cells")
 
 
 def test_the_engine_plays_a_whole_game():
@@ -147,11 +199,13 @@ def test_the_engine_plays_a_whole_game():
 def test_it_compiles_and_says_so_where_no_cache_can_be_written():
     # numba then finds no place for a cache, as when every folder is read-only.
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
-    command = [*COMMAND, "engine", "--from", NAME]
+    command = [Path(sysconfig.get_path("scripts"), "pbrain-qttt-patterns")]
     done = subprocess.run(
         command, input="ABOUT", env=os.environ | nowhere, capture_output=True, text=True
     )
-    assert done.stdout.startswith('name="qttt"') and done.stderr.count("Compiling") == 1
+    notice, reply = done.stdout.splitlines()
+    assert notice.startswith("MESSAGE Compiling") and reply.startswith('name="qttt"')
+    assert not done.stderr
 
 
 def move_with_cache(folder, setup=""):

@@ -2,7 +2,12 @@
 const LONGEST_QUOTE = 40; // characters of a link that a message repeats
 const GAME = `${rows}x${cols}, ${lines[0].length}`;
 
-/** The fragment's settings, with `defaults` for the rest, and the parts that `allowed` refuses. */
+let visit = null; // a random number, which all the steps from one opened link share
+
+/**
+ * The fragment's settings, with `defaults` for the rest, and the parts that `allowed` refuses.
+ * `isRetracing` if Back or Forward led here within one visit, which leaves preferences alone.
+ */
 function readAddress(defaults, allowed) {
   const [settings, unread] = [{ ...defaults }, []];
   // Mail and chat programs escape a link, add to it, or take in the end of the sentence around it.
@@ -12,13 +17,15 @@ function readAddress(defaults, allowed) {
     if (Object.hasOwn(allowed, name) && allowed[name](text)) settings[name] = text;
     else unread.push(typed ? `${name}=${typed}` : name);
   }
-  return { settings, unread };
+  const isRetracing = history.state?.visit === visit;
+  visit = history.state?.visit ?? Math.random();
+  return { settings, unread, isRetracing };
 }
 
 /** A step is one that Back returns from. `kept` outlives a reload, but is no part of a link. */
 function writeAddress(settings, kept, isStep) {
   const fragment = `#${new URLSearchParams(settings)}`;
-  kept = { ...kept, game: GAME };
+  kept = { ...kept, game: GAME, visit };
   try {
     if (isStep && fragment !== location.hash) history.pushState(kept, "", fragment);
     else history.replaceState(kept, "", fragment);
@@ -30,11 +37,6 @@ function writeAddress(settings, kept, isStep) {
 /** What was kept with this address, unless the file has since been replaced by another game's. */
 function keptWithAddress() {
   return history.state?.game === GAME ? history.state : null;
-}
-
-/** Whether Back or Forward led here. They move through the game, and leave preferences alone. */
-function isRetracing(event) {
-  return Boolean(event?.state);
 }
 
 function remarkOn(unread) {

@@ -1,4 +1,4 @@
-// How the network chooses among its moves, as in qttt/five/levels.py.
+// How the network chooses among its moves, as in qttt/game/levels.py.
 
 /** The cells where `side` would complete a line. */
 const winsFor = (state, side) =>
@@ -8,8 +8,7 @@ const winsFor = (state, side) =>
   });
 
 /** These cells with their values, from the best. Of equal ones the first comes first. */
-function ranked(state, side, cells) {
-  const values = valuesOf(state, side);
+function ranked(values, cells) {
   const moves = [...new Set(cells)].map((cell) => ({ cell, value: values[cell] }));
   return moves.sort((a, b) => b.value - a.value || a.cell - b.cell);
 }
@@ -19,26 +18,37 @@ const urgentCells = (state, side) =>
   [side, OTHER[side]].map((owner) => winsFor(state, owner)).find((cells) => cells.length) ?? null;
 
 /** The best of `cells`, from 0. Of all the empty ones, that is the cell that `qttt move` plays. */
-function bestMove(state, side, cells = emptyCells(state)) {
-  return state === EMPTY_BOARD ? data.opening : ranked(state, side, cells)[0].cell;
+function bestMove(state, values, cells = emptyCells(state)) {
+  return state === EMPTY_BOARD ? data.opening : ranked(values, cells)[0].cell;
+}
+
+/** Even odds for the best few moves that really differ, each shared with its mirror images. */
+function varied(state, moves) {
+  const mirrors = data.symmetries.filter((images) => images.every((to, at) => state[to] === state[at]));
+  const imagesOf = (cell) => [...new Set(mirrors.map((images) => images[cell]))];
+  const good = moves.filter(({ value }) => value >= moves[0].value - data.variety.gap);
+  const kinds = [...new Set(good.map(({ cell }) => Math.min(...imagesOf(cell))))];
+  const chosen = kinds.slice(0, data.variety.moves).map(imagesOf);
+  return chosen.flatMap((images) => images.map((cell) => [cell, 1 / images.length]));
 }
 
 /** Moves with how likely each is at this level. It always takes a win, and else blocks. */
-function oddsOfMoves(state, side, level) {
+function oddsOfMoves(state, side, values, level) {
   const urgent = urgentCells(state, side);
-  const moves = ranked(state, side, urgent ?? emptyCells(state));
+  const moves = ranked(values, urgent ?? emptyCells(state));
   if (!urgent && level in data.easier) {
     const { moves: count, temperature } = data.easier[level];
     return moves.slice(0, count).map(({ cell, value }) => [cell, Math.exp(value / temperature)]);
   }
+  if (!urgent && state.length - count(state, "-") <= data.variety.stones) return varied(state, moves);
   const top = moves[0].value;
   const slack = top === 0 || Math.abs(top) > data.decisive ? 0 : data.nearlyEqual;
   return moves.filter(({ value }) => value >= top - slack).map(({ cell }) => [cell, 1]);
 }
 
-function moveAt(state, side, level) {
+function moveAt(state, side, values, level) {
   if (state === EMPTY_BOARD) return data.opening;
-  const odds = oddsOfMoves(state, side, level);
+  const odds = oddsOfMoves(state, side, values, level);
   let left = Math.random() * odds.reduce((total, [, weight]) => total + weight, 0);
   return (odds.find(([, weight]) => (left -= weight) < 0) ?? odds[0])[0];
 }

@@ -1,15 +1,10 @@
 // The network of qttt/five/line_net.py. Features are arrays with an entry for each channel.
 const LINES_SHARE = 0.5;
 
-function decoded(base64) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  return new Float32Array(bytes.buffer);
-}
-
 /** A layer by its name, as a function from features to features. */
 function linear(name) {
-  const weight = decoded(data.weights[`${name}.weight`]);
-  const bias = decoded(data.weights[`${name}.bias`]);
+  const weight = decoded(`${name}.weight`, Float32Array);
+  const bias = decoded(`${name}.bias`, Float32Array);
   return (inputs) => {
     const outputs = [];
     for (let unit = 0, at = 0; unit < bias.length; unit++) {
@@ -57,7 +52,7 @@ function exchange(name) {
 
 const embed = linear("embed");
 const head = linear("head");
-const exchanges = Object.keys(data.weights)
+const exchanges = Object.keys(data.arrays)
   .filter((name) => name.endsWith(".out.bias"))
   .map((name) => exchange(name.replace(".out.bias", "")));
 
@@ -66,6 +61,5 @@ function valuesOf(state, side) {
   const planes = (mark) => [side, OTHER[side], "-"].map((plane) => Number(mark === plane));
   let cells = [...state].map((mark) => embed(planes(mark)));
   for (const layer of exchanges) cells = layer(cells);
-  const scale = 10 ** data.decimals;
-  return cells.map((features) => Math.round(Math.tanh(head(features)[0] / 2) * scale) / scale);
+  return cells.map((features) => rounded(Math.tanh(head(features)[0] / 2)));
 }

@@ -18,6 +18,7 @@ const sideAfter = (count) => (count % 2 ? "o" : "x");
 const stateAfter = (cells) =>
   cells.reduce((state, cell, count) => withMark(state, cell, sideAfter(count)), EMPTY_BOARD);
 const isOver = (state) => winningCells(state).length > 0 || !state.includes("-");
+const isOwnTurn = () => sideAfter(moves.length) === side && !isOver(stateAfter(moves));
 const lastOwnMove = () => moves.findLastIndex((_, count) => sideAfter(count) === side);
 
 /** The cells of squares such as "h8i9", and the text from the first that is no legal move. */
@@ -39,6 +40,7 @@ function situation(state) {
     return `${played} Game over. You ${last === side.toUpperCase() ? "won" : "lost"}.`;
   }
   if (isOver(state)) return `${played} Game over: a draw.`;
+  if (!isOwnTurn()) return `${played} The network is thinking.`;
   return `${played} Your move, as ${side.toUpperCase()}.`;
 }
 
@@ -46,12 +48,12 @@ function draw({ hint = null, aim = null, remark = "" } = {}) {
   aimed = aim;
   const state = stateAfter(moves);
   const winning = winningCells(state);
-  const over = isOver(state);
+  const isOpen = isOwnTurn();
   buttons.forEach((button, cell) => {
     const mark = state[cell] === "-" ? "" : state[cell].toUpperCase();
     button.textContent = button.dataset.mark = mark;
     button.ariaLabel = `${squares[cell]}, ${mark || "empty"}`;
-    button.setAttribute("aria-disabled", over || mark !== "");
+    button.setAttribute("aria-disabled", !isOpen || mark !== "");
     button.classList.toggle("last", cell === moves.at(-1));
     button.classList.toggle("winning", winning.includes(cell));
     button.classList.toggle("hint", cell === hint);
@@ -59,15 +61,21 @@ function draw({ hint = null, aim = null, remark = "" } = {}) {
   });
   byId("status").textContent = `${situation(state)} ${remark}`.trim();
   enable("undo", lastOwnMove() >= 0 || shelved.length > 0);
-  enable("hint", !over);
+  enable("hint", isOpen);
   document.querySelector(`#modes [value=${side}]`).checked = true;
 }
 
-/** Let the network move if it is its turn. */
-function reply() {
-  const state = stateAfter(moves);
-  if (sideAfter(moves.length) === side || isOver(state)) return;
-  moves.push(moveAt(state, OTHER[side], byId("level").value));
+/** Show the game, and let the network move if it is its turn. Back passes over that move. */
+function resume(isStep, remark = "") {
+  const [state, level] = [stateAfter(moves), byId("level").value];
+  stopThinking();
+  draw({ remark });
+  remember(isStep);
+  if (isOwnTurn() || isOver(state)) return;
+  withValues(state, OTHER[side], level, (values) => {
+    moves = [...moves, moveAt(state, OTHER[side], values, level)];
+    resume(false, remark);
+  });
 }
 
 function remember(isStep) {
@@ -78,27 +86,23 @@ function remember(isStep) {
 /** Go on from these moves. Back returns from it. */
 function change(cells) {
   moves = cells;
-  reply();
-  draw();
-  remember(true);
+  resume(true);
 }
 
 /** Take up the game in the address. */
-function recall(event) {
-  const { settings, unread } = readAddress(DEFAULTS, ALLOWED);
+function recall() {
+  const { settings, unread, isRetracing } = readAddress(DEFAULTS, ALLOWED);
   const { cells, rest } = movesIn(settings.moves);
   [side, moves] = [settings.side, cells];
-  if (!isRetracing(event)) byId("level").value = settings.level;
+  if (!isRetracing) byId("level").value = settings.level;
   shelved = keptWithAddress()?.shelved ?? [];
-  reply();
-  draw({ remark: remarkOn([...rest, ...unread]) });
-  remember(false);
+  resume(false, remarkOn([...rest, ...unread]));
 }
 
 function choose(cell) {
   const mustAim = isTouch && buttons[cell].offsetWidth < FINGER && cell !== aimed;
   isTouch = false;
-  if (moves.includes(cell) || isOver(stateAfter(moves))) return;
+  if (moves.includes(cell) || !isOwnTurn()) return;
   if (mustAim) draw({ aim: cell, remark: `Tap ${squares[cell]} again to play it.` });
   else change([...moves, cell]);
 }
@@ -120,10 +124,13 @@ function undo() {
 
 function showHint() {
   const state = stateAfter(moves);
-  if (isOver(state)) return;
-  const hint = bestMove(state, side, urgentCells(state, side) ?? emptyCells(state));
-  draw({ hint, remark: `The network would play ${squares[hint]}.` });
-  buttons[hint].focus();
+  if (!isOwnTurn() || waiting) return;
+  draw({ remark: "Looking for a hint." });
+  withValues(state, side, "best", (values) => {
+    const hint = bestMove(state, values, urgentCells(state, side) ?? emptyCells(state));
+    draw({ hint, remark: `The network would play ${squares[hint]}.` });
+    buttons[hint].focus();
+  });
 }
 
 /** Tab stops at one cell, not at hundreds. */
@@ -143,6 +150,7 @@ const buttons = layOutBoard(choose);
 for (const name of data.levels) byId("level").add(new Option(name));
 labelEdges();
 tabTo(buttons[data.opening]);
+leadArrowsToBoard(document);
 byId("board").addEventListener("focusin", (event) => tabTo(event.target));
 byId("undo").addEventListener("click", undo);
 byId("hint").addEventListener("click", showHint);

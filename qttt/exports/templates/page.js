@@ -136,8 +136,8 @@ function remember(isStep) {
 }
 
 /** Take up the game in the address. The table waits to be asked, or Back could never pass it. */
-function recall(event) {
-  const { settings, unread } = readAddress(DEFAULTS, ALLOWED);
+function recall() {
+  const { settings, unread, isRetracing } = readAddress(DEFAULTS, ALLOWED);
   const kept = keptWithAddress();
   const [posed, position] = [settings.puzzle, settings.position].map((s) => s?.replaceAll("_", "-"));
   const hides = (settings.values ?? (posed ? "hide" : "show")) === "hide";
@@ -147,8 +147,8 @@ function recall(event) {
   // A position that comes as a link, with its values hidden, is a puzzle too.
   puzzle = (posed || (hides && !kept)) && canPose() ? state : null;
   if (puzzle) mode = turn();
-  if (!isRetracing(event)) byId("level").value = settings.level;
-  if (!isRetracing(event) || puzzle) byId("hints").checked = !hides;
+  if (!isRetracing) byId("level").value = settings.level;
+  if (!isRetracing || puzzle) byId("hints").checked = !hides;
   show(position ?? state, !location.hash, remarkOn(unread));
   remember(false);
 }
