@@ -99,7 +99,8 @@ class PatternSearch:
         wins, threats = self._board.wins_and_threats(marks[None])
         if wins.any() or threats.sum() > 1 or (threats.any() and not prove):
             return _by_the_rules(self._board, marks, values)
-        root, moves = self.run(marks, limits, in_a_game=not prove)
+        is_timed = limits.deadline < inf  # so it cannot be repeated anyway, and a person waits
+        root, moves = self.run(marks, limits, in_a_game=is_timed or not prove)
         values = _values_of(moves, values, is_proof=False)
         if prove and root["result"] and (left := limits.positions - root["visits"]) > 0:
             root, moves = self.run(marks, replace(limits, positions=left), self._board.cells)

@@ -100,6 +100,7 @@ EDGE = np.dtype(
 )
 Nodes = Any  # (slots,) of NODE
 Edges = Any  # (slots, width) of EDGE, from the highest prior down
+OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -120,10 +121,15 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def compiled(function: F) -> F:
     """Compile on first use, and keep the result for the next run if there is anywhere to."""
-    dispatcher = njit(fastmath=True, error_model="numpy")(function)
+    dispatcher = njit(**OPTIONS)(function)
     with suppress(RuntimeError, OSError):  # no folder can be written
         dispatcher._cache = _Cache(function)
     return dispatcher  # type: ignore[no-any-return]
+
+
+def inner(function: F) -> F:
+    """Only compiled code can call it. With no wrapper for Python, compiling takes less memory."""
+    return njit(**OPTIONS, no_cpython_wrapper=True)(function)  # type: ignore[no-any-return]
 
 
 def new_state(table: Table, board: Board) -> State:
@@ -169,13 +175,13 @@ def play(state: State, cell: int, side: int) -> None:
             state.numbers[state.neighbours[cell, direction, place]] += digit
 
 
-@compiled
+@inner
 def _number(numbers: Any, direction: int) -> Any:
     return np.uint16(numbers >> np.uint64(16 * direction))
 
 
-@compiled
-def threats_after(state: State, cell: int, side: int) -> tuple[int, int]:
+@inner
+def _threats_after(state: State, cell: int, side: int) -> tuple[int, int]:
     """Count the cells where the side that has just played `cell` could make five. Name one too."""
     count, threat = 0, -1
     for direction in range(4):
@@ -187,7 +193,7 @@ def threats_after(state: State, cell: int, side: int) -> tuple[int, int]:
     return count, threat
 
 
-@compiled
+@inner
 def _update_features(state: State, side: int) -> None:
     for cell in range(state.cells):
         # An occupied cell counts as one with no stone in sight, which has no features.
@@ -206,7 +212,7 @@ def _update_features(state: State, side: int) -> None:
             state.features[side, cell, i] = feature
 
 
-@compiled
+@inner
 def _layer(inputs: Any, weight: Any, bias: Any, outputs: Any) -> None:
     for j in range(HIDDEN):
         outputs[j] = bias[j]
@@ -217,7 +223,7 @@ def _layer(inputs: Any, weight: Any, bias: Any, outputs: Any) -> None:
                 outputs[j] += active * weight[i, j]
 
 
-@compiled
+@inner
 def _output(state: State, number: int) -> Any:
     total = state.bias_3[number]
     for i in range(HIDDEN):
@@ -289,7 +295,7 @@ def open_root(state: State, nodes: Nodes, edges: Edges, block: int) -> int:
     return slot
 
 
-@compiled
+@inner
 def _playout(state: State, nodes: Nodes, edges: Edges, slot: int, path: Any) -> None:
     back_to_the_root(state)
     state.clock += 1
@@ -318,24 +324,24 @@ def _playout(state: State, nodes: Nodes, edges: Edges, slot: int, path: Any) -> 
     _back_up(nodes, edges, path[:depth], value, result)
 
 
-@compiled
+@inner
 def _play_and_follow(state: State, cell: int) -> tuple[int, bool]:
     """Play a move, and any blocks that it forces. Say how many, and if two threats end them."""
     moves = 0
     while True:
         play(state, cell, state.side)
-        threats, cell = threats_after(state, cell, state.side)
+        threats, cell = _threats_after(state, cell, state.side)
         state.side, moves = X + O - state.side, moves + 1
         if threats != 1:
             return moves, threats > 1
 
 
-@compiled
+@inner
 def _bucket(state: State, nodes: Nodes) -> int:
     return int(state.key % np.uint64(len(nodes) - BUCKET + 1))
 
 
-@compiled
+@inner
 def _find(state: State, nodes: Nodes) -> int:
     first = _bucket(state, nodes)
     for slot in range(first, first + BUCKET):
@@ -344,7 +350,7 @@ def _find(state: State, nodes: Nodes) -> int:
     return -1
 
 
-@compiled
+@inner
 def _free_slot(state: State, nodes: Nodes) -> int:
     """The longest idle before this search, or else the least visited; none on this playout."""
     first, best, least = _bucket(state, nodes), -1, np.inf
@@ -356,7 +362,7 @@ def _free_slot(state: State, nodes: Nodes) -> int:
     return best
 
 
-@compiled
+@inner
 def _expand(state: State, nodes: Nodes, edges: Edges, value: float) -> int:
     """Give the position that was just evaluated a slot, and its best moves with their softmax."""
     slot = _free_slot(state, nodes)
@@ -382,7 +388,7 @@ def _expand(state: State, nodes: Nodes, edges: Edges, value: float) -> int:
     return slot
 
 
-@compiled
+@inner
 def _select(node: Any, edges: Edges) -> int:
     """Choose among the moves that are not lost. Of the untried, only the first can be best."""
     best, highest = -1, -1e9
@@ -401,7 +407,7 @@ def _select(node: Any, edges: Edges) -> int:
     return best
 
 
-@compiled
+@inner
 def _back_up(nodes: Nodes, edges: Edges, path: Any, value: float, result: int) -> None:
     for step in range(len(path) - 1, -1, -1):
         slot, at, moves = path[step, 0], path[step, 1], path[step, 2]
@@ -413,7 +419,7 @@ def _back_up(nodes: Nodes, edges: Edges, path: Any, value: float, result: int) -
         value, result = node.mean, node.result
 
 
-@compiled
+@inner
 def _sum_up(node: Any, edges: Edges) -> None:
     """A position is won if one move wins, and lost if all lose. Lost moves count in no mean."""
     total, weight, slowest, is_open = node.value * 1.0, 1.0, 0, False

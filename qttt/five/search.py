@@ -46,7 +46,7 @@ class Searcher(Protocol):
         """For the next move of a game. It stops as soon as the move to play is certain."""
 
     def scores_afresh(self, marks: Ints, limits: Limits) -> Floats:
-        """Whatever was searched before, and with proved results at the two ends of the scale."""
+        """With proved results at the two ends of the scale. With no deadline, always the same."""
 
 
 class Search(BasePlayer):

@@ -15,7 +15,7 @@ from qttt.game.levels import odds_of_moves
 from qttt.game.notation import state_after
 from qttt.game.state import to_marks, to_states
 from qttt.neural.network import learner_of, network_of
-from tests.exports.page import Page
+from tests.exports.page import Page, contrast
 from tests.neural.test_learners import fresh, self_play
 
 BOARD = Board(15, 15, 5)
@@ -148,6 +148,13 @@ def test_an_arrow_finds_the_board_and_the_focus_ring_lies_outside_the_last_moves
     script = """const { boxShadow, outlineOffset, outlineStyle } = getComputedStyle(buttons[112]);
         return [boxShadow.includes("inset"), outlineOffset, outlineStyle]"""
     assert marked(page, "last") == ["h8"] and page.run(script) == [True, "0px", "solid"]
+
+
+def test_in_the_dark_the_winning_line_stands_out_from_the_board(page):
+    with page.on_a_phone(500, fragment="#moves=a1o1b1o3c1o5e1o7d1", scheme="dark"):
+        (ink, paper), (_, board), *winning = page.lightness("body, #board, .winning")
+    assert paper < 0.05 and contrast([ink, paper]) > 4.5
+    assert len(winning) == 5 and all(ground > board for _, ground in winning)
 
 
 def test_the_keyboard_plays_and_tab_stops_at_one_cell(page):

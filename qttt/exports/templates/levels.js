@@ -24,7 +24,8 @@ function bestMove(state, values, cells = emptyCells(state)) {
 
 /** Even odds for the best few moves that really differ, each shared with its mirror images. */
 function varied(state, moves) {
-  const mirrors = data.symmetries.filter((images) => images.every((to, at) => state[to] === state[at]));
+  const leavesAlone = (images) => images.every((image, cell) => state[image] === state[cell]);
+  const mirrors = data.symmetries.filter(leavesAlone);
   const imagesOf = (cell) => [...new Set(mirrors.map((images) => images[cell]))];
   const good = moves.filter(({ value }) => value >= moves[0].value - data.variety.gap);
   const kinds = [...new Set(good.map(({ cell }) => Math.min(...imagesOf(cell))))];
@@ -40,7 +41,8 @@ function oddsOfMoves(state, side, values, level) {
     const { moves: count, temperature } = data.easier[level];
     return moves.slice(0, count).map(({ cell, value }) => [cell, Math.exp(value / temperature)]);
   }
-  if (!urgent && state.length - count(state, "-") <= data.variety.stones) return varied(state, moves);
+  const stones = state.length - count(state, "-");
+  if (!urgent && stones <= data.variety.stones) return varied(state, moves);
   const top = moves[0].value;
   const slack = top === 0 || Math.abs(top) > data.decisive ? 0 : data.nearlyEqual;
   return moves.filter(({ value }) => value >= top - slack).map(({ cell }) => [cell, 1]);

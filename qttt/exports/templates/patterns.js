@@ -5,14 +5,13 @@ const [SURE, VALUE_OF_A_POINT] = [0.95, 0.6];
 const CELLS = data.rows * data.cols;
 
 // JavaScript has no vector instructions, so features go in pairs, 16 bits each, in one integer.
-// A quarter of 2 ** 15 is added to each, which sets the top bit of a sum of four unless it is below 0.
+// Each has 2 ** 13 added, so that a sum of four has its top bit set unless it is negative.
 const PAIRS = FEATURES / 2;
 const rowPairs = new Int32Array(decoded("rows", Int16Array).map((each) => each + 2 ** 13).buffer);
 const neighbours = decoded("neighbours", Int16Array); // 32 a cell: 4 directions of 8 places
-const [weight1, bias1, weight2, bias2, weight3, bias3] = ["1", "2", "3"].flatMap((layer) => [
-  decoded(`${layer}.weight`, Float32Array),
-  decoded(`${layer}.bias`, Float32Array),
-]);
+const [weight1, bias1, weight2, bias2, weight3, bias3] = ["1", "2", "3"]
+  .flatMap((layer) => [`${layer}.weight`, `${layer}.bias`])
+  .map((name) => Float64Array.from(decoded(name, Float32Array)));
 
 // By a pattern's number: where its row starts when each side is to move, and who could make five.
 const rowStarts = new Int32Array(3 * NUMBERS);

@@ -41,7 +41,8 @@ function playAndFollow(cell) {
 function bestCells() {
   const cells = [];
   for (let cell = 0; cell < CELLS; cell++) {
-    if (marks[cell] || (cells.length === WIDTH && scores[cell] <= scores[cells[WIDTH - 1]])) continue;
+    const isOutranked = cells.length === WIDTH && scores[cell] <= scores[cells[WIDTH - 1]];
+    if (marks[cell] || isOutranked) continue;
     let at = Math.min(cells.length, WIDTH - 1);
     for (; at > 0 && scores[cells[at - 1]] < scores[cell]; at--) cells[at] = cells[at - 1];
     cells[at] = cell;
@@ -81,7 +82,7 @@ function select({ cells, priors, edges, mean, visits }) {
   return best;
 }
 
-/** A position is won if one move wins, and lost if all lose. Else it has the mean of the rest. */
+/** A position is won if one move wins, and lost if all lose. Lost moves count in no mean. */
 function sumUp(node) {
   let total = node.value;
   let weight = 1;

@@ -2,20 +2,22 @@
 let worker = null;
 let waiting = null; // what to do with the values that the worker is looking for
 
-/** The worker runs the page's own scripts, so the file holds the table only once. */
+// The worker runs the page's own scripts, so the file holds the table only once.
+let workerAddress = null;
+
 function startWorker() {
   const source = [
     `const data = ${byId("data").textContent};`,
     ...["arrays.js", "patterns.js", "puct.js"].map((name) => byId(name).textContent),
     "onmessage = (message) => postMessage(searchedValues(...message.data));",
   ];
-  const address = URL.createObjectURL(new Blob(source, { type: "text/javascript" }));
-  worker = new Worker(address);
+  workerAddress ??= URL.createObjectURL(new Blob(source, { type: "text/javascript" }));
+  worker = new Worker(workerAddress);
   worker.onmessage = (message) => answer(message.data);
   worker.onerror = (event) => {
     event.preventDefault();
     data.seconds = 0;
-    byId("search").textContent = "This browser cannot run its search, so it looks no further ahead.";
+    byId("search").textContent = "This browser cannot run its search, so it makes none.";
     answer(null);
   };
 }
