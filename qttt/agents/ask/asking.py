@@ -65,7 +65,7 @@ class Asker:
         self._numbering = (code.signature or Signature()).numbering
         self.deadline = inf  # on the monotonic clock
         self.latest = ""  # the state that it was last asked about
-        self.has_answered = self.gives_moves = False
+        self.gives_moves = False
         self.moves: dict[str, Any] = {}  # its answers that look like a move, legal or not
         self.tempting: dict[str, int] = {}  # states whose highest value is on this occupied cell
         self._first: dict[str, Row | Fault] = {}  # its first answers, until it is seen to vary
@@ -128,7 +128,6 @@ class Asker:
             given = printable(reprlib.repr(answer))[:60]
             cause = f"in {state} the {self._code.noun} gave {given}, which is not {wanted}"
             return self._with_the_call(Nonsense(cause), state)
-        self.has_answered = True
         self.gives_moves |= is_move(answer, self._numbering.is_pair)
         best = max(by_cell, key=by_cell.__getitem__, default=None)
         if best is not None and best not in legal and not isnan(by_cell[best]):
