@@ -34,6 +34,7 @@ from qttt.game.board import EMPTY, LETTERS, Board, O, X, side_after
 from qttt.game.state import replay, to_states, winner
 
 BOARD, SHIPPED = Board(15, 15, 5), "five-patterns"
+ROUNDS = 7  # of the measure of speed
 EVEN = 0.15  # the most that the best move of an opening may be worth to `five`, either way
 
 
@@ -88,24 +89,35 @@ def playouts_in_javascript(openings: list[list[int]]) -> float:
     return float(subprocess.check_output(["node"], input=program, text=True))
 
 
-def speed() -> None:
+def rates(openings: list[list[int]]) -> tuple[float, float, float]:
+    """Playouts a second with numba and under Node.js, and the positions a second of `five`."""
     compiled, five = PatternSearch(player_named(SHIPPED)), player_named("five")
-    counts, openings = Counter(), fresh_openings(20)
+    counts = Counter()
     for marks in (replay(opening, BOARD) for opening in openings):
+        search, started = five.new_search(), monotonic()
+        search.scores(marks, Limits(started + 0.1))
+        counts["positions"] += len(search.tree)
+        counts["five's seconds"] += monotonic() - started
         started = monotonic()
         counts["playouts"] += int(compiled.run(marks, Limits(started + 0.5))[0]["visits"])
         counts["its seconds"] += monotonic() - started
-        search, started = five.new_search(), monotonic()
-        search.scores(marks, Limits(started + 0.5))
-        counts["positions"] += len(search.tree)
-        counts["five's seconds"] += monotonic() - started
     playouts = counts["playouts"] / counts["its seconds"]
     positions = counts["positions"] / counts["five's seconds"]
+    return playouts, playouts_in_javascript(openings), positions
+
+
+def speed() -> None:
+    """The three take turns, and the median counts, as a machine's speed drifts."""
+    openings = fresh_openings(6 * ROUNDS)
+    compiled, in_a_page, five = np.array([rates(openings[at::ROUNDS]) for at in range(ROUNDS)]).T
     print(
-        f"{playouts:,.0f} playouts a second: {playouts / positions:.0f} x five's {positions:,.0f}"
+        f"{np.median(compiled):,.0f} playouts a second: {np.median(compiled / five):.0f} x five's"
     )
-    in_a_page = playouts_in_javascript(openings)
-    print(f"{in_a_page:,.0f} under Node.js: {in_a_page / playouts:.2f} x numba's")
+    ratios = in_a_page / compiled
+    print(
+        f"{np.median(in_a_page):,.0f} under Node.js: {np.median(ratios):.2f} x numba's "
+        f"(from {ratios.min():.2f} to {ratios.max():.2f})"
+    )
 
 
 def main(opponent: str = "", file: str = "") -> None:

@@ -119,7 +119,7 @@ def test_a_q_network_plays_on_another_size_only_when_asked(cli):
 def test_a_big_game_has_lettered_squares_and_marks_the_last_move(cli):
     train(cli, "--board", "15x15", "--win", "5", "--games", "1")
     out = cli("play", "--from", "n.pt", "--search", "0", stdin="H8\nh8\n113\np1\nh\n").out
-    assert "Cell h8 is taken" in out and "Cell 113 is taken" in out and out.count("such as c3") == 2
+    assert out.count("Square h8 is taken") == 2 and out.count("such as c3") == 2
     rows = [line for line in out.splitlines() if line[:2].strip().isdigit()][15:]
     assert rows[7][25] == "X" and "".join(rows).count("(O)") == 1 and max(map(len, rows)) <= 80
     assert " a  b  c " in out
