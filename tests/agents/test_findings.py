@@ -262,6 +262,7 @@ def test_the_faults_file_has_every_wrong_position_and_no_formula(cli, tmp_path, 
     assert cli("verify", "--faults", "q-table-x.csv").refused("source")
 
 
+@pytest.mark.slow
 def test_each_source_gets_its_own_row_and_a_bad_one_its_reason(cli):
     Path("=1+1.pkl").write_bytes(pickle.dumps(learned()))
     Path("bad.pkl").write_bytes(b"\x80\4cut")

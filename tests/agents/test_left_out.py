@@ -132,6 +132,7 @@ def dense_x(filled):
         lambda: {text(s): nine(row if turn(s) == "x" else {}, 0.5) for s, row in Q.items()},
     ],
 )
+@pytest.mark.slow
 def test_a_side_that_never_learned_is_absent_unless_it_is_asked_for(table):
     report = qttt.verify(table := table())
     assert report.o is None and "no sign of learning" in " ".join(report.left_out)

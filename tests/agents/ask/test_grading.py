@@ -151,6 +151,7 @@ def test_an_agent_with_rare_random_moves_does_not_pass_for_lack_of_time(ticking,
     assert not qttt.verify(agent, require="unbeatable", side="x", time_limit=1_000).passed
 
 
+@pytest.mark.slow
 def test_the_gradebook_marks_what_is_not_settled_and_says_why(cli):
     Path("slow.py").write_text(MINIMAX.format("time.sleep(0.005)"))
     Path("hangs.py").write_text(MINIMAX.format("time.sleep(99)"))
@@ -178,6 +179,7 @@ def test_code_that_lacks_the_function_is_an_error_whatever_tables_lie_beside_it(
     assert qttt.verify(tables, function="choose").wrong == 1_869
 
 
+@pytest.mark.slow
 def test_a_deeply_nested_answer_costs_only_its_own_row(cli):
     nests = "def f(state):\n    x = 1\n    for _ in range(2000): x = [x]\n    return x"
     Path("deep.py").write_text(nests)
