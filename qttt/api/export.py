@@ -110,9 +110,9 @@ def _title_of(source: Source, files: list[Path]) -> str:
 def _writer_for(format: str, player: BasePlayer) -> Callable[[Subject, Path], None]:
     """Refuse, before the table is read, an export that cannot be made."""
     board = player.board
-    if format == "onnx" and player.info.get("net") == "patterns":
-        raise InputError(f"{FIVE_PATTERNS} has no onnx form; use {FIVE}, which has")
     if format == "onnx":
+        if player.info.get("net") == "patterns":
+            raise InputError(f"{FIVE_PATTERNS} has no onnx form; use {FIVE}, which has")
         if player.is_search or not player.is_network:
             raise InputError(f"onnx holds a network, not a {player.noun}; `qttt train` makes one")
         return write_onnx

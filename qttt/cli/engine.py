@@ -1,10 +1,10 @@
 """`qttt engine`."""
 
-import gc
 from itertools import chain
 
 import click
 
+from qttt.arrays import without_collecting
 from qttt.cli.display import MAX_LINE, arrivals, current_display, echo, text_of
 from qttt.cli.options import StrictCommand
 from qttt.sources.kinds import FIVE
@@ -34,12 +34,9 @@ def engine(source: str) -> None:
     display = current_display()
     display.quiet = display.speaks_gomocup = True
     player = Engine(open_sources([source]))
-    gc.disable()  # a collection can outlast a move's time, and the search leaves no cycles
-    try:
+    with without_collecting():  # a collection can outlast a move, and the search leaves no cycles
         for line in chain.from_iterable(arrivals()):
             if (reply := player.answer(text_of(line[:MAX_LINE]))) is not None:
                 echo(reply)
             if player.has_ended:
                 break
-    finally:
-        gc.enable()

@@ -129,7 +129,8 @@ def _describe(answer: Answer, board: Board) -> str:
         ranked = [answer.move, *others[:3]]
         values = (f"{square_name(c - 1, board)} ({c}) {answer.values[c]:.3f}" for c in ranked)
         picture = f"{draw_lettered(answer.state, board, answer.move - 1)}\n\n{', '.join(values)}"
-    words = advice(answer)
     if board.is_roomy:  # the number is the answer, and the square helps a person to find it
         words = advice(answer, lambda cell: f"{cell} ({square_name(cell - 1, board)})")
+    else:
+        words = advice(answer)
     return f"{picture}\n\n{answer.turn.upper()} to move: {words}"

@@ -123,7 +123,7 @@ class PatternSearch:
             slots = int(min(slots, SLOTS_A_PLAYOUT * limits.positions))
         if not in_a_game or self._edges.shape != (slots, width):
             self._nodes = np.zeros(slots, puct.NODE)
-            self._edges = np.empty((slots, width), puct.EDGE)  # it takes memory only as it is used
+            self._edges = np.empty((slots, width), puct.EDGE)
         memory = (self._state, self._nodes, self._edges)
         puct.set_root(self._state, self._board, marks)
         blocks = np.flatnonzero(self._board.wins_and_threats(marks[None])[1])

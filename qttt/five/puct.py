@@ -1,7 +1,8 @@
 """The pattern table's moves, evaluation and PUCT search, compiled by numba.
 
 All that they need is one numpy record, a `state`, whose fields have fixed sizes. That lets the
-compiler use vector instructions, and pass it around as a single pointer.
+compiler use vector instructions, and pass it around as a single pointer. They share a file because
+numba renews a function's cache only when that function's own file changes, and not its callees'.
 
 The search is of a graph. Its nodes are positions in a hash table, so two orders of moves share
 one, and the next move's search finds what this one learned. When the table is full, a new node
@@ -15,20 +16,16 @@ A node keeps only its `width` best moves, and counts as lost when they all are. 
 proof only if `width` is at least the number of cells.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numba import njit
-from numba.core.caching import FunctionCache
 
 from qttt.arrays import Ints
 from qttt.five import patterns
+from qttt.five.jit import compiled, inner
 from qttt.five.patterns import FEATURES, HIDDEN, PLACES, UNIT, Table
 from qttt.game.board import EMPTY, MAX_PLAYED_SIDE, Board, O, X, sides_to_move
 
-F = TypeVar("F", bound=Callable[..., Any])
 State = Any  # a record of STATE
 
 CELLS = MAX_PLAYED_SIDE**2 + 1  # the one after a board's last stands for all that are off it
@@ -100,36 +97,6 @@ EDGE = np.dtype(
 )
 Nodes = Any  # (slots,) of NODE
 Edges = Any  # (slots, width) of EDGE, from the highest prior down
-OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """numba's own cache raises if a file is damaged or cannot be written. This one compiles."""
-
-    def load_overload(self, *key: Any) -> Any:
-        try:
-            return super().load_overload(*key)
-        except Exception:  # unpickling can raise anything
-            with suppress(OSError):
-                self.flush()  # so that what is compiled now takes its place
-            return None
-
-    def save_overload(self, *entry: Any) -> None:
-        with suppress(Exception):
-            super().save_overload(*entry)
-
-
-def compiled(function: F) -> F:
-    """Compile on first use, and keep the result for the next run if there is anywhere to."""
-    dispatcher = njit(**OPTIONS)(function)
-    with suppress(RuntimeError, OSError):  # no folder can be written
-        dispatcher._cache = _Cache(function)
-    return dispatcher  # type: ignore[no-any-return]
-
-
-def inner(function: F) -> F:
-    """Only compiled code can call it. With no wrapper for Python, compiling takes less memory."""
-    return njit(**OPTIONS, no_cpython_wrapper=True)(function)  # type: ignore[no-any-return]
 
 
 def new_state(table: Table, board: Board) -> State:

@@ -19,11 +19,12 @@ from typing import Any
 
 import numpy as np
 
+from qttt.agents.columns.codings import mark_differences
 from qttt.agents.columns.grid import BLANKS, Column, TokenGrid, grid_of
 from qttt.agents.columns.lines import Lines
 from qttt.agents.columns.moves import FEW, label_of
 from qttt.agents.columns.shapes import NonStateColumns, Shape, shape_of
-from qttt.agents.columns.states import States, mark_differences, states_in
+from qttt.agents.columns.states import States, states_in
 from qttt.agents.columns.tokens import CELLS, Token, Tokeniser
 from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout

@@ -18,11 +18,11 @@ from typing import Any
 
 import numpy as np
 
+from qttt.agents.columns.codings import mark_differences
 from qttt.agents.columns.entries import Entries, entries_of, joined
 from qttt.agents.columns.grid import ARRANGEMENTS, ParallelLists
 from qttt.agents.columns.lines import Lines
 from qttt.agents.columns.moves import are_counts
-from qttt.agents.columns.states import mark_differences
 from qttt.agents.columns.tokens import CELLS, Tokeniser, has_names, name_of, pairs_of
 from qttt.agents.evidence import informative
 from qttt.agents.layout import Layout, ambiguous

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice, permutations, product
 
+from qttt.agents.columns.codings import mark_differences
 from qttt.agents.columns.grid import grid_of
-from qttt.agents.columns.states import States, mark_differences, states_in
+from qttt.agents.columns.states import States, states_in
 from qttt.agents.columns.tokens import Tokeniser, of_text
 from qttt.agents.layout import CHOICES, ROW_BY_ROW, Layout, symbol_name
 from qttt.agents.refusals import Unreadable

@@ -3,7 +3,7 @@ const [WIDTH, UNTRIED_GAP] = [24, 0.1];
 const [EXPLORATION, GROWTH, GROWTH_VISITS] = [0.8, 0.3, 500];
 const [STEP, ESTIMATE, TIE_BREAK, RARE_GAP] = [1e-4, 0.97, 1e-5, 0.1];
 const PLAYOUTS_A_STEP = 256; // between two looks at the clock
-const MOST_NODES = 100_000; // that are kept for the next move, which a phone has room for
+const MOST_NODES = 100_000; // that are kept for the next move, so that memory stays bounded
 
 // A position's key is the XOR of its stones' keys. That takes 32 bits, so a key has two parts.
 const [highKeys, lowKeys] = [21, 32].map((bits) =>

@@ -36,9 +36,8 @@ function stopThinking() {
   worker = waiting = null;
 }
 
-/** Give `then` each cell's value: at once, or after a search if there is one to make. */
+/** Give `then` each cell's value, at once or after a search. No search may be under way. */
 function withValues(state, side, level, then) {
-  stopThinking();
   const isFree = state !== EMPTY_BOARD && !urgentCells(state, side);
   if (!data.seconds || level in data.easier || !isFree) return then(valuesOf(state, side));
   if (!worker) startWorker();

@@ -245,7 +245,7 @@ def test_a_file_may_import_relatively(cli, is_a_package):
     assert qttt.move("pkg/agent.py", "x--------", function="choose").move == 2
 
 
-@pytest.mark.slow
+@slow
 def test_an_agent_that_uses_chance_is_sampled_and_asked_afresh():
     rng = random.Random(0)
 
