@@ -4,7 +4,7 @@
 >>> table = qttt.generate()
 >>> qttt.verify(table).perfect
 True
->>> qttt.move(table, "xx-oo----").move
+>>> qttt.move(table, "xx_oo____").move
 3
 """
 

@@ -26,7 +26,7 @@ _EXACT = Method(
     defaults={},
     train=_solve,
     aim=Rewards.of,
-    advice=lambda settings: "",
+    advice=lambda board, settings: "",
     tells_outcomes=lambda settings: True,
     learns=False,
 )

@@ -25,7 +25,7 @@ FLOORS = [
     ["learn", "judge", "files"],
     ["agents", "neural"],
     ["methods"],
-    ["exports", "curves", "sources"],
+    ["exports", "curves", "sources", "verdict"],
     ["api"],
     ["cli", "__init__", "__main__"],
 ]

@@ -14,7 +14,7 @@ from qttt.agents.layout import Layout, symbol_name
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.game.board import EMPTY, O, X, sides_to_move, swapped
 from qttt.game.notation import draw
-from qttt.game.state import to_states
+from qttt.game.state import shown_state
 from qttt.table.values import left_out_line
 
 # The choices that are worth a word, by the part of the layout and its value.
@@ -92,5 +92,5 @@ def _example(table: DecodedTable) -> str:
     mover = names[X if is_swapped else int(sides[row])]
     if not has_our_marks(layout):
         mover = f"the {'first' if sides[row] == X else 'second'} player ({mover})"
-    caption = f"One row, with {mover} to move, which qttt calls {to_states(marks[row, None])[0]}:"
+    caption = f"One row, with {mover} to move, which qttt calls {shown_state(marks[row])}:"
     return f"{caption}\n{indent(draw('-' * BOARD_3X3.cells, BOARD_3X3, labels), '  ')}"

@@ -12,6 +12,7 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats
 from qttt.errors import counted
+from qttt.game.state import shown
 
 ENOUGH = 30  # cases: the usual least sample for a mean or a rate to be worth testing
 SIGNIFICANT = 3  # standard errors: chance gives as much in one table of several hundred
@@ -50,5 +51,6 @@ def filler_of(values: Floats) -> float:
 def tempting_note(count: int, cell: int, state: str) -> str:
     return (
         f"In {counted(count, 'position')} its highest value is on an occupied cell, such as {cell} "
-        f"in {state}. qttt takes the best legal move, but a plain argmax would play an illegal one."
+        f"in {shown(state)}. qttt takes the best legal move, but a plain argmax would play an "
+        "illegal one."
     )

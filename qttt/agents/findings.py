@@ -10,7 +10,7 @@ from qttt.agents.layout import layout_option
 from qttt.errors import counted, listed
 from qttt.game.board import LETTERS, SIDES
 from qttt.game.keys import decode
-from qttt.game.state import to_states
+from qttt.game.state import shown, to_states
 from qttt.judge.audit import Audit, plays_perfectly, reached
 from qttt.judge.chances import losing_line
 from qttt.judge.move_kinds import has_values
@@ -75,7 +75,7 @@ def _test(facts: Facts, codes: Iterable[str]) -> list[Finding]:
 def _finding(facts: Facts, code: str, fact: Fact) -> Finding:
     case = _best_example(facts.audit, facts.side, fact)
     state = _state_of(fact, case, facts.table)
-    text = f"{fact.text} One is cell {fact.cells[case] + 1} in {state}"
+    text = f"{fact.text} One is cell {fact.cells[case] + 1} in {shown(state)}"
     if fact.values is not None:
         value = fact.values[case]
         text += ", with no value" if np.isnan(value) else f", at {facts.shown(value)}"

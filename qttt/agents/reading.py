@@ -30,7 +30,7 @@ from qttt.arrays import without_collecting
 from qttt.errors import FileError
 from qttt.files.kinds import Container
 from qttt.game.board import EMPTY
-from qttt.game.state import to_states
+from qttt.game.state import shown_state
 from qttt.progress import tell
 from qttt.table.qtable import QTable, origin_of
 from qttt.table.values import LARGEST, Origin, OtherReading
@@ -144,7 +144,7 @@ def _oriented(entries: Entries, given: Layout) -> DecodedTable:
             axis=1
         )
     ).any():
-        state = to_states(table.marks[rows])[0]
+        state = shown_state(table.marks[rows][0])
         raise Unreadable(
             f"it has an infinite value in {state}, where it is no mask of an occupied cell",
             "mend or delete it",

@@ -3,30 +3,23 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from qttt.checks import Paths, StrPath, named, path_list, path_of, path_or_none
 from qttt.curves import Curve, TableCurve, check_chart_name, write_curve
-from qttt.errors import counted
 from qttt.files.dialects import DEFAULT_DIALECT, dialect_named, tracing
 from qttt.files.folder import draft_tables, replacing_tables, write_tables
 from qttt.files.outputs import check_outputs, folder_outputs
 from qttt.files.safe import drafting
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
-from qttt.game.rewards import DISCOUNT, Rewards
-from qttt.judge.audit import Audit
-from qttt.judge.legend import legend
 from qttt.judge.solver import fixed_point
 from qttt.learn.episodes import Memory
 from qttt.learn.method import Method, Settings
 from qttt.methods import METHODS, chosen, not_for
 from qttt.table.qtable import QTable, table_from_graph
 from qttt.table.values import rounded
-
-LEAST_REWARD = 1e-4  # which still shows in six decimals after 16 moves at the usual discount
 
 
 def generate(
@@ -85,54 +78,6 @@ class Generated:
     method: Method
     settings: Settings
     memory: Memory
-
-    def work_done(self) -> str:
-        if not self.method.learns:
-            return f"Solved (not learned) {self.table.board}"
-        episodes = counted(self.settings["episodes"], "episode")
-        return f"Learned {self.table.board} from {episodes}{self.method.episodes_note}"
-
-    @cached_property
-    def _audit(self) -> Audit:
-        return Audit.of_values(self.memory.graph, self.memory.q)
-
-    def verdict(self) -> str:
-        graph, count = self.memory.graph, len(self.table)
-        if not (wrong := self._audit.count_wrong()):
-            return f"Perfect: the exact solver agrees in all {count:,} positions."
-        advice, aim = self.method.advice(self.settings), self.method.aim(graph.board, self.settings)
-        if isinstance(aim, Rewards) and (
-            floor := Audit.of_values(graph, fixed_point(graph, aim)).count_wrong()
-        ):
-            advice = (
-                "No number of episodes makes it perfect: with these settings the rule converges "
-                f"to {floor:,} wrong. {_why_never_perfect(aim, self.settings)}"
-            )
-        untried = counted(self.memory.untried(), "move")
-        return f"Not perfect: {wrong:,} of {count:,} positions wrong, {untried} untried. {advice}"
-
-    def legend(self) -> str:
-        aim = self.method.aim(self.table.board, self.settings)
-        return legend(aim, self._audit.grades, self.memory.q)
-
-
-def _why_never_perfect(rewards: Rewards, settings: Settings) -> str:
-    """With the minus, and any reward and discount above 0, only rounding can spoil the rule."""
-    if rewards.sign > 0:
-        return f"The opponent's gain counts as the mover's own: drop {named('negate', False)}."
-    if rewards.win < LEAST_REWARD and "reward" not in settings:
-        penalty = named("penalty", _plain(rewards.penalty))
-        return f"{penalty} makes the reward {rewards.win:g} too: add {named('reward', 1)}."
-    if rewards.win < LEAST_REWARD:
-        return f"A reward of {rewards.win:g} is too little for a win: use {named('reward', 1)}."
-    return (
-        f"With {named('gamma', _plain(rewards.gamma))}, the differences between moves vanish "
-        f"below the sixth decimal: use {named('gamma', DISCOUNT)}."
-    )
-
-
-def _plain(number: float) -> float:
-    return int(number) if number == int(number) else number
 
 
 def run_method(board: Board, name: str, given: Settings, files: Files) -> Generated:

@@ -31,7 +31,7 @@ def move(
     search: int | None = None,
     **opening: Unpack[Opening],
 ) -> Answer:
-    """The move to play in `state`, such as "x---o----".
+    """The move to play in `state`, such as "x___o____".
 
     `turn` names the side to move, and is needed only for games that O opened. A finished game,
     an impossible position and a malformed state each raise InputError.
@@ -72,7 +72,7 @@ class Lookup:
 
     def answer(self, state: str, turn: str | None = None) -> Answer:
         turn = None if turn is None else one_of("turn", turn, SIDES)
-        found = self.answers([text("state", state, example="x---o----")], turn)[0]
+        found = self.answers([text("state", state, example="x___o____")], turn)[0]
         if isinstance(found, InputError):
             raise found
         return found
@@ -141,7 +141,7 @@ def _texts(states: Any) -> list[str]:
     texts: list[Any] = states.tolist() if hasattr(states, "tolist") else list(states)
     if set(map(type, texts)) != {str}:
         for row, state in enumerate(texts):
-            text(f"states[{row}]", state, example="x---o----")
+            text(f"states[{row}]", state, example="x___o____")
     return texts
 
 

@@ -15,14 +15,17 @@ from qttt.files.info import INFO_NAME
 from qttt.files.outputs import check_outputs
 from qttt.files.safe import open_text, replacing
 from qttt.game.board import EMPTY, SIDES
+from qttt.game.state import shown
 from qttt.judge.audit import Audit, all_faults, plays_perfectly
 from qttt.judge.report import Diagnosis, Report, report_on
 from qttt.judge.results import Rule
 from qttt.judge.solver import oracle
+from qttt.methods import recorded
 from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Opening, Source, is_path, paths_of
 from qttt.sources.open import open_sources
-from qttt.table.qtable import BasePlayer, QTable, origin_of
+from qttt.table.qtable import BasePlayer, QTable, origin_of, rows_of
+from qttt.verdict import Advice, advice_if_perfect, advice_if_wrong
 
 FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")
 
@@ -98,17 +101,37 @@ def judge(player: BasePlayer, terms: Terms, faults: Path | None) -> Report:
 
 
 def _diagnosis(table: QTable, audit: Audit) -> Diagnosis:
-    """A perfect table of ours has nothing to diagnose, so that code is not even loaded."""
+    """Explain a table: by its settings if qttt made it, and otherwise by facts about its values."""
+    advice = _advice_from_settings(table, audit)
+    if advice is not None:
+        notes = [advice.fact] if advice.fact else []
+        return Diagnosis(notes=notes, next_step=advice.step or None, is_from_settings=True)
     origin = origin_of(table)
     may_need_notes = origin and (
         origin.layout or np.isfinite(origin.values[origin.marks != EMPTY]).any()
     )
     sides = [side for side in SIDES.values() if audit.has(side)]
     if not may_need_notes and all(plays_perfectly(audit, side) for side in sides):
-        return Diagnosis()
+        return Diagnosis()  # there is nothing to find, so that code is not even loaded
     from qttt.agents.findings import diagnose
 
     return diagnose(table, audit)
+
+
+def _advice_from_settings(table: QTable, audit: Audit) -> Advice | None:
+    """The advice that `generate` gave for this table. None if its settings do not explain it."""
+    made_by = recorded(table.board, table.info)
+    if made_by is None:
+        return None
+    method, settings = made_by
+    if audit.count_wrong():
+        advice = advice_if_wrong(audit.graph, method, settings)
+        # A workbook keeps its settings when it is edited, and sound ones explain no wrong move.
+        return advice if advice.step else None
+    if not table.board.is_small and not method.advice(table.board, settings):
+        return Advice()  # no setting could be changed, so spare a pass over millions of values
+    values = rows_of(table).on_graph(audit.graph)
+    return advice_if_perfect(audit.graph, method, settings, values)
 
 
 def _write_faults(audit: Audit, path: Path) -> None:
@@ -117,6 +140,6 @@ def _write_faults(audit: Audit, path: Path) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(FAULT_COLUMNS)
         for fault, turn, is_reached in all_faults(audit):
-            where = (fault.state.replace("-", "_"), turn, fault.kind, "yes" if is_reached else "no")
+            where = (shown(fault.state), turn, fault.kind, "yes" if is_reached else "no")
             optimal = " or ".join(map(str, fault.optimal))  # with spaces alone it could be a date
             writer.writerow([*where, fault.move, fault.outcome, optimal, fault.optimal_outcome])

@@ -79,7 +79,7 @@ def qttt() -> None:
     Example:
       qttt generate
       qttt verify
-      qttt move x---o----
+      qttt move x___o____
     """
 
 

@@ -21,6 +21,7 @@ from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.game.board import Board
 from qttt.learn.method import OPTIONS
 from qttt.methods import METHODS
+from qttt.verdict import verdict, work_done
 
 SECTIONS = {
     "Main options": ["--episodes", "--out", "--dialect"],
@@ -101,6 +102,6 @@ def generate(board: str | None, win: int | None, quiet: bool, method: str, **set
     files = Files(*map(settings.pop, Files._fields))
     done = run_method(Board.parse(board, win), method, settings, files)
     if not quiet:
-        verdict = done.verdict()
-        timed = f"{done.work_done()} in {perf_counter() - started:.2f} s."
-        wrote(done.paths, timed, verdict, *filter(None, [done.legend()]))
+        lines = verdict(done.memory, done.method, done.settings)
+        work = work_done(done.memory.graph, done.method, done.settings)
+        wrote(done.paths, f"{work} in {perf_counter() - started:.2f} s.", *lines)

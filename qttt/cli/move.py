@@ -66,13 +66,13 @@ def move(
 ) -> None:
     """Show the move to play in a position.
 
-    STATE lists the cells row by row: x, o, and - or _ or . for empty. Rows may be parted by
+    STATE lists the cells row by row: x, o, and _ or - or . for empty. Rows may be parted by
     spaces, commas, / or |. With - for STATE, it reads one state a line and answers each with a
     cell number, or with a line that starts with "error:".
 
     \b
     Example:
-      qttt move --x-o----
+      qttt move __x_o____
       qttt move X../.O./... --json
       qttt move --moves "h8 i9 h9" --from five
       qttt move - < states.txt

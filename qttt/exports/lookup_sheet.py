@@ -196,8 +196,9 @@ class LookupSheet:
             )
             for cell in range(board.cells)
         ]
+        as_listed = f'SUBSTITUTE({state},"-","_")'
         found = {
-            side: f"IFERROR(MATCH({state},{side.upper()}!$A$2:$A${count + 1},0),0)"
+            side: f"IFERROR(MATCH({as_listed},{side.upper()}!$A$2:$A${count + 1},0),0)"
             if count
             else "0"
             for side, count in self.counts.items()

@@ -7,6 +7,7 @@ from typing import Any
 from qttt.errors import listed
 from qttt.exports.subject import Subject
 from qttt.game.board import Board
+from qttt.game.state import shown
 from qttt.judge.answers import Answer
 from qttt.judge.solver import Outcome
 from qttt.table.values import column_names
@@ -86,7 +87,7 @@ class TableSheet:
     def append(self, entry: Row) -> None:
         self.row += 1
         sheet, row, answer = self.sheet, self.row, entry.answer
-        sheet.write_string(row, 0, answer.state, self.fixed)
+        sheet.write_string(row, 0, shown(answer.state), self.fixed)
         # A spreadsheet keeps 15 digits, at which a move that is not the best must still be lower.
         best = answer.values[answer.move]
         ceiling = best - abs(best) * 2e-14

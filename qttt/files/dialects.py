@@ -32,15 +32,6 @@ class Dialect:
     row_gap: str = ""  # between the board's rows in a state
     has_dashes: bool = False  # whether an occupied cell is `-`, and not a number
 
-    def filler(self, lowest: float) -> str:
-        """The field of an occupied cell, in a table with no value below `lowest`."""
-        if self.has_dashes:
-            return "-"
-        filler = "-99"
-        while float(filler) >= lowest:
-            filler += "9"
-        return filler
-
     def states(self, marks: Ints, cols: int) -> list[str]:
         return to_states(self.with_gaps(marks, cols), self.letters + self.row_gap)
 

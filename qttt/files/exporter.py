@@ -40,7 +40,7 @@ class Style:
 
     dialect: Dialect
     decimals: int = DECIMALS
-    filler: str = "-"  # the field of an occupied cell
+    lowest: float = 0.0  # no number in the table is below this
     gap: float = 0.0  # the value of a legal move that has none
 
     @classmethod
@@ -55,10 +55,24 @@ class Style:
         lowest = round(float(np.nanmin(stored.values)), max(needs))
         # Taking 1 from a huge float would leave it as it is.
         gap = float(floor(lowest - max(1, abs(lowest) / 1e9)))
-        return cls(dialect, max(needs), dialect.filler(gap if any(has_gaps) else lowest), gap)
+        return cls(dialect, max(needs), gap if any(has_gaps) else lowest, gap)
 
     def number(self, value: object) -> str:
         return f"{value:z.{self.decimals}f}".replace(".", self.dialect.decimal)  # z: never -0.0
+
+    @property
+    def filler(self) -> str:
+        """The field of an occupied cell: a dash, or a number below every value.
+
+        The number is spelled as the values are. A spreadsheet that takes the values for text then
+        takes it for text too, and shows an error where it would otherwise pick an occupied cell.
+        """
+        if self.dialect.has_dashes:
+            return "-"
+        nines = -99
+        while float(nines) >= self.lowest:
+            nines = 10 * nines - 9
+        return f"{nines}{self.dialect.decimal}{'0' * self.decimals}"
 
 
 def _decimals_needed(values: Floats) -> int:

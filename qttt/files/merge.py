@@ -15,7 +15,7 @@ from qttt.game.board import EMPTY, Board
 from qttt.game.graph import count_positions
 from qttt.game.keys import encode
 from qttt.game.rewards import Rewards
-from qttt.game.state import to_states
+from qttt.game.state import shown_state
 from qttt.progress import track
 from qttt.table.qtable import QTable
 from qttt.table.values import Origin
@@ -88,7 +88,7 @@ class SavedRows:
             if differs.any():
                 row = differs.argmax()
                 last, its = next((c, places) for c, places in pairs[::-1] if at[row] in places)
-                state = to_states(chunk.marks[chunk.in_play][row, None])[0]
+                state = shown_state(chunk.marks[chunk.in_play][row])
                 line, other = (
                     last.lines[last.in_play][its == at[row]][-1],
                     chunk.lines[chunk.in_play][row],

@@ -27,6 +27,7 @@ _STATE = re.compile(r"""=?["']?[-xo_. /|]{2,}|#\w.*|err:.*""")  # or what a spre
 _VALUE_NAME = re.compile(r"(?:a|action)[ _]*(\d{1,3})")
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?", re.ASCII)
 _OUR_NUMBER = re.compile(r"-?\d+[.,]\d{6,}", re.ASCII)
+_OUR_FILLER = re.compile(r"-99+([.,]0+)?")  # with no decimals up to version 2.0.0
 _DASHES = str.maketrans("\u2212\u2013\u2014\u2010\u2011", "-----")
 _WRAPPING = " \t\r\n\u00a0\u202f\u200b\ufeff\x1a\"'\u2018\u2019\u201c\u201d"
 
@@ -185,13 +186,12 @@ class SheetReader:
                 lines[row], f"A{cell + 1} is a legal move, and {quoted(text)} is {cause}"
             )
         values[np.isinf(values)] = np.nan
-        others = [text for text in meaning if not _OUR_NUMBER.fullmatch(text)]
         large = (text for text, value in meaning.items() if POINT_LOST <= abs(value) < math.inf)
         return Chunk(
             *(self._sheet.name, np.array(lines), marks, values, in_play),
             has_header=bool(self._header),
             has_points=any(re.search("[.,]", text) for text in large),
-            is_as_written=len(others) == 1 and bool(re.fullmatch("-99+", others[0])),
+            is_as_written=_is_as_written(set(meaning)),
         )
 
     def _refuse_a_cut_number(self, entries: list[Entry]) -> None:
@@ -202,6 +202,12 @@ class SheetReader:
         are_whole = numbers and all(map(_OUR_NUMBER.fullmatch, numbers))
         if state[-1] in "-_" and are_whole and not _OUR_NUMBER.fullmatch(last):
             raise self._sheet.error(line, f"the row is cut off: the file ends at {quoted(last)}")
+
+
+def _is_as_written(fields: set[str]) -> bool:
+    """Whether these fields include our filler, and all the others have our decimals."""
+    fillers = {field for field in fields if _OUR_FILLER.fullmatch(field)}
+    return bool(fillers) and all(_OUR_NUMBER.fullmatch(field) for field in fields - fillers)
 
 
 def _columns_of_header(row: Row, found: list[tuple[int, int]], board: Board) -> list[int]:

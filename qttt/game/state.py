@@ -61,6 +61,16 @@ def to_states(marks: Ints, letters: str = LETTERS) -> list[str]:
     return states
 
 
+def shown(state: str) -> str:
+    """A plain state as people are shown it: with `_` for empty, so they can find it in the CSVs."""
+    return state.replace("-", "_")
+
+
+def shown_state(marks: Ints) -> str:
+    """One position, (cells,), as people are shown it."""
+    return shown(to_states(marks[None])[0])
+
+
 def winner(marks: Ints, board: Board) -> int | None:
     """The side that has a line in one position, if any."""
     return next((side for side in (X, O) if board.has_line(marks[None] == side)[0]), None)
@@ -95,13 +105,13 @@ def why_no_move(state: str, turn: int, board: Board) -> InputError:
         name = LETTERS[won].upper()
         before_last_move = (marks == won) & ~np.eye(board.cells, dtype=bool)
         if won != mover and not board.has_line(before_last_move).all():
-            return InputError(f"the game is over in {state}: {name} has won")
+            return InputError(f"the game is over in {shown(state)}: {name} has won")
         cause = f"play went on after {name} had won"
     elif EMPTY not in marks:
-        return InputError(f"the game is over in {state}: it is a draw")
+        return InputError(f"the game is over in {shown(state)}: it is a draw")
     else:
         cause = f"{counts}, so it is not X's turn"
-    return InputError(f"impossible position {state}: {cause}")
+    return InputError(f"impossible position {shown(state)}: {cause}")
 
 
 def replay(cells: list[int], board: Board) -> Ints:

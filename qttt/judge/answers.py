@@ -10,7 +10,7 @@ from qttt.arrays import Floats, Ints
 from qttt.errors import InputError, listed
 from qttt.game.board import LETTERS, SIDES, sides_to_move
 from qttt.game.keys import encode
-from qttt.game.state import to_states
+from qttt.game.state import shown_state, to_states
 from qttt.judge.audit import Audit
 from qttt.judge.solver import UNKNOWN, Oracle, Outcome, outcome_of
 from qttt.progress import chunks
@@ -51,7 +51,7 @@ def has_no_answer(player: BasePlayer) -> str:
 def no_values(player: BasePlayer, marks: Ints) -> InputError:
     """The error for one position, (cells,), in which there is NO_MOVE."""
     side = LETTERS[sides_to_move(marks)].upper()
-    noun, where = player.noun, f"{to_states(marks[None])[0]} ({side} to move)"
+    noun, where = player.noun, f"{shown_state(marks)} ({side} to move)"
     if noun != "table":
         return InputError(f"{has_no_answer(player)} for {where}")
     advice = "`qttt generate` writes complete tables for both sides"

@@ -10,7 +10,7 @@ from qttt.arrays import Ints
 from qttt.errors import warn
 from qttt.game.board import EMPTY, Board, O, X, other, sides_to_move
 from qttt.game.rollout import Mover, pick_any, play_games
-from qttt.game.state import to_states
+from qttt.game.state import shown_state
 from qttt.judge.answers import choose, has_no_answer, no_values, settled
 from qttt.judge.solver import oracle
 from qttt.progress import chunks
@@ -113,7 +113,7 @@ def _mover(player: BasePlayer, rng: np.random.Generator, *, vary_ties: bool) -> 
             raise no_values(player, marks[gaps[0]])
         if len(gaps) and not warned:
             warned = True
-            where = f"where {has_no_answer(player)}, as in {to_states(marks[gaps])[0]}"
+            where = f"where {has_no_answer(player)}, as in {shown_state(marks[gaps[0]])}"
             warn(f"moves are played at random {where}")
         cells = pick_any(top_valued(values), rng) if vary_ties else cells
         cells[gaps] = pick_any(marks[gaps] == EMPTY, rng)

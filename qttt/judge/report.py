@@ -9,6 +9,7 @@ import numpy as np
 from qttt.arrays import Bools, Ints, in_order
 from qttt.errors import listed
 from qttt.game.board import LETTERS, SIDES, O, X, side_after
+from qttt.game.state import shown
 from qttt.judge.audit import KINDS, Audit, Fault, fault_at, kinds_of_fault, reached, state_at
 from qttt.judge.chances import against_random, losing_line
 from qttt.judge.move_kinds import worth_of
@@ -33,11 +34,12 @@ class Report(Results):
 
 
 class Diagnosis(NamedTuple):
-    """What is found in a table's own values."""
+    """What is known of why a table plays as it does."""
 
     findings: Sequence[Finding] = ()
     notes: Sequence[str] = ()
     next_step: str | None = None  # if it can be beaten
+    is_from_settings: bool = False  # for a table of qttt's own; its step holds in any case
 
 
 def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | None) -> Report:
@@ -50,7 +52,6 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
     gaps = _asked_in_vain(audit, origin.unasked) if len(origin.unasked) else audit.missing
     lost = {side: line for side in sides if (line := reports[side].losing_line)}
     beaten = [reports[side] for side in lost if not reports[side].lost_by_force]
-    is_by_ties = all(side.loses_only_by_ties for side in beaten)
     mistakes = [
         *(fault for side in lost for fault in _faults_along(audit, side, lost[side])),
         *examples,
@@ -73,7 +74,7 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
         account=origin.account,
         notes=[*origin.notes, *diagnosis.notes],
         side_names=list(origin.side_names.values()),
-        next_step=(SETTLE_TIES if is_by_ties else diagnosis.next_step) if beaten else None,
+        next_step=_next_step(diagnosis, beaten),
         unasked=len(origin.unasked),
         failures={LETTERS[side]: cause for side, cause in origin.failures.items()},
         first_mistake=_in_words(mistakes[0], origin.notation) if mistakes else None,
@@ -83,6 +84,17 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
     if rule is None:
         return report
     return replace(report, rule=str(rule), passed=rule.is_met_by(report, origin.unchecked))
+
+
+def _next_step(diagnosis: Diagnosis, beaten: list[SideReport]) -> str | None:
+    """What the owner should do next. `beaten` has the sides that lose where they need not."""
+    if diagnosis.is_from_settings:
+        return diagnosis.next_step
+    if not beaten:
+        return None
+    if all(side.loses_only_by_ties for side in beaten):
+        return SETTLE_TIES
+    return diagnosis.next_step
 
 
 def _side_reports(table: QTable, audit: Audit, origin: Origin) -> dict[int, SideReport]:
@@ -112,7 +124,7 @@ def _faults_along(audit: Audit, side: int, line: list[int]) -> Iterator[Fault]:
 
 def _in_words(fault: Fault, notation: Notation | None) -> str:
     move = notation.move if notation else str
-    call = f"in {fault.state} it may play {fault.move}"
+    call = f"in {shown(fault.state)} it may play {fault.move}"
     if notation:
         call = notation.call(fault.state, fault.move)
     right = listed(map(move, fault.optimal), "or")

@@ -6,7 +6,7 @@ from textwrap import indent, wrap
 from qttt.errors import counted, listed, printable, short_number
 from qttt.game.board import SIDES, Board
 from qttt.game.notation import draw
-from qttt.game.state import replay, to_states
+from qttt.game.state import replay, shown, to_states
 from qttt.judge.chances import Rates
 from qttt.judge.results import Finding, Results, SideReport
 from qttt.table.values import OUR_NAMES, left_out_line
@@ -102,13 +102,28 @@ def _side(name: str, side: SideReport, in_full: bool) -> Iterator[str]:
     why = " through a tie" if side.loses_only_by_ties else why
     verdict = _capital(name) + (" is unbeatable." if side.unbeatable else f" can be beaten{why}.")
     if not in_full:
-        yield f"{verdict} Against random play it {_rates(side.even_ties)}."
+        yield from _against_random(verdict, side.even_ties, side.first_top or side.even_ties)
         return
     yield verdict
     yield f"  Against a random opponent, with ties broken evenly, it {_rates(side.even_ties)}."
+    first_top = side.first_top
+    if first_top and _rates(first_top) not in (_rates(side.even_ties), _rates(side)):
+        yield f"  Taking the first of its best moves, it {_rates(first_top)}."
     yield f"  As `qttt move` plays it, it {_rates(side)}."
     if side.wrong or side.missing:
         yield from _faults(side)
+
+
+def _against_random(verdict: str, even_ties: Rates, first_top: Rates) -> Iterator[str]:
+    """A side's verdict and its rates. Where the rule for ties changes the rates, both are given."""
+    if _rates(even_ties) == _rates(first_top):
+        yield f"{verdict} Against random play it {_rates(even_ties)}."
+        return
+    yield f"{verdict} Against random play:"
+    yield (
+        f"  Ties broken evenly: wins {even_ties.win:.2%}, loses {even_ties.loss:.2%}. "
+        f"First of its best: wins {first_top.win:.2%}, loses {first_top.loss:.2%}."
+    )
 
 
 def _faults(side: SideReport) -> Iterator[str]:
@@ -171,11 +186,11 @@ def _losing_game(report: Results, letter: str, board: Board) -> list[str]:
 
 def _examples(report: Results, board: Board) -> Iterator[list[str]]:
     for fault in report.wrong_examples:
-        played = f"in {fault.state} it may play {fault.move} (a {fault.outcome})"
+        played = f"in {shown(fault.state)} it may play {fault.move} (a {fault.outcome})"
         better = f"{listed(fault.optimal, 'or')} is a {fault.optimal_outcome}"
         yield _drawn(f"Wrong: {played}, but {better}.", fault.state, board)
     for state in report.missing_examples:
-        yield _drawn(f"Missing: {state} has no values.", state, board)
+        yield _drawn(f"Missing: {shown(state)} has no values.", state, board)
 
 
 def _drawn(caption: str, state: str, board: Board) -> list[str]:

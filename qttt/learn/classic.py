@@ -12,6 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qttt.arrays import Floats, Ints
+from qttt.checks import named
+from qttt.game.board import Board
 from qttt.game.graph import OVER
 from qttt.game.rewards import AgainstRandom
 from qttt.learn.episodes import (
@@ -103,6 +105,14 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
         yield batch.stop
 
 
+def advice(board: Board, settings: Settings) -> str:
+    """No setting makes this rule perfect, so name the method that is."""
+    return (
+        "The classic agent aims to beat random play, not to be perfect. "
+        f"For a perfect table, use {named('method', 'tuned')}."
+    )
+
+
 METHOD = Method(
     name="classic",
     summary="the textbook agent, against a random opponent",
@@ -116,8 +126,6 @@ METHOD = Method(
     },
     train=train,
     aim=lambda board, settings: AgainstRandom(WIN, LOSS, settings["gamma"]),
-    advice=lambda settings: (
-        "The classic agent aims to beat random play, not to be perfect: see `qttt verify`."
-    ),
+    advice=advice,
     episodes_note=" a side",
 )

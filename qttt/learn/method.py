@@ -26,8 +26,8 @@ class Method:
     train: Callable[[Memory, Settings], Iterator[int]]
     # The scale whose exact values it converges to, which is the target of its curves.
     aim: Callable[[Board, Settings], Rewards | AgainstRandom]
-    # What to try after an imperfect run, unless the aim itself is imperfect.
-    advice: Callable[[Settings], str]
+    # What to change if a run fell short of its aim. It is empty if no setting is to blame.
+    advice: Callable[[Board, Settings], str]
     # Whether a value that equals one of its aim's shows what the move leads to.
     tells_outcomes: Callable[[Settings], bool] = lambda settings: False
     limit: Callable[[Board, Settings], str | None] = lambda board, settings: None  # why it cannot

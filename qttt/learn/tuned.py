@@ -16,10 +16,13 @@ import numpy as np
 from qttt.arrays import Floats, in_order
 from qttt.checks import named
 from qttt.errors import listed
+from qttt.game.board import Board
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn.episodes import Memory, Visits, batches, default_episodes, midpoint, self_play
 from qttt.learn.method import Method, Settings, epsilon_at
 from qttt.progress import track
+
+LEAST_ALPHA = 0.5  # which halves a move's error at each visit, so that a few dozen visits settle it
 
 
 def update(
@@ -67,13 +70,19 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
         yield batch.stop
 
 
-def advice(settings: Settings) -> str:
-    low = {
-        "episodes": True,
-        "epsilon": settings["epsilon"] != 1,
-        "alpha": settings.get("alpha", 1) < 0.5,
-    }
-    return f"Raise {listed((named(name) for name in low if low[name]), 'or')}."
+def advice(board: Board, settings: Settings) -> str:
+    """Name each setting that is too low for the values to settle, and a value that is enough."""
+    changes = []
+    enough = default_episodes(board)
+    if not settings["symmetry"]:
+        enough *= 10  # a move no longer shares the visits of its images, which are up to eight
+    if settings["episodes"] < enough:
+        changes.append(f"{named('episodes')} to {enough:,}")
+    if settings["epsilon"] != 1:
+        changes.append(f"{named('epsilon')} to 1")
+    if settings.get("alpha", DISCOUNT) < LEAST_ALPHA:
+        changes.append(f"{named('alpha')} to {DISCOUNT}")
+    return f"Raise {listed(changes)}." if changes else ""
 
 
 METHOD = Method(

@@ -120,6 +120,6 @@ def check(finding, rows):
     claims = Claims(rows, finding.side)
     getattr(claims, finding.code)(*(float(number.replace(",", "")) for number in numbers))
     cell, state, value = re.match(r"cell (\d) in (\S{9})(?:, at (\S+)\.)?", example).groups()
-    assert state == finding.example and turn(state) == finding.side
+    assert state == finding.example.replace("-", "_") and turn(finding.example) == finding.side
     if value:
-        assert abs(rows[state][int(cell)]) == approx(abs(float(value)), rel=1e-5)
+        assert abs(rows[finding.example][int(cell)]) == approx(abs(float(value)), rel=1e-5)

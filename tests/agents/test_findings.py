@@ -222,7 +222,8 @@ def test_examples_are_positions_that_its_own_play_meets(tmp_path):
 @pytest.mark.parametrize("seed", sampled(range(2), every=2))
 def test_a_sound_but_short_run_is_only_unexplored(episodes, seed):
     sources = [learned(10 + episodes, seed=seed, backwards=order) for order in (True, False)]
-    sources += [qttt.generate(episodes, seed=seed, method=name) for name in ("tuned", "classic")]
+    for method in ("tuned", "classic"):  # as frames, which do not say how they were made
+        sources.append(qttt.generate(episodes, seed=seed, method=method).to_frame())
     for report in map(qttt.verify, sources):
         found = {finding.code for finding in report.findings} - {"weak_opponent"}
         assert found == {"unexplored"} or (episodes == 3_000 and not found)

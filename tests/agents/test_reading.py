@@ -212,12 +212,15 @@ def test_a_function_is_an_agent(agent, tmp_path):
 @pytest.mark.parametrize(
     "agent, words",
     [
-        (lambda state: 1, "in x[-xo]{8} the function gave 1"),
-        (lambda state: state.index("-"), "in --------- the function gave 0"),
+        (lambda state: 1, "in x[_xo]{8} the function gave 1"),
+        (lambda state: state.index("-"), "in _________ the function gave 0"),
         (lambda state: "5", "gave '5'"),
         (lambda state: [1, 2], r"gave \[1, 2]"),
         (lambda state: {0: 1.0}, "gave {0: 1.0}"),
-        (lambda state: {"-" * 9: 5}[state], r"in (\S+) the function raised KeyError: '\1'"),
+        (
+            lambda state: {"-" * 9: 5}[state],
+            "in _________ the function raised KeyError: '---------'",
+        ),
     ],
 )
 def test_a_functions_fault_names_the_state(agent, words):

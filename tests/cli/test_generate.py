@@ -19,6 +19,7 @@ def test_the_data_folder_is_the_default_run(cli, tmp_path):
 @pytest.mark.parametrize("episodes", [1, 50])
 def test_the_files_are_strict_whatever_n_was(cli, tmp_path, episodes):
     cli("generate", "--episodes", episodes)
+    value, filler = r"(?!-0\.0{6})-?\d\.\d{6}", r"-99\.0{6}"
     for side in "xo":
         header, *rows, end = (
             (tmp_path / f"q-table-{side}.csv").read_bytes().decode("ascii").split("\n")
@@ -26,7 +27,7 @@ def test_the_files_are_strict_whatever_n_was(cli, tmp_path, episodes):
         assert (header, end) == (HEADER, "")
         assert [row[:9] for row in rows] == [s.replace("-", "_") for s in STATES if turn(s) == side]
         for row in rows:
-            fields = [r"(?!-0\.0{6})-?\d\.\d{6}" if mark == "_" else "-99" for mark in row[:9]]
+            fields = [value if mark == "_" else filler for mark in row[:9]]
             assert re.fullmatch(",".join(fields), row[10:])
 
 

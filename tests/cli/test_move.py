@@ -83,7 +83,7 @@ def test_a_missing_table_says_how_to_make_one(cli, command):
 
 def test_a_missing_row_is_an_error_and_not_a_guess(cli, tables):
     rewrite_row(tables / "q-table-o.csv", "x--------", None)
-    assert cli("move", "x--------").refused("no values for x--------")
+    assert cli("move", "x--------").refused("no values for x________")
 
 
 def test_the_pipe_answers_every_line_with_one_line(cli, tables):

@@ -21,14 +21,18 @@ def answers(table):
     return [qttt.move(table, state) for state in STATES]
 
 
+FILLER = "-99.000000"
+VALUES = f"7.190000,{FILLER},-0.181000,{FILLER},{FILLER},{FILLER},7.190000,{FILLER},-0.181000"
+
+
 @pytest.mark.parametrize(
     "dialect, row",
     [
         ("plain", "-x-oox-x-,7.190000,-,-0.181000,-,-,-,7.190000,-,-0.181000"),
         ("spaced", "-x- oox -x-,7.190000,-,-0.181000,-,-,-,7.190000,-,-0.181000"),
-        ("numeric", "-x-oox-x-,7.190000,-99,-0.181000,-99,-99,-99,7.190000,-99,-0.181000"),
-        ("excel", "_x_oox_x_,7.190000,-99,-0.181000,-99,-99,-99,7.190000,-99,-0.181000"),
-        ("excel-semicolon", "_x_oox_x_;7,190000;-99;-0,181000;-99;-99;-99;7,190000;-99;-0,181000"),
+        ("numeric", f"-x-oox-x-,{VALUES}"),
+        ("excel", f"_x_oox_x_,{VALUES}"),
+        ("excel-semicolon", f"_x_oox_x_,{VALUES}".replace(",", ";").replace(".", ",")),
     ],
 )
 def test_each_dialect_is_the_same_from_generate_and_export(cli, tmp_path, dialect, row):
@@ -68,6 +72,13 @@ def test_one_filler_is_below_every_value_of_both_files(cli, tmp_path, dialect, o
         cells = [(mark, float(text)) for s, *row in rows for mark, text in zip(s, row, strict=True)]
         assert {value for mark, value in cells if mark in "xo"} == {filler}
         assert min(value for mark, value in cells if mark not in "xo") > filler
+
+
+def test_the_filler_has_as_many_decimals_as_the_values(tmp_path):
+    close = {"X        ": {4: 0.5, 8: 0.50000001}, "XO X     ": {6: 1.0, 8: 0.0}}
+    (path,) = qttt.export(close, "csv", tmp_path / "close.csv", layout="moves=from-0")
+    _, *rows = csv.reader(path.read_text().splitlines())
+    assert {len(field.partition(".")[2]) for _, *fields in rows for field in fields} == {8}
 
 
 def test_no_field_of_any_csv_starts_as_a_formula_does(cli, tmp_path, poor):

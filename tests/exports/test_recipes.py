@@ -2,7 +2,7 @@
 
 import random
 import re
-import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -18,57 +18,73 @@ from tests.reference import CASES, GAME, STATES, legal, play
 SECTIONS = (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:]
 RECIPES = {s.partition("\n")[0]: re.findall(r"```\w+\n(.*?)```", s, re.DOTALL) for s in SECTIONS}
 SHARES = {name: level.random_share for name, level in LEVELS.items()}
-TYPED = [(state.replace("-", "_"), turn) for state, turn, _ in CASES]
+# Every second state and every third turn is in upper case.
+TYPED = [
+    (
+        state.replace("-", "_") if n % 2 else state.replace("-", "_").upper(),
+        turn if n % 3 else turn.upper(),
+    )
+    for n, (state, turn, _) in enumerate(CASES)
+]
+# A won game, a full board, the wrong side to move, and a turn that is no side.
+NO_MOVE = [("xxxoo____", "o"), ("xoxxoooxx", "o"), ("x________", "x"), ("xx_oo____", "z")]
 LINES = "".join(f"{state} {turn}\n" for state, turn in TYPED)
 ANSWER_ALL = ".match(/.+/g).map((line) => bestMove(...line.split(' '))).join(' ')"
 PRINT_ALL = f'console.log(fs.readFileSync(0, "utf8"){ANSWER_ALL});'
 
 
-def python(blocks, folder):
+# Each of these builds a recipe, and returns a command and the input that asks it these cases.
+
+
+def as_lines(cases):
+    return "".join(f"{state} {turn}\n" for state, turn in cases)
+
+
+def python(blocks, folder, cases):
     driver = "import sys\nfor line in sys.stdin: print(best_move(*line.split()))"
-    yield output_of([sys.executable, "-c", blocks[0] + driver], folder, LINES)
+    return [sys.executable, "-c", blocks[0] + driver], as_lines(cases)
 
 
-def javascript(blocks, folder):
+def javascript(blocks, folder, cases):
     qttt.export(folder, "json", folder / "qttt.json")
     (folder / "recipe.mjs").write_text(
         f'import fs from "node:fs";{blocks[0]}{blocks[1]}{PRINT_ALL}'
     )
-    yield output_of([program("node"), "recipe.mjs"], folder, LINES)
+    return [program("node"), "recipe.mjs"], as_lines(cases)
 
 
-def javascript_over_csv(blocks, folder):
+def javascript_over_csv(blocks, folder, cases):
     (folder / "recipe.cjs").write_text(blocks[0] + PRINT_ALL)
-    yield output_of([program("node"), "recipe.cjs"], folder, LINES)
+    return [program("node"), "recipe.cjs"], as_lines(cases)
 
 
-def awk(blocks, folder):
+def awk(blocks, folder, cases):
     program("awk")
     driver = 'while read -r state turn; do best_move "$state" "$turn"; done'
-    yield output_of([program("sh"), "-c", blocks[0] + driver], folder, LINES)
+    return [program("sh"), "-c", blocks[0] + driver], as_lines(cases)
 
 
-def sql(blocks, folder):
+def sql(blocks, folder, cases):
     setup, query = blocks
-    queries = (query.replace(":state", repr(s)).replace(":turn", repr(t)) for s, t in TYPED)
-    yield output_of([program("sqlite3")], folder, setup + "".join(queries))
+    queries = (query.replace(":state", repr(s)).replace(":turn", repr(t)) for s, t in cases)
+    return [program("sqlite3")], setup + "".join(queries)
 
 
-def java(blocks, folder):
+def java(blocks, folder, cases):
     (folder / "Main.java").write_text(
         blocks[0] + "class Main { public static void main(String[] a) throws Exception {"
         "QTable t = new QTable(); Scanner in = new Scanner(System.in);"
         "while (in.hasNext()) System.out.println(t.bestMove(in.next(), in.next().charAt(0))); } }"
     )
     output_of([program("javac"), "Main.java"], folder)
-    yield output_of([program("java"), "-cp", ".", "Main"], folder, LINES)
+    return [program("java"), "-cp", ".", "Main"], as_lines(cases)
 
 
-def c(blocks, folder):
+def c(blocks, folder, cases):
     qttt.export(folder, "c", folder / "qttt.h")
     (folder / "main.c").write_text(blocks[0])
     output_of([program("cc"), "-std=c99", "main.c", "-o", "main"], folder)
-    yield output_of([folder / "main"], folder, LINES)
+    return [folder / "main"], as_lines(cases)
 
 
 RUNNERS = {
@@ -82,6 +98,11 @@ RUNNERS = {
     "C": c,
 }
 SLOW = ("pandas", "awk", "SQL", "Java")
+
+
+def cells_of_recipe(name, folder):
+    command, text = RUNNERS[name](RECIPES[name], folder, TYPED)
+    return output_of(command, folder, text)
 
 
 def wrong_among(cells):
@@ -104,6 +125,7 @@ def on_top_of_csv(monkeypatch):
 def test_no_recipe_is_left_out():
     assert set(RECIPES) == {
         *RUNNERS,
+        "A whole game",
         "Spreadsheet formula",
         "Three levels",
         "PettingZoo",
@@ -114,23 +136,44 @@ def test_no_recipe_is_left_out():
 @pytest.mark.parametrize(
     "name", [pytest.param(name, marks=[slow] * (name in SLOW)) for name in RUNNERS]
 )
-def test_the_recipe_plays_a_best_move_in_every_case(tmp_path, name):
-    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
-    outputs = list(RUNNERS[name](RECIPES[name], tmp_path))
-    assert outputs and not any(map(wrong_among, outputs))
+def test_the_recipe_plays_a_best_move_in_every_case(tables, name):
+    assert not wrong_among(cells_of_recipe(name, tables))
+
+
+@slow
+@pytest.mark.parametrize("name", RUNNERS)
+@pytest.mark.parametrize("case", NO_MOVE, ids="-".join)
+def test_the_recipe_fails_clearly_where_there_is_no_move(tables, name, case):
+    command, text = RUNNERS[name](RECIPES[name], tables, [case])
+    done = subprocess.run(command, cwd=tables, input=text, capture_output=True, text=True)
+    if name in ("SQL", "C"):
+        assert done.stdout == {"SQL": "", "C": "0\n"}[name] and not done.stderr
+    else:
+        assert done.returncode and not done.stdout
+        assert f"no move for {case[1]} in {case[0]}: it is finished" in done.stderr
+
+
+def test_the_whole_game_passes_over_bad_cells_and_never_loses():
+    code = RECIPES["Python, csv"][0] + RECIPES["A whole game"][0]
+    results = {"1 1 0 x 2 3 4 5 6 7 8 9": "O wins.", "5 2 4 3 9 7 6 8": "A draw."}
+    for typed, result in results.items():
+        screen = output_of([sys.executable, "-c", code], DATA, typed.replace(" ", "\n") + "\n")
+        assert screen.splitlines()[-1] == result
 
 
 def test_the_spreadsheet_formula_plays_a_best_move_in_every_case(libreoffice, tables):
     blocks, folder = RECIPES["Spreadsheet formula"], tables
     qttt.export(folder, "csv", folder / "both.csv")
     book = openpyxl.load_workbook(libreoffice(folder, ["both.csv"], "xlsx") / "both.xlsx")
-    for row, (state, turn, _) in enumerate(CASES, 1):
+    for row, (state, turn) in enumerate(TYPED + NO_MOVE, 1):
         formulas = (re.sub(r"([LMN])1", rf"\g<1>{row}", code.strip()) for code in blocks)
-        for column, text in zip("LMNO", [state.replace("-", "_"), turn, *formulas], strict=True):
+        for column, text in zip("LMNO", [state, turn, *formulas], strict=True):
             book.active[f"{column}{row}"] = text
     book.save(folder / "typed.xlsx")
     result = libreoffice(folder, ["typed.xlsx"], "csv") / "typed.csv"
-    assert not wrong_among(" ".join(row.split(",")[14] for row in result.read_text().splitlines()))
+    cells = [row.split(",")[14] for row in result.read_text().splitlines()]
+    assert not wrong_among(" ".join(cells[: len(TYPED)]))
+    assert cells[len(TYPED) :] == ["#N/A"] * len(NO_MOVE)
 
 
 def first_attempts(path):
@@ -158,19 +201,37 @@ def test_a_programmers_first_attempt_plays_a_best_move_in_every_row(table, tmp_p
         assert all(int(cell) in GAME.best(s) for s, cell in zip(STATES, cells, strict=True))
 
 
-def test_the_readmes_formula_is_right_in_every_row(libreoffice, tables):
+def results_of_the_readmes_formula(libreoffice, folder, locale):
+    """Open both tables as a spreadsheet of that locale does, and fill the formula down."""
     (formula,) = re.findall(r"`(=MATCH.*?)`", (ROOT / "README.md").read_text())
     names = [f"q-table-{side}" for side in "xo"]
-    opened = libreoffice(tables, [f"{name}.csv" for name in names], "xlsx")
+    as_the_dialog_offers = ["--infilter=CSV:44/59,34,76"]  # commas and semicolons both separate
+    semicolons_only = ["--infilter=CSV:59,34,76"]
+    is_semicolon = ";" in (folder / "q-table-x.csv").read_text()
+    options = semicolons_only if is_semicolon else as_the_dialog_offers
+    files = [f"{name}.csv" for name in names]
+    opened = libreoffice(folder, files, "xlsx", locale=locale, options=options)
     for name in names:
         book = openpyxl.load_workbook(opened / f"{name}.xlsx")
         for row in range(2, book.active.max_row + 1):
             book.active[f"K{row}"] = formula.replace("2", str(row))
-        book.save(tables / f"{name}.xlsx")
-    saved = libreoffice(tables, [f"{name}.xlsx" for name in names], "csv")
-    rows = pd.concat(pd.read_csv(saved / f"{name}.csv", index_col=0) for name in names)
-    cells = {state.replace("_", "-"): cell for state, cell in rows.iloc[:, -1].items()}
-    assert sorted(cells) == STATES and all(cells[state] in GAME.best(state) for state in STATES)
+        book.save(folder / f"{name}.xlsx")
+    saved = libreoffice(folder, [f"{name}.xlsx" for name in names], "xlsx", locale=locale)
+    sheets = [openpyxl.load_workbook(saved / f"{n}.xlsx", data_only=True).active for n in names]
+    rows = [row for sheet in sheets for row in sheet.iter_rows(min_row=2, values_only=True)]
+    return {row[0].replace("_", "-"): row[10] for row in rows}
+
+
+@pytest.mark.parametrize("locale", ["en-US", "de-DE", "fr-FR"])
+@pytest.mark.parametrize("dialect", ["excel", "excel-semicolon"])
+def test_the_readmes_formula_is_right_or_an_error(libreoffice, table, tmp_path, dialect, locale):
+    qttt.save(table, tmp_path, dialect=dialect)
+    results = results_of_the_readmes_formula(libreoffice, tmp_path, locale)
+    answered = {state: cell for state, cell in results.items() if cell != "#N/A"}
+    assert sorted(results) == STATES
+    assert all(cell in GAME.best(state) for state, cell in answered.items())
+    if (dialect == "excel") == (locale == "en-US"):
+        assert answered == results
 
 
 def moves_of_qttt(folder):
@@ -180,8 +241,7 @@ def moves_of_qttt(folder):
 
 @pytest.mark.parametrize("name", ["JavaScript", "C"])
 def test_a_recipe_over_an_export_plays_the_move_of_qttt_move(tables, name):
-    (cells,) = RUNNERS[name](RECIPES[name], tables)
-    assert cells.split() == moves_of_qttt(tables).split()
+    assert cells_of_recipe(name, tables).split() == moves_of_qttt(tables).split()
 
 
 def test_so_does_a_page_with_no_server(browser, tables):

@@ -200,5 +200,5 @@ def test_a_quicker_win_is_named_and_close_values_are_told_apart(tables):
     rewrite_row(tables / "q-table-x.csv", "xo--xo---", "-,-,1,1,-,-,5.0001,1,5")
     book = openpyxl.load_workbook(qttt.export(tables, "xlsx", tables / "w.xlsx")[0])
     better = {row[0]: row[-2] for row in book["X"].values}
-    assert better["xo--xo---"] == "9: a quicker win in 1" and better["xx-oo----"] == NO_BETTER
+    assert better["xo__xo___"] == "9: a quicker win in 1" and better["xx_oo____"] == NO_BETTER
     assert book["Look up"]["F5"].number_format == "0.0000"

@@ -13,7 +13,7 @@ from tests.helpers import DATA, HEADER, same
 
 
 def with_dashes(text):
-    return text.replace("_", "-").replace("-99", "-")
+    return text.replace("_", "-").replace("-99.000000", "-")
 
 
 X, O = (with_dashes((DATA / f"q-table-{side}.csv").read_text()) for side in "xo")  # noqa: E741
@@ -169,3 +169,10 @@ def test_large_whole_values_are_read_if_they_may_be_meant(tmp_path):
     (tmp_path / "t.csv").write_text(without_points(header=None))
     with pytest.warns(qttt.QtttWarning, match="no decimal point"):
         assert qttt.verify(tmp_path / "t.csv").perfect
+
+
+@pytest.mark.parametrize("filler", ["-99", "-99.000000"])
+def test_a_poor_table_is_known_as_ours_by_either_filler(tmp_path, poor, filler):
+    (path,) = qttt.export(poor, "csv", tmp_path / "both.csv")
+    path.write_text(path.read_text().replace("-99.000000", filler))
+    assert same(qttt.load(path), poor) and qttt.verify(path).layout is None

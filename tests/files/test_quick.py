@@ -15,6 +15,7 @@ from qttt.files.dialects import DIALECTS
 from qttt.files.exporter import Style, write_csv, write_in_bulk
 from qttt.game.board import Board
 from qttt.judge.audit import Audit
+from qttt.verdict import verdict
 from tests.helpers import same
 
 BIG = {"board": "2x7", "win": 2}
@@ -80,7 +81,8 @@ def test_any_change_gives_what_the_forgiving_reader_gives(tmp_path, varied, at, 
 @pytest.mark.parametrize("symmetry", [True, False])
 def test_the_verdict_on_the_learners_graph_is_the_whole_tables(method, symmetry):
     done = run_method(Board(), method, {"episodes": 700, "symmetry": symmetry}, Files())
-    assert f" {Audit.of_table(done.table).count_wrong():,} of 4,520" in done.verdict()
+    lines = verdict(done.memory, done.method, done.settings)
+    assert f" {Audit.of_table(done.table).count_wrong():,} of 4,520" in lines[0]
 
 
 def test_drawing_games_on_another_core_changes_nothing(monkeypatch):

@@ -78,7 +78,7 @@ def test_a_missing_position_is_reported(cli, tables):
     report = qttt.verify(qttt.load(tables))
     assert (report.perfect, report.missing, report.wrong) == (False, 1, 0)
     assert not report.o.unbeatable
-    assert "Missing: x--------" in cli("verify", "--all").out
+    assert "Missing: x________" in cli("verify", "--all").out
 
 
 def test_a_side_with_no_table_is_absent(cli, tables):

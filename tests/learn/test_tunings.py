@@ -46,7 +46,7 @@ def test_stating_the_defaults_changes_no_value(table):
         ("--no-negate", "converges to 1,267 wrong"),
         ("--gamma 0", "No number of episodes"),
         ("--penalty 0", "No number of episodes"),
-        ("--episodes 500 --alpha 0.01", "Raise --episodes or --alpha."),
+        ("--episodes 500 --alpha 0.01", "Raise --episodes to 1,000,000 and --alpha to 0.9."),
     ],
 )
 def test_the_advice_fits_the_settings(cli, flags, advice):

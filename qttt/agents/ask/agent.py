@@ -15,7 +15,7 @@ from qttt.arrays import Floats, Ints
 from qttt.checks import named
 from qttt.errors import InputError, TooSlow, counted
 from qttt.game.board import EMPTY, LETTERS, SIDES, Board
-from qttt.game.state import to_states
+from qttt.game.state import shown, to_states
 from qttt.progress import report, tell
 from qttt.table.qtable import BasePlayer, QTable
 from qttt.table.values import Origin
@@ -75,7 +75,7 @@ class Agent(BasePlayer):
         if survey.is_asked.all():
             raise InputError(f"the {self.noun} has no answer in any position")
         cause = f"gave no answer within {named('time_limit')}"
-        raise TooSlow(f"in {self._asker.latest} the {self.noun} {cause}")
+        raise TooSlow(f"in {shown(self._asker.latest)} the {self.noun} {cause}")
 
     def _probe(self, marks: Ints) -> None:
         late = marks[(marks == EMPTY).sum(axis=1) == PROBED_MOVES]
@@ -105,7 +105,8 @@ class Agent(BasePlayer):
         if unchecked:
             left = f"with {counted(len(unasked), 'position')} not asked"
             left = left if len(unasked) else "before it was checked for random moves"
-            notes.append(why := f"The time limit passed in {self._asker.latest}, {left}.")
+            why = f"The time limit passed in {shown(self._asker.latest)}, {left}."
+            notes.append(why)
         for note in notes:
             tell(note)
         origin = Origin(

@@ -21,6 +21,7 @@ from qttt.agents.ask.host import caller_of, in_words, takes_mark
 from qttt.agents.ask.signature import Numbering, Signature
 from qttt.errors import InputError, printable
 from qttt.game.board import Board, X
+from qttt.game.state import shown
 from qttt.table.values import LARGEST, OUR_NAMES
 
 # An agent that has never varied, and took this many seconds over a state and gave the same answer
@@ -126,7 +127,7 @@ class Asker:
         except (TypeError, ValueError, OverflowError, RecursionError):
             wanted = f"an empty {self._numbering}, or the values of the moves"
             given = printable(reprlib.repr(answer))[:60]
-            cause = f"in {state} the {self._code.noun} gave {given}, which is not {wanted}"
+            cause = f"in {shown(state)} the {self._code.noun} gave {given}, which is not {wanted}"
             return self._with_the_call(Nonsense(cause), state)
         self.gives_moves |= is_move(answer, self._numbering.is_pair)
         best = max(by_cell, key=by_cell.__getitem__, default=None)
@@ -197,7 +198,7 @@ class Function:
         try:
             answer = self._call(*self._arguments(state))
         except (Exception, SystemExit) as error:
-            fault = Fault(printable(f"in {state} the function {in_words(error)}"))
+            fault = Fault(printable(f"in {shown(state)} the function {in_words(error)}"))
             fault.__cause__ = error
             return fault
         if hasattr(answer, "tolist"):  # an array or a tensor

@@ -15,6 +15,7 @@ from qttt.agents.ask.signature import Signature
 from qttt.checks import named, number
 from qttt.errors import InputError, TooSlow, printable
 from qttt.game.board import Board
+from qttt.game.state import shown
 
 # Seconds for each answer. A plain minimax in Python takes up to 10 over the empty board, and
 # several times that if it copies numpy arrays.
@@ -36,7 +37,7 @@ class Program:
         self._timeout = TIMEOUT if timeout is None else number("timeout", timeout, 0.001, 86_400)
 
     def ask(self, states: list[str], deadline: float) -> list[Any]:
-        return self._replies(states, deadline, lambda state: f"in {state} the {self.noun}")
+        return self._replies(states, deadline, lambda each: f"in {shown(each)} the {self.noun}")
 
     def call(self, state: str) -> str:
         return f"given the line {state}, it"
@@ -123,7 +124,7 @@ class PythonFile(Program):
         try:
             return self._decoded(state, json.loads(line))
         except RecursionError:
-            return Fault(f"in {state} the function gave an answer that is nested too deep")
+            return Fault(f"in {shown(state)} the function gave an answer that is nested too deep")
 
     def _decoded(self, state: str, reply: dict[str, Any]) -> Any:
         if "fatal" in reply:
@@ -132,7 +133,7 @@ class PythonFile(Program):
             self._takes_mark = reply.get("takes_mark", False)
             return reply.get("fault")
         if "fault" in reply:
-            return Fault(printable(f"in {state} the function {reply['fault']}"))
+            return Fault(printable(f"in {shown(state)} the function {reply['fault']}"))
         if "answer" in reply:
             return reply["answer"]
         return {_as_key(move): value for move, value in reply["pairs"]}

@@ -105,17 +105,17 @@ def test_a_file_named_as_a_command_is_a_file_and_there_is_no_shell(cli):
 
 
 BAD = {
-    "raises": ("1 / 0", "in xo------- the function raised ZeroDivisionError"),
-    "exits": ("sys.exit(3)", "in xo------- the function exited with code 3"),
-    "dies": ("os._exit(4)", "in xo------- the function exited with code 4"),
-    "hangs": ("time.sleep(999)", "in xo------- the function gave no answer in 3 s"),
-    "asks": ("input('Your move?')", "in xo------- the function waited for input()"),
+    "raises": ("1 / 0", "in xo_______ the function raised ZeroDivisionError"),
+    "exits": ("sys.exit(3)", "in xo_______ the function exited with code 3"),
+    "dies": ("os._exit(4)", "in xo_______ the function exited with code 4"),
+    "hangs": ("time.sleep(999)", "in xo_______ the function gave no answer in 3 s"),
+    "asks": ("input('Your move?')", "in xo_______ the function waited for input()"),
     "nags": (
         "while True:\n            try: input()\n            except: pass",
         "waited for input()",
     ),
-    "floods": ("while True: print('x' * 999)", "in xo------- the function gave no answer"),
-    "babbles": ("return 'centre'", "in xo------- the function gave 'centre'"),
+    "floods": ("while True: print('x' * 999)", "in xo_______ the function gave no answer"),
+    "babbles": ("return 'centre'", "in xo_______ the function gave 'centre'"),
 }
 
 
@@ -168,7 +168,7 @@ def test_a_bad_agent_costs_only_its_own_row(cli):
 def test_a_bad_program_gets_one_line_with_the_state(cli, monkeypatch, code, cause):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     result = cli("verify", run_python("bot.py", code), "--timeout", 3)
-    assert result.refused("in --------- the program", cause)
+    assert result.refused("in _________ the program", cause)
 
 
 @pytest.mark.parametrize(
@@ -297,7 +297,7 @@ def test_no_answer_is_played_at_random_in_a_match_and_is_called_what_it_is():
 
     with pytest.warns(qttt.QtttWarning, match="at random where the function has no answer"):
         assert qttt.match(gaps, "random", games=10).games == 10
-    with pytest.raises(qttt.InputError, match="the function has no answer for ---------"):
+    with pytest.raises(qttt.InputError, match="the function has no answer for _________"):
         qttt.move(gaps, "-" * 9)
 
 

@@ -97,7 +97,7 @@ def test_a_side_that_is_not_required_may_fail_anywhere():
         return 0 if state == "xox------" else BEST[state]
 
     assert qttt.verify(agent, require="perfect", side="x").passed
-    with pytest.raises(qttt.InputError, match="in xox------"):
+    with pytest.raises(qttt.InputError, match="in xox______"):
         qttt.verify(agent, require="perfect")
 
 
