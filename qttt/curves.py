@@ -94,8 +94,8 @@ def chart(path: Path, title: str, inches: tuple[float, float], drafts: Drafts) -
     figure.suptitle(title, fontweight="bold")
     yield figure
     # With a fixed salt and no date, the same run gives the same bytes.
-    with drafts.of(path) as draft, rc_context({"svg.hashsalt": "qttt"}):
-        figure.savefig(draft, format=path.suffix.lower()[1:], dpi=110, metadata={"Date": None})
+    with drafts.of(path) as draft, draft.open("wb") as file, rc_context({"svg.hashsalt": "qttt"}):
+        figure.savefig(file, format=path.suffix.lower()[1:], dpi=110, metadata={"Date": None})
 
 
 def tidy(axes: Any, along: str) -> None:

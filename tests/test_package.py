@@ -1,4 +1,5 @@
 import ast
+import configparser
 import doctest
 import importlib
 import pickle
@@ -8,6 +9,7 @@ import sys
 from graphlib import TopologicalSorter
 
 import pytest
+from packaging.requirements import Requirement
 
 import qttt
 from qttt.cli.app import qttt as group
@@ -164,3 +166,27 @@ def test_links_in_the_docs_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize(
+    "platform, machine, python, left_out",
+    [
+        ("linux", "x86_64", "3.12", set()),
+        ("darwin", "arm64", "3.12", set()),
+        ("win32", "AMD64", "3.11", set()),
+        ("darwin", "x86_64", "3.12", {"torch", "onnx", "onnxscript"}),
+        ("win32", "ARM64", "3.12", {"torch", "onnx", "onnxscript"}),
+        ("win32", "ARM64", "3.11", {"torch", "onnx", "onnxscript", "numba"}),
+    ],
+)
+def test_the_extra_all_has_what_exists_for_each_system(platform, machine, python, left_out):
+    config = configparser.ConfigParser()
+    config.read(ROOT / "setup.cfg")
+    system = {"sys_platform": platform, "platform_machine": machine, "python_version": python}
+
+    def names_in(*extras):
+        lines = "\n".join(config["options.extras_require"][extra] for extra in extras).splitlines()
+        needs = map(Requirement, filter(None, lines))
+        return {need.name for need in needs if not need.marker or need.marker.evaluate(system)}
+
+    assert names_in("all") == names_in("xlsx", "plot", "jit", "onnx") - left_out

@@ -13,8 +13,7 @@ import numpy as np
 from qttt.checks import Paths, named, once_each, one_of, path_list, text, whole, worded
 from qttt.curves import COLUMNS, MEASURES, Comparison, check_chart_name, write_comparison
 from qttt.errors import InputError, quoted
-from qttt.files.outputs import check_outputs
-from qttt.files.safe import drafting
+from qttt.files.outputs import Outputs
 from qttt.game.board import SIDES, Board
 from qttt.game.graph import build_graph
 from qttt.judge.audit import Audit
@@ -70,7 +69,7 @@ def run_variants(
     methods = [_variant(name, board, ladder[-1]) for name in names]
     for out in outs:
         check_chart_name(out, "out")
-    check_outputs([(out, "compare") for out in outs], force)
+    outputs = Outputs.checked(outs, force)
 
     graphs = {symmetry: build_graph(board, symmetry=symmetry) for symmetry in (True, False)}
     runs, results = list(product(methods, ladder, range(count))), []
@@ -81,7 +80,7 @@ def run_variants(
             results.append(_results(memory))
     shape = (len(names), len(ladder), count, -1)
     comparison = Comparison(names, ladder, np.reshape(results, shape), measure)
-    with drafting() as drafts:
+    with outputs.writing() as drafts:
         for out in outs:
             write_comparison(comparison, out, drafts)
     return comparison

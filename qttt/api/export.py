@@ -13,16 +13,15 @@ from qttt.exports.subject import Subject
 from qttt.exports.text import write_c, write_joined_csv, write_json, write_moves
 from qttt.exports.workbook import write_workbook
 from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
-from qttt.files.folder import write_tables
+from qttt.files.folder import draft_tables
 from qttt.files.info import INFO_NAME
-from qttt.files.outputs import check_outputs, folder_outputs
-from qttt.files.safe import is_stdout, replacing
+from qttt.files.outputs import Outputs
+from qttt.files.safe import is_stdout
 from qttt.game.board import SMALL_CELLS, Board
 from qttt.game.graph import count_positions
 from qttt.sources.kinds import (
     FIVE,
     FIVE_PATTERNS,
-    Command,
     Opening,
     Source,
     is_path,
@@ -81,17 +80,21 @@ def export(
         format == "csv" and not is_stdout(out) and (out.suffix.lower() != ".csv" or out.is_dir())
     )
     files = paths_of([source]) if is_path(source) else []
-    # A folder of tables gets an info file of its own; no other export may take that one's place.
-    beside = [] if is_folder else [file.with_name(INFO_NAME) for file in files]
-    check_outputs(folder_outputs(out) if is_folder else [(out, format)], force, files + beside)
+    if is_folder:  # it gets an info file of its own; no other export may take that one's place
+        outputs = Outputs.checked([], force, table_folder=out, sources=files)
+    else:
+        infos = [file.with_name(INFO_NAME) for file in files]
+        outputs = Outputs.checked([out], force, sources=files + infos)
 
     player = open_sources([source], **opening)
     write = _writer_for(format, player)
     for module in form.needs:
         require_extra(module, format, f"the {format} format")
     if is_folder:
-        return write_tables(player.tabulate(), out, spelling)
-    with replacing(out) as draft:
+        table = player.tabulate()
+        with outputs.writing() as drafts:
+            return draft_tables(table, out, spelling, drafts)
+    with outputs.writing() as drafts, drafts.of(out) as draft:
         write(Subject(player, spelling, printable(_title_of(source, files))), draft)
         if format == "sqlite":
             require_no_log(out)
@@ -100,8 +103,6 @@ def export(
 
 def _title_of(source: Source, files: list[Path]) -> str:
     """An export gets passed on, so it holds no folder, and no argument that may be a secret."""
-    if isinstance(source, Command):
-        return Path(source.words[0]).name
     return (
         listed(file.name for file in files) if files and not is_shipped(source) else name_of(source)
     )

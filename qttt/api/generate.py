@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 from qttt.checks import Paths, StrPath, named, path_list, path_of, path_or_none
 from qttt.curves import Curve, TableCurve, check_chart_name, write_curve
 from qttt.files.dialects import DEFAULT_DIALECT, dialect_named, tracing
-from qttt.files.folder import draft_tables, replacing_tables, write_tables
-from qttt.files.outputs import check_outputs, folder_outputs
-from qttt.files.safe import drafting
+from qttt.files.folder import draft_tables
+from qttt.files.outputs import Outputs
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
 from qttt.judge.solver import fixed_point
@@ -55,10 +54,12 @@ def save(
 ) -> list[Path]:
     """Write the two CSVs and the info file into `folder`, and return their paths."""
     folder, spelling = path_of("folder", folder), dialect_named(dialect)
-    check_outputs(folder_outputs(folder), force)
+    outputs = Outputs.checked([], force, table_folder=folder)
     from qttt.sources.open import open_sources  # the command `generate` need not wait for it
 
-    return write_tables(open_sources([table]).tabulate(), folder, spelling)
+    whole_table = open_sources([table]).tabulate()
+    with outputs.writing() as drafts:
+        return draft_tables(whole_table, folder, spelling, drafts)
 
 
 class Files(NamedTuple):
@@ -92,11 +93,11 @@ def run_method(board: Board, name: str, given: Settings, files: Files) -> Genera
         check_chart_name(curve, "curve")
     if trace and not method.traces:
         raise not_for(method, named("trace"), [m.name for m in METHODS.values() if m.traces])
-    extras = [(curve, "curve") for curve in curves] + ([(trace, "trace")] if trace else [])
-    check_outputs([*(folder_outputs(out) if out else []), *extras], force)
+    extras = [*curves, trace] if trace else curves
+    outputs = Outputs.checked(extras, force, table_folder=out)
 
     memory = Memory.blank(build_graph(board, symmetry=settings.get("symmetry", True)))
-    with replacing_tables(out) if out else drafting() as drafts:
+    with outputs.writing() as drafts:
         with tracing(trace, board, spelling, drafts) if trace else nullcontext() as write:
             measured = _trained(replace(memory, trace=write), method, settings, bool(curves))
         info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
@@ -105,7 +106,7 @@ def run_method(board: Board, name: str, given: Settings, files: Files) -> Genera
         if measured:
             for curve in curves:
                 write_curve(measured, curve, drafts)
-    return Generated(table, [*paths, *dict(extras)], method, settings, memory)
+    return Generated(table, [*paths, *extras], method, settings, memory)
 
 
 def _trained(memory: Memory, method: Method, settings: Settings, with_curve: bool) -> Curve | None:

@@ -9,7 +9,7 @@ from qttt.errors import InputError, TooSlow
 from qttt.judge.report import Report
 from qttt.progress import within
 from qttt.sources.code import file_with_function
-from qttt.sources.kinds import Opening, Source, name_of, options_for
+from qttt.sources.kinds import Opening, Source, distinct_names, options_for
 from qttt.sources.open import open_sources
 
 if TYPE_CHECKING:
@@ -52,12 +52,12 @@ def results_of(sources: Sequence[Source], terms: Terms, reading: Opening) -> Ite
     reading, terms = with_ties_apart(reading, terms)
     found = [_found(source, reading.get("function")) for source in sources]
     among = [each for each in found if not isinstance(each, InputError)]
-    for done, (given, source) in enumerate(zip(sources, found, strict=True)):
-        with within(name_of(given), done, len(sources)):
+    for done, (name, source) in enumerate(zip(distinct_names(sources), found, strict=True)):
+        with within(name, done, len(sources)):
             report = source
             if not isinstance(source, InputError):
                 report = _alone(source, terms, options_for(source, among, reading))
-        yield name_of(given), report
+        yield name, report
         gc.collect()  # readings that were tried and refused hold the file's entries in cycles
 
 

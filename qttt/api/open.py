@@ -43,4 +43,4 @@ def program(
     for word in command:
         path_of("each word of command", word)
     words = tuple(map(os.fsdecode, command))
-    return open_code(Command(words, name=words[0]), Board.parse(board, win), timeout=timeout)
+    return open_code(Command(words), Board.parse(board, win), timeout=timeout)

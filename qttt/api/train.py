@@ -26,8 +26,8 @@ from qttt.checks import (
 from qttt.curves import check_chart_name, network_curve, network_point, write_curve
 from qttt.errors import InputError, WriteError, counted, warn
 from qttt.files.locks import Busy, interrupts_held, locked
-from qttt.files.outputs import check_outputs
-from qttt.files.safe import drafting, explained, is_stdout, replacing
+from qttt.files.outputs import Outputs, require_usable_places
+from qttt.files.safe import explained, is_stdout, replacing
 from qttt.files.tables import agreed_board
 from qttt.game.board import Board
 from qttt.progress import report
@@ -75,7 +75,8 @@ def train(
         Board.parse(board, win).require_trainable_size()
     for path in curves:
         check_chart_name(path, "curve")
-    check_outputs([(out, "network"), *((path, "curve") for path in curves)], force)
+    require_usable_places([out, *curves])
+    curve_files = Outputs.checked(curves, force)  # the network has a stricter rule of its own
     with _sole_writer(out, resume):
         from qttt.neural.network import LEARNERS, load_training
         from qttt.neural.training import Training, choose_device
@@ -87,7 +88,7 @@ def train(
         else:
             learner = LEARNERS[net or "q"](Board.parse(board, win), choose_device(device), seed)
             training = Training.start(learner, games, minutes)
-        return _train(training, out, curves)
+        return _train(training, out, curve_files)
 
 
 @contextmanager
@@ -127,7 +128,7 @@ def _carry_on(
         )
 
 
-def _train(training: "Training", out: Path, curves: list[Path]) -> Player:
+def _train(training: "Training", out: Path, curves: Outputs) -> Player:
     from qttt.neural.network import network_of
 
     run = training.run
@@ -139,7 +140,7 @@ def _train(training: "Training", out: Path, curves: list[Path]) -> Player:
             where = training.learner.board.size
             report(f"Training on {where}, {counted(run.games, 'game')}", run.progress)
             winners += np.bincount(games.winner, minlength=3)
-            if curves and run.tenth > tenth:
+            if curves.files and run.tenth > tenth:
                 latest = network_of(training.player())
                 run.curve.append(network_point(latest, run.games, winners.tolist()))
                 winners[:], tenth = 0, run.tenth
@@ -153,8 +154,8 @@ def _train(training: "Training", out: Path, curves: list[Path]) -> Player:
                 saved_at = monotonic()
         _save_at_last(training, out)
     network = network_of(training.player(training.best))
-    with drafting() as drafts:
-        for curve in curves if run.curve else ():
+    with curves.writing() as drafts:
+        for curve in curves.files if run.curve else ():
             write_curve(network_curve(network, run.curve), curve, drafts)
     played = counted(run.games, "game")
     if run.progress < 1:

@@ -12,8 +12,8 @@ import numpy as np
 from qttt.checks import StrPath, named, number, path_or_none
 from qttt.errors import warn
 from qttt.files.info import INFO_NAME
-from qttt.files.outputs import check_outputs
-from qttt.files.safe import open_text, replacing
+from qttt.files.outputs import Outputs
+from qttt.files.safe import open_text
 from qttt.game.board import EMPTY, SIDES
 from qttt.game.state import shown
 from qttt.judge.audit import Audit, all_faults, plays_perfectly
@@ -66,15 +66,16 @@ def verify_as_one(
     sources: Sequence[Source], terms: Terms, faults: Path | None, force: bool, opening: Opening
 ) -> Report:
     sources = [file_with_function(source, opening.get("function")) for source in sources]
+    faults_file = None
     if faults:
         files = paths_of([source for source in sources or ["."] if is_path(source)])
         infos = [file.with_name(INFO_NAME) for file in files]
-        check_outputs([(faults, "faults")], force, files + infos)
+        faults_file = Outputs.checked([faults], force, sources=files + infos)
     opening, terms = with_ties_apart(opening, terms)
     player = open_sources(sources, **opening)
     if terms.seconds and not player.is_code:
         warn(f"{named('time_limit')} is for a function or a program, so it is not used")
-    return judge(player, terms, faults)
+    return judge(player, terms, faults_file)
 
 
 def with_ties_apart(opening: Opening, terms: Terms) -> tuple[Opening, Terms]:
@@ -87,7 +88,7 @@ def with_ties_apart(opening: Opening, terms: Terms) -> tuple[Opening, Terms]:
     return opening | {"layout": layout}, replace(terms, first_only=ties == "first")
 
 
-def judge(player: BasePlayer, terms: Terms, faults: Path | None) -> Report:
+def judge(player: BasePlayer, terms: Terms, faults: Outputs | None) -> Report:
     with ThreadPoolExecutor(1) as pool:  # a big game is solved while its table is read
         solving = None if player.board.is_small else pool.submit(oracle, player.board)
         needed = terms.rule.sides if terms.rule else "xo"
@@ -134,9 +135,10 @@ def _advice_from_settings(table: QTable, audit: Audit) -> Advice | None:
     return advice_if_perfect(audit.graph, method, settings, values)
 
 
-def _write_faults(audit: Audit, path: Path) -> None:
+def _write_faults(audit: Audit, output: Outputs) -> None:
     """States have _ for empty, as Excel takes a leading - for a formula."""
-    with replacing(path) as draft, open_text(draft) as file:
+    (path,) = output.files
+    with output.writing() as drafts, drafts.of(path) as draft, open_text(draft) as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(FAULT_COLUMNS)
         for fault, turn, is_reached in all_faults(audit):

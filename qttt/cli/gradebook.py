@@ -13,7 +13,7 @@ from qttt.api.verify import Terms
 from qttt.cli.display import echo
 from qttt.errors import InputError, TooSlow, printable
 from qttt.judge.report import Report
-from qttt.sources.kinds import Opening, Source, name_of
+from qttt.sources.kinds import Opening, Source, distinct_names
 
 VERDICTS = ("perfect", "unbeatable")
 NUMBERS = ("wrong", "missing", "X wins", "O wins", "X, first top", "O, first top")
@@ -31,7 +31,7 @@ def print_gradebook(sources: Sequence[Source], terms: Terms, form: str, opening:
     if form in ("json", "csv"):
         (print_json if form == "json" else print_csv)(results(), has_rule)
     else:
-        print_table(results(), has_rule, list(map(name_of, sources)), form == "all")
+        print_table(results(), has_rule, distinct_names(sources), form == "all")
     return max(statuses)
 
 

@@ -63,7 +63,9 @@ curve_option = click.option(
     metavar="FILE",
     help="Record a learning curve: .csv, .png or .svg. Repeat it for more than one.",
 )
-force_option = click.option("--force", is_flag=True, help="Replace files that are not qttt's own.")
+force_option = click.option(
+    "--force", is_flag=True, help="Replace files that qttt did not write, or that were changed."
+)
 
 
 def board_options(purpose: str) -> Callable[[F], F]:
@@ -123,7 +125,11 @@ class SourceType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
             command = tuple(map(os.path.expanduser, words))
         except ValueError:
             self.fail("a quote in the command is never closed", param, ctx)
-        return Command(command, value) if command else self.fail("run: needs a command", param, ctx)
+        if not command:
+            self.fail("run: needs a command", param, ctx)
+        if re.match(r"\w+=", command[0]):  # which may be a secret, so it is not repeated
+            self.fail("run: has no shell to set a variable; set it before qttt starts", param, ctx)
+        return Command(command)
 
 
 source_option = click.option(

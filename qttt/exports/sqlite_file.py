@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from qttt.errors import WriteError
 from qttt.exports.subject import Subject
+from qttt.files.database import connect
 from qttt.files.info import FORMAT_VERSION, header_of
 from qttt.game.board import LETTERS
 from qttt.game.state import to_states
@@ -82,9 +83,8 @@ def _has_changes(log: Path) -> bool:
 
 def _is_open(path: Path) -> bool:
     """A program that has yet to write in WAL mode has an empty log too."""
-    address = f"{path.resolve().as_uri()}?mode=rw"
     try:
-        with closing(sqlite3.connect(address, timeout=0, uri=True)) as database:
+        with closing(connect(path, "rw", timeout=0)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY

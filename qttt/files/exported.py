@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from qttt.errors import FileError
+from qttt.files.database import connect
 from qttt.files.info import FORMAT_VERSION, Recorded, board_from
 from qttt.files.kinds import OR_ASK_IT, Container, Kind
 from qttt.files.sheets import Sheet, properties_of
@@ -78,7 +79,7 @@ def _parsed(container: Container) -> Any:
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+        with closing(connect(path, "ro")) as database:
             columns = {row[1] for row in database.execute("PRAGMA table_info(q)")}
             if not columns >= {"state", "cell", "value"}:
                 cause = "a database that `qttt export sqlite` did not write"

@@ -6,19 +6,17 @@ the files may be a mix. Where there is no notice, a reader takes no lock.
 """
 
 import os
-import signal
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from qttt.errors import FileError, InputError, QtttError, WriteError
+from qttt.errors import FileError, InputError, QtttError, WriteError, warn
 from qttt.files.dialects import Dialect
 from qttt.files.exporter import Style, write_csv
-from qttt.files.info import INFO_NAME, info_text
-from qttt.files.locks import Busy, interrupts_held, locked
-from qttt.files.safe import Drafts, drafting, explained
-from qttt.game.board import O, X
+from qttt.files.info import INFO_NAME, info_text, read_info
+from qttt.files.locks import Busy, locked
+from qttt.files.safe import Drafts, explained
+from qttt.game.board import Board, O, X
 from qttt.table.qtable import QTable, rows_of
 
 TABLE_NAMES = {X: "q-table-x.csv", O: "q-table-o.csv"}
@@ -35,22 +33,33 @@ def has_tables(folder: Path) -> bool:
     return any((folder / name).exists() for name in TABLE_NAMES.values())
 
 
-def rename_together(folder: Path, drafts: Drafts) -> None:
+def replace_tables(folder: Path, drafts: Drafts) -> None:
+    """Rename all the drafts, with the notice in the folder meanwhile. It must be our turn there."""
+    earlier_board = _board_of_tables(folder)
     notice = folder / NOTICE_NAME
-    with turn_in(folder), interrupts_held(patience=10) as held:
-        was_whole = not notice.exists()
-        try:
-            with explained(folder):
-                notice.write_text(NOTICE)
-            drafts.rename_all()
-        except WriteError:
-            if was_whole and not drafts.replaced:
-                notice.unlink(missing_ok=True)
-            raise
+    was_whole = not notice.exists()
+    try:
         with explained(folder):
-            notice.unlink()
-    if held:
-        signal.raise_signal(held[0])
+            notice.write_text(NOTICE)
+        drafts.rename_all()
+    except WriteError:
+        if was_whole and not drafts.replaced:
+            notice.unlink(missing_ok=True)
+        raise
+    with explained(folder):
+        notice.unlink()
+
+    board = _board_of_tables(folder)
+    if earlier_board not in (None, board):  # which breaks any program that reads these files
+        warn(f"replaced the tables of {earlier_board} in {folder.resolve()} by those of {board}")
+
+
+def _board_of_tables(folder: Path) -> Board | None:
+    """The board of the folder's tables, if it has tables and an info file that can be read."""
+    try:
+        return read_info(folder / INFO_NAME).board if has_tables(folder) else None
+    except FileError:
+        return None
 
 
 def stamp(folder: Path) -> list[object]:
@@ -69,39 +78,51 @@ def stamp(folder: Path) -> list[object]:
 
 @contextmanager
 def turn_in(folder: Path, failure: type[QtttError] = WriteError) -> Iterator[None]:
+    """Hold the folder's lock, or raise `failure` if another qttt keeps it for too long."""
     try:
         with locked(folder / NOTICE_NAME, PATIENCE):
             yield
     except Busy as lock:
         raise failure(
-            f"another qttt is still replacing the tables in {folder.resolve()}; "
+            f"another qttt is still replacing files in {folder.resolve()}; "
             f"if none is running, delete {lock}"
         ) from None
 
 
-def write_tables(table: QTable, folder: Path, dialect: Dialect) -> list[Path]:
-    """Write a file for each side that the table has, and the info file; return their paths."""
-    with replacing_tables(folder) as drafts:
-        return draft_tables(table, folder, dialect, drafts)
+@contextmanager
+def turns_in(folders: Iterable[Path]) -> Iterator[None]:
+    """Hold the locks of several folders.
 
-
-def replacing_tables(folder: Path) -> AbstractContextManager[Drafts]:
-    """Drafts for the folder's tables, and for any other files of the same run."""
-    return drafting(partial(rename_together, folder))
+    Every run takes them in the same order, so that no two can wait for each other.
+    """
+    by_identity = {}  # one folder may have several names
+    for folder in folders:
+        with explained(folder):
+            status = folder.stat()
+        by_identity[status.st_dev, status.st_ino] = folder
+    with ExitStack() as turns:
+        for identity in sorted(by_identity):
+            turns.enter_context(turn_in(by_identity[identity]))
+        yield
 
 
 def draft_tables(table: QTable, folder: Path, dialect: Dialect, drafts: Drafts) -> list[Path]:
-    sides = {}  # path -> its rows
+    """Draft a CSV for each side that the table has, and the info file. Return their paths."""
+    rows_by_path = {}
     for side, name in TABLE_NAMES.items():
-        if len(rows := rows_of(table).of_side(side)):
-            sides[folder / name] = rows
+        rows = rows_of(table).of_side(side)
+        if len(rows):
+            rows_by_path[folder / name] = rows
         elif (folder / name).exists():
             raise InputError(f"{folder / name} belongs to another table; choose another folder")
-    files, style = {}, Style.of(table, dialect)
-    for path, rows in sides.items():
+
+    style = Style.of(table, dialect)
+    for path, rows in rows_by_path.items():
         with drafts.of(path) as draft:
             write_csv(table, rows, draft, style)
-            files[path.name] = draft
+
     with drafts.of(folder / INFO_NAME) as draft:
-        draft.write_bytes(info_text(table, files).encode())
-    return [*sides, folder / INFO_NAME]
+        sizes = {path.name: drafts.size_of(path) for path in rows_by_path}
+        digests = {path.name: drafts.digest_of(path) for path in rows_by_path}
+        draft.write_bytes(info_text(table, sizes, digests).encode())
+    return [*rows_by_path, folder / INFO_NAME]

@@ -5,9 +5,11 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from qttt.checks import named
 from qttt.errors import FileError, InputError, readable
+from qttt.files.digests import has_digest
 from qttt.game.board import Board
 from qttt.table.qtable import Info, QTable
 from qttt.version import __version__
@@ -15,6 +17,7 @@ from qttt.version import __version__
 INFO_NAME = "q-table-info.json"
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 16
+OWN_DIGEST = "own_sha256"  # the key for the digest of the info file's own text
 
 
 def header_of(board: Board, version: int) -> dict[str, object]:
@@ -55,42 +58,81 @@ class Recorded:
         """Compare one of its CSVs with what was written."""
         is_same = not self.sizes or self.sizes.get(path.name) == path.stat().st_size
         if is_same and by_digest and self.digests is not None:
-            is_same = self.digests.get(path.name) == digest_of(path)
+            is_same = has_digest(path, [self.digests.get(path.name)])
         return replace(self, is_unchanged=is_same)
 
 
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def info_text(table: QTable, sizes: dict[str, int], digests: dict[str, str]) -> str:
+    """The text of a table's info file. `sizes` and `digests` are those of its CSVs, by name.
 
-
-def info_text(table: QTable, files: dict[str, Path]) -> str:
-    """`files` are the CSVs, by name. There is no timestamp, so that a run's bytes repeat."""
+    There is no timestamp, so that a run's bytes repeat.
+    """
     header = header_of(table.board, FORMAT_VERSION)
     info = header | dict.fromkeys(["method", "learned", "episodes", "seed"])
     info |= {**table.info, **header}
     if info["method"] is not None and "learned" not in table.info:
         info["learned"] = True
     if not table.board.is_small:  # such a table is looked up without being read
-        info["sizes"] = {name: file.stat().st_size for name, file in files.items()}
-    info["sha256"] = {name: digest_of(file) for name, file in files.items()}
-    info.pop("qttt_version", None)
-    return json.dumps(info | {"qttt_version": __version__}, indent=2, default=str) + "\n"
+        info["sizes"] = sizes
+    info["sha256"] = digests
+    info.pop("qttt_version", None)  # of the release that first saved the table
+    info["qttt_version"] = __version__
+    info[OWN_DIGEST] = _digest_of_text(_as_text(info))
+    return _as_text(info)
+
+
+def _as_text(info: Info) -> str:
+    return json.dumps(info, indent=2, default=str) + "\n"
+
+
+def _digest_of_text(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def digests_of_tables(path: Path) -> dict[str, str]:
+    """The digest that qttt left on each CSV and on the info file at `path`, by name.
+
+    It is empty if the info file is missing or damaged.
+    """
+    try:
+        digests = read_info(path).digests or {}
+        info = _parsed(path)
+    except FileError:
+        return {}
+    # A file cannot hold its own digest, so its last entry is the digest of all that comes before.
+    # Working that entry out again gives the very same text only if nothing was edited.
+    without_own = {key: value for key, value in info.items() if key != OWN_DIGEST}
+    if OWN_DIGEST in info:
+        info[OWN_DIGEST] = _digest_of_text(_as_text(without_own))
+    return {**digests, INFO_NAME: _digest_of_text(_as_text(info))}
 
 
 def read_info(path: Path) -> Recorded:
-    advice = f"; without it, {named('board')} and {named('win')} name the board"
+    """What the info file at `path` says about the tables beside it."""
+    info = _parsed(path)
+    sizes = info.pop("sizes", None)
+    digests = info.pop("sha256", None)
+    info.pop(OWN_DIGEST, None)
+    return Recorded(
+        board_from(info, path, FORMAT_VERSION, _how_to_do_without()),
+        info,
+        sizes if isinstance(sizes, dict) else {},
+        digests if isinstance(digests, dict) else None,
+    )
+
+
+def _parsed(path: Path) -> dict[str, Any]:
     with readable(path), path.open("rb") as file:
         content = file.read(MAX_BYTES)
     try:
         info = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise FileError(f"{path} is damaged: it is not valid JSON{advice}") from error
+        cause = "it is not valid JSON"
+        raise FileError(f"{path} is damaged: {cause}{_how_to_do_without()}") from error
     if not isinstance(info, dict):
-        raise FileError(f"{path} is damaged: it is not a JSON object{advice}")
-    sizes, digests = (
-        found if isinstance(found := info.pop(key, None), dict) else None
-        for key in ("sizes", "sha256")
-    )
-    board = board_from(info, path, FORMAT_VERSION, advice)
-    return Recorded(board, info, sizes or {}, digests)
+        raise FileError(f"{path} is damaged: it is not a JSON object{_how_to_do_without()}")
+    return info
+
+
+def _how_to_do_without() -> str:
+    return f"; without it, {named('board')} and {named('win')} name the board"

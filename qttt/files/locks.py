@@ -106,6 +106,15 @@ else:
 
 
 @contextmanager
+def interrupts_deferred() -> Iterator[None]:
+    """Let Ctrl-C and SIGTERM take effect only after the block, unless someone insists."""
+    with interrupts_held(patience=10) as held:
+        yield
+    if held:
+        signal.raise_signal(held[0])
+
+
+@contextmanager
 def interrupts_held(patience: int) -> Iterator[list[int]]:
     """Collect Ctrl-C and SIGTERM in the yielded list. One more than `patience` breaks in."""
     held: list[int] = []

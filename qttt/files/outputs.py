@@ -1,136 +1,160 @@
-"""Which files a run may write, decided before it does any work.
+"""The files that a run writes, and the one rule for replacing a file.
 
-One rule holds for every command and call: a file is replaced only if it is empty, or qttt wrote it
-as that kind of output. Each kind is known by a mark that it has had in every release.
+A file is replaced only if it is empty, or holds exactly what qttt last wrote under that name. All
+else needs `force`. The rule is checked before the run does any work, and again when it is done.
 """
 
 import os
-import re
-import sqlite3
-import zipfile
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
 from qttt.checks import named, switch
-from qttt.errors import FileError, InputError
-from qttt.files.folder import NOTICE_NAME, TABLE_NAMES, table_paths, turn_in
-from qttt.files.info import INFO_NAME, digest_of, read_info
-from qttt.files.safe import explained, is_stdout, require_writable, same_file
-
-Output = tuple[Path, str]  # a file, and the kind of output that is to go into it
-END_BYTES = 1 << 16  # of a file's start and of its end, in which its mark is looked for
-_HEADER = rb"State[,;]A1[,;]A2\b.*\n"
+from qttt.errors import InputError, WriteError
+from qttt.files.digests import RECORD_NAME, Record, has_digest, read_record, write_record
+from qttt.files.folder import replace_tables, table_paths, turns_in
+from qttt.files.info import INFO_NAME, digests_of_tables
+from qttt.files.locks import interrupts_deferred
+from qttt.files.safe import Drafts, drafting, explained, is_stdout, require_writable, same_file
 
 
-def check_outputs(outputs: Sequence[Output], force: bool, sources: Sequence[Path] = ()) -> None:
-    """Fail now if any output cannot or must not be written. Not even `force` replaces a source."""
-    force = switch("force", force)
-    for (a, _), (b, _) in combinations(outputs, 2):
-        if same_file(a, b) or (is_stdout(a) and is_stdout(b)):
-            raise InputError(f"{a} and {b} are one file, so one would overwrite the other")
-    for path, kind in outputs:
-        if any(os.path.lexists(source) and same_file(path, source) for source in sources):
-            raise InputError(f"{path} is a source of this command; write to another file")
-        with explained(path):
-            require_writable(path)
-            if not force and _has_content(path) and not _is_ours(path, kind):
+@dataclass(frozen=True)
+class Outputs:
+    """The files of one run. Make it with `checked`, and write them inside `writing`."""
+
+    files: Sequence[Path]  # all but the tables; one may be stdout
+    force: bool
+    table_folder: Path | None  # where the two tables and their info file go, if the run has them
+
+    @classmethod
+    def checked(
+        cls,
+        files: Sequence[Path],
+        force: bool,
+        *,
+        table_folder: Path | None = None,
+        sources: Sequence[Path] = (),
+    ) -> "Outputs":
+        """The outputs, if all may be written. Not even `force` replaces one of the `sources`."""
+        outputs = cls(files, switch("force", force), table_folder)
+        paths = [*outputs._tables, *files]
+        require_usable_places(paths, sources)
+        taken = [path for path in paths if _has_content(path)]
+        if not outputs.force:
+            with turns_in(_real(path).parent for path in taken):
+                outputs._require_replaceable(taken)
+        return outputs
+
+    def writing(self) -> AbstractContextManager[Drafts]:
+        """Drafts of the files. If the block ends well, they replace the files together."""
+        return drafting(self._publish)
+
+    @property
+    def _tables(self) -> list[Path]:
+        return table_paths(self.table_folder) if self.table_folder else []
+
+    def _publish(self, drafts: Drafts) -> None:
+        """Rename the drafts, while no other qttt writes in their folders."""
+        new_digests = {path: drafts.digest_of(path) for path in drafts.paths}
+        folders = [_real(path).parent for path in drafts.paths]
+        if self.table_folder:
+            folders.append(self.table_folder)
+
+        with turns_in(folders):
+            if not self.force:  # someone may have edited a file while the run was at work
+                self._require_replaceable(drafts.paths)
+            with interrupts_deferred(), self._recording(new_digests, drafts):
+                if self.table_folder:
+                    replace_tables(self.table_folder, drafts)
+                else:
+                    drafts.rename_all()
+
+    @contextmanager
+    def _recording(self, new_digests: dict[Path, str], drafts: Drafts) -> Iterator[None]:
+        """Keep the folders' records true before, during and after the renames in the block."""
+        during = {path: [*self._known_digests(path), new] for path, new in new_digests.items()}
+        before = {path: _recorded_digests(path) for path in new_digests}
+        # The new info file vouches for the tables, so they leave the record.
+        after = {path: [] if path in self._tables else [new] for path, new in new_digests.items()}
+
+        _record(during)
+        try:
+            yield
+        except WriteError:
+            if not drafts.replaced:
+                _record(before)
+            raise
+        _record(after)
+
+    def _known_digests(self, path: Path) -> list[str]:
+        """The digests of what qttt may have left under this name."""
+        digests = _recorded_digests(path)
+        if path in self._tables:
+            vouched_for = digests_of_tables(path.with_name(INFO_NAME))
+            if path.name in vouched_for:
+                digests.append(vouched_for[path.name])
+        return digests
+
+    def _require_replaceable(self, paths: Sequence[Path]) -> None:
+        for path in filter(_has_content, paths):
+            with explained(path):
+                cause = self._why_kept(path)
+            if cause:
                 raise InputError(
-                    f"{path} exists, and is not qttt's own unchanged {kind} output; write to "
-                    f"another place, or replace it with {named('force', True)}"
+                    f"{path} {cause}; write to another place, or replace it with "
+                    f"{named('force', True)}"
                 )
 
+    def _why_kept(self, path: Path) -> str | None:
+        """Why a file that has content must not be replaced; None if it may be."""
+        digests = self._known_digests(path)
+        if digests:
+            return None if has_digest(path, digests) else "was changed since qttt wrote it"
+        if path.name in digests_of_tables(path.with_name(INFO_NAME)):
+            return "belongs to the tables in its folder"
+        return "was not written by qttt, as far as it knows"
 
-def folder_outputs(folder: Path) -> list[Output]:
-    return [(path, "info" if path.name == INFO_NAME else "table") for path in table_paths(folder)]
+
+def require_usable_places(paths: Sequence[Path], sources: Sequence[Path] = ()) -> None:
+    """Fail unless each path can be written, and is neither another of them nor a source."""
+    for a, b in combinations(paths, 2):
+        if same_file(a, b) or (is_stdout(a) and is_stdout(b)):
+            raise InputError(f"{a} and {b} are one file, so one would overwrite the other")
+    for path in paths:
+        if any(os.path.lexists(source) and same_file(path, source) for source in sources):
+            raise InputError(f"{path} is a source of this command; write to another file")
+        if path.name == RECORD_NAME:
+            raise InputError(f"{path} is where qttt lists its outputs; write to another file")
+        with explained(path):
+            require_writable(path)
 
 
 def _has_content(path: Path) -> bool:
-    return not is_stdout(path) and path.is_file() and path.stat().st_size > 0
+    with explained(path):
+        return not is_stdout(path) and path.is_file() and path.stat().st_size > 0
 
 
-def _is_ours(path: Path, kind: str) -> bool:
-    with suppress(FileError, sqlite3.Error, zipfile.BadZipFile, KeyError):
-        return MARKS[kind](path)
-    return False
+def _real(path: Path) -> Path:
+    """The file that is written for this path, which may be a link."""
+    return Path(os.path.realpath(path))
 
 
-def _ends_of(path: Path) -> bytes:
-    with path.open("rb") as file:
-        start = file.read(END_BYTES)
-        file.seek(max(len(start), path.stat().st_size - END_BYTES))
-        return start + file.read()
+def _recorded_digests(path: Path) -> list[str]:
+    file = _real(path)
+    return read_record(file.parent).get(file.name, [])
 
 
-def _matches(pattern: bytes) -> Callable[[Path], bool]:
-    return lambda path: bool(re.match(pattern, _ends_of(path)))
+def _record(digests_by_path: dict[Path, list[str]]) -> None:
+    """Set these files' entries in the records of their folders. No digests means no entry."""
+    changes: dict[Path, Record] = {}  # by folder
+    for path, digests in digests_by_path.items():
+        file = _real(path)
+        changes.setdefault(file.parent, {})[file.name] = digests
 
-
-def _is_table(path: Path) -> bool:
-    """Its digest is in the info file. Where that has none, our header is enough."""
-    with turn_in(path.parent):  # or another run might have replaced one of the two
-        is_unfinished = path.with_name(NOTICE_NAME).exists()
-        digests = None if is_unfinished else read_info(path.with_name(INFO_NAME)).digests
-        if digests is None:
-            return _matches(_HEADER)(path)
-        return digests.get(path.name) == digest_of(path)
-
-
-def _is_joined_table(path: Path) -> bool:
-    """It has no info file, so its rows must be spelled as ours are. A spreadsheet's are not."""
-    if path.name in TABLE_NAMES.values() and path.with_name(INFO_NAME).exists():
-        return False
-    row = rb"[-_ox ]+(?:[,;](?:-9*|-?\d+[.,]\d{6,}))+\n"
-    with path.open("rb") as file:
-        is_ours = re.fullmatch(_HEADER, file.readline(END_BYTES))
-        return bool(is_ours) and all(map(re.compile(row).fullmatch, file))
-
-
-def _is_database(path: Path) -> bool:
-    """It has our tables, and nothing that anyone has added."""
-    address = f"{path.resolve().as_uri()}?immutable=1"  # so that no log is made beside it
-    with closing(sqlite3.connect(address, uri=True)) as database:
-        names = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        columns = [row[1] for row in database.execute("PRAGMA table_info(q)")]
-    return names - {"info"} == {"positions", "q"} and columns == ["state", "cell", "value"]
-
-
-def _is_workbook(path: Path) -> bool:
-    """It has our properties, and our fixed date, which any program that saves it would change."""
-    with zipfile.ZipFile(path) as book:
-        core, custom = (book.open(f"docProps/{n}.xml").read(END_BYTES) for n in ("core", "custom"))
-    return b"2000-01-01T00:00:00Z</dcterms:modified>" in core and b'"format_version"' in custom
-
-
-def _is_chart(header: bytes, inches: int, title: bytes) -> Callable[[Path], bool]:
-    """As numbers it has this header. As a picture it has this width, and this title or 110 dpi."""
-    pixels, dots_a_metre = ((n).to_bytes(4, "big") for n in (110 * inches, 4_331))
-    png = rb"\x89PNG.{12}%b.*Matplotlib.*pHYs%b" % (re.escape(pixels), re.escape(dots_a_metre))
-    svg = rb'<\?xml.*?<svg [^>]*width="%dpt".*%b' % (72 * inches, title)
-    return _matches(b"(?s)" + b"|".join([header, png, svg]))
-
-
-MARKS: dict[str, Callable[[Path], bool]] = {
-    "table": _is_table,
-    "info": lambda path: bool(read_info(path)),
-    "csv": _is_joined_table,
-    "moves": _matches(rb"State[,;]Turn[,;]Move[,;]Best[,;]Outcome[,;]MovesLeft\n"),
-    "json": _matches(rb'{"board":"\d+x\d+","win":\d+,"positions":{\n'),
-    "sqlite": _is_database,
-    "c": _matches(rb"/\* The move to play .* Written by `qttt export c`"),
-    "xlsx": _is_workbook,
-    "html": _matches(rb'(?s)<!doctype html>.*"Content-Security-Policy"[^\n]*\n<title>qttt: '),
-    "onnx": _matches(rb"(?s)\x08.*\x0cqttt_version\x12.{1,20}\Z"),
-    "trace": _matches(rb"episode[,;]side[,;]state[,;]move[,;].*[,;]next_max[,;]old[,;]new\n"),
-    "faults": _matches(rb"State,Turn,Kind,Reached,Move,Outcome,Optimal,OptimalOutcome\n"),
-    "curve": _is_chart(
-        rb"episodes,optimal,tried,mean_error,|games,x_wins,draws,o_wins,beats_random,",
-        inches=11,
-        title=rb"The \w+ (?:rule|network) on \d+x\d+ with",
-    ),
-    "compare": _is_chart(
-        rb"variant,episodes,seed,wrong\b", inches=8, title=rb"on 3x3: the median and range of"
-    ),
-    "network": lambda path: True,  # `train` has a stricter rule of its own
-}
+    for folder, changed in changes.items():
+        record = read_record(folder)
+        still_there = {name: record[name] for name in record if os.path.lexists(folder / name)}
+        entries = still_there | changed
+        write_record(folder, {name: digests for name, digests in entries.items() if digests})

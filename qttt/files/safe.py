@@ -1,6 +1,7 @@
 """Writing so that a failed or killed run leaves the earlier files whole."""
 
 import errno
+import hashlib
 import os
 import re
 import shutil
@@ -30,13 +31,36 @@ def require_writable(path: Path) -> None:
     _new_draft(path).unlink()
 
 
+def digest_of(path: Path) -> str:
+    """The SHA-256 digest of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 class Drafts:
     """Files that are written in full under other names, and then replace their paths together."""
 
     def __init__(self) -> None:
         self._drafts: dict[Path, Path] = {}  # by the path that each is for
         self._earlier: dict[Path, Path] = {}  # second names of the files to be replaced
+        self._digests: dict[Path, str] = {}
         self.replaced: list[Path] = []
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that the drafts are to replace. Stdout is no file."""
+        return [path for path in self._drafts if not is_stdout(path)]
+
+    def size_of(self, path: Path) -> int:
+        """The size in bytes of the finished draft for `path`."""
+        return self._drafts[path].stat().st_size
+
+    def digest_of(self, path: Path) -> str:
+        """The digest of the finished draft for `path`. A big one takes seconds, so it is kept."""
+        if path not in self._digests:
+            with explained(path):
+                self._digests[path] = digest_of(self._drafts[path])
+        return self._digests[path]
 
     @contextmanager
     def of(self, path: Path) -> Iterator[Path]:
@@ -49,7 +73,7 @@ class Drafts:
 
     def rename_all(self) -> None:
         """If one rename is refused, those before it are taken back."""
-        paths = [path for path in self._drafts if not is_stdout(path)]
+        paths = self.paths
         for path in paths[:-1]:
             self._keep_earlier(path)
         try:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -33,7 +34,6 @@ class Command:
     """A source that is run. Only the command line makes one of a string."""
 
     words: tuple[str, ...]
-    name: str
 
 
 def is_path(source: Source) -> bool:
@@ -73,13 +73,26 @@ def options_for(source: Source, among: Sequence[Source], reading: Opening) -> Op
 
 
 def name_of(source: Source) -> str:
+    """What to call a source. A command's arguments may be secrets, so only its program is named."""
     if is_path(source):
         return os.fsdecode(source)
     if isinstance(source, Command):
-        return source.name
+        return Path(source.words[0]).name
     if isinstance(source, BasePlayer) and source.is_code:
         return f"the {source.noun}"
     return f"the {'function' if callable(source) else type(source).__name__}"
+
+
+def distinct_names(sources: Sequence[Source]) -> list[str]:
+    """A name for each source. Sources of one name are numbered in order: "bot (1)", "bot (2)"."""
+    names = [name_of(source) for source in sources]
+    distinct: list[str] = []
+    for name in names:
+        if names.count(name) > 1:
+            numbered = (f"{name} ({number})" for number in count(1))
+            name = next(each for each in numbered if each not in names + distinct)
+        distinct.append(name)
+    return distinct
 
 
 def paths_of(sources: Sequence[Source]) -> list[Path]:

@@ -219,7 +219,7 @@ def test_a_function_is_an_agent(agent, tmp_path):
         (lambda state: {0: 1.0}, "gave {0: 1.0}"),
         (
             lambda state: {"-" * 9: 5}[state],
-            "in _________ the function raised KeyError: '---------'",
+            "in ____x___o the function raised KeyError: '----x---o'",
         ),
     ],
 )

@@ -1,5 +1,6 @@
 """A folder reads as wholly old or wholly new, or the cause is named."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -12,23 +13,68 @@ from pathlib import Path
 import pytest
 
 import qttt
+from qttt.files.digests import RECORD_NAME
 from qttt.files.tables import TableFiles
-from tests.helpers import COMMAND, DATA, HEADER, KILL, contents, posix, rewrite_row, run_after, same
+from tests.helpers import (
+    COMMAND,
+    DATA,
+    HEADER,
+    KILL,
+    contents,
+    posix,
+    rewrite_row,
+    run_after,
+    same,
+    sampled,
+)
 
 TRACED = ("generate", "--method", "stepwise", "--episodes", "50", "--trace", "trace.csv", "--force")
 
 
-@pytest.mark.parametrize("renames", [1, 2])
-def test_a_kill_between_renames_is_named_until_the_tables_are_written_again(cli, tables, renames):
+def killed_after(renames, args, folder):
+    """Run the real command, and kill it after so many renames. The first is that of the record."""
     setup = (
         "from pathlib import Path; real, done = Path.replace, []\n"
         f"stop = lambda: len(done) == {renames} and {KILL}\n"
         "Path.replace = lambda *a: (done.append(real(*a)), stop())"
     )
-    assert abs(run_after(setup, ["generate", "--episodes", "50"], tables).returncode) == 9
+    assert abs(run_after(setup, args, folder).returncode) == 9
+
+
+@pytest.mark.parametrize("renames", [2, 3])
+def test_a_kill_between_renames_is_named_until_the_tables_are_written_again(cli, tables, renames):
+    killed_after(renames, ["generate", "--episodes", "50"], tables)
     for command in ("verify", "move x--------", "verify q-table-x.csv", "export json --out j"):
         assert cli(*command.split()).refused("mix of two runs")
     assert cli("generate").status == cli("verify").status == 0
+    assert contents(DATA).items() <= contents(tables).items()
+    assert RECORD_NAME not in contents(tables)
+
+
+@pytest.mark.parametrize("is_first_run", [True, False])
+@pytest.mark.parametrize("renames", sampled(range(1, 7), every=4))
+def test_after_kills_at_any_rename_a_plain_run_succeeds(cli, tmp_path, renames, is_first_run):
+    command = ["generate", "--board", "2x3", "--curve", "curve.csv", "--episodes"]
+    if not is_first_run:
+        cli(*command, "5")
+    killed_after(renames, [*command, "20"], tmp_path)
+    killed_after(2, [*command, "80"], tmp_path)
+    assert cli(*command, "9").status == 0
+
+
+def test_what_a_kill_leaves_does_not_let_an_edited_table_be_replaced(cli, tables):
+    killed_after(2, ["generate", "--episodes", "50"], tables)
+    rewrite_row(tables / "q-table-o.csv", "x--------", "-99,0,0,0,5,0,0,0,0")
+    assert cli("generate").refused("q-table-o.csv was changed since qttt wrote it")
+
+
+def test_exports_at_once_into_one_folder_are_all_remembered(tmp_path):
+    table = qttt.generate(board="2x2")
+    paths = [tmp_path / f"{number % 4}.json" for number in range(12)]
+    for _ in range(2):
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda path: qttt.export(table, "json", path), paths))
+    assert len(json.loads((tmp_path / RECORD_NAME).read_text())) == 4
 
 
 def refuse_renames(monkeypatch, is_refused):
@@ -53,7 +99,7 @@ def test_a_refused_rename_leaves_every_file_of_the_run_as_it_was(cli, tables, mo
 
 def test_a_rename_that_cannot_be_taken_back_leaves_a_named_mix(cli, tables, monkeypatch):
     renames = count()
-    refuse_renames(monkeypatch, lambda _: next(renames) > 0)
+    refuse_renames(monkeypatch, lambda name: name != RECORD_NAME and next(renames) > 0)
     assert cli("generate", "--episodes", "50").refused("q-table-o.csv", status=1)
     assert cli("verify").refused("mix of two runs")
 
@@ -69,8 +115,8 @@ def test_tables_that_fail_to_be_written_leave_the_earlier_trace(cli, tables, mon
 
 
 def test_two_threads_that_save_leave_one_whole_table(tmp_path, monkeypatch, table, poor):
-    real, pauses = Path.replace, iter([0.3, 0, 0, 0, 0, 0])
-    monkeypatch.setattr(Path, "replace", lambda *a: (real(*a), time.sleep(next(pauses))))
+    real, pauses = Path.replace, iter([0, 0.3])
+    monkeypatch.setattr(Path, "replace", lambda *a: (real(*a), time.sleep(next(pauses, 0))))
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda each: qttt.save(each, tmp_path), (table, poor)))
     loaded = qttt.load(tmp_path)
