@@ -58,6 +58,7 @@ def as_qtable(
         left_out=left_out,
         other_readings=others,
         has_our_marks=has_our_marks(layout),
+        has_positions=not entries.moves.shape[1],
         in_words=in_words(table, entries),
         signs=dict(zip((X, O), SIGNS[view], strict=True)),
     )

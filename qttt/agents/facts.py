@@ -102,13 +102,20 @@ class Facts:
 
     def plays_on(self) -> Fact | None:
         """A row that has one value throughout may hold the game's result, or only the start."""
-        (marks, saved), board = self.rows, self.table.board
+        marks, saved = self.rows
+        board = self.table.board
         is_won = board.has_line(marks == X) ^ board.has_line(marks == O)
         values = np.where((marks == EMPTY) & is_won[:, None], saved, np.nan)
-        differ = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
-        if differ.sum() < FEW or not _recur(values[differ]):
+
+        # The textbook starts each board that has a line at the value of a win or a loss.
+        makes_a_line = board.winning_moves(marks, self.side) & ~np.isnan(values)
+        has_positions = self.origin is not None and self.origin.has_positions
+        may_be_preset = has_positions and len(np.unique(values[makes_a_line])) <= 2
+        learned = np.where(makes_a_line, np.nan, values) if may_be_preset else values
+        if _varies(learned).sum() < FEW or not _recur(learned[_varies(learned)]):
             return None
-        flags = differ[:, None] & _first_top(values)
+
+        flags = _varies(values)[:, None] & _first_top(values)
         text = f"In {flags.sum():,} positions that are already won, it rates the empty cells apart."
         return self.of_rows(flags, text)
 
@@ -159,7 +166,7 @@ class Facts:
         return self.of_moves(self.low_wins, text)
 
     def loss_rewarded(self) -> Fact | None:
-        if min(len(self.draws), len(self.losses)) < FEW:
+        if min(len(self.draws), len(self.losses)) < FEW or _are_falling(self.losses):
             return None
         flags = self.moves.loses & (self.moves.values > self.draws.max())
         high = self.moves.values[flags]
@@ -219,7 +226,7 @@ class Facts:
         return self.of_moves(self.moves.forks, text)
 
     def loss_not_punished(self) -> Fact | None:
-        if len(self.draws) < FEW or len(self.risks) < ENOUGH:
+        if len(self.draws) < FEW or len(self.risks) < ENOUGH or _are_falling(self.losses):
             return None
         draw = self.draws.max()
         if self.risks.min() < draw or (self.wins > draw).sum() < MANY_WINS:
@@ -290,6 +297,20 @@ class Facts:
 
 def _first_top(values: Floats) -> Bools:
     return np.asarray(np.arange(values.shape[1]) == first_top(values)[:, None])
+
+
+def _varies(values: Floats) -> Bools:
+    """(rows,): whether the row has two different values."""
+    return np.asarray(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1))
+
+
+def _are_falling(values: Floats) -> bool:
+    """Whether they are on their way down from a higher start.
+
+    Each update goes a share of the way that is left, so values bunch where they are heading.
+    """
+    distinct = np.unique(values)
+    return len(distinct) >= FEW and bool(np.median(distinct) < (distinct[0] + distinct[-1]) / 2)
 
 
 def _recur(values: Floats) -> bool:

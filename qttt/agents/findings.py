@@ -54,7 +54,7 @@ def diagnose(table: QTable, audit: Audit) -> Diagnosis:
 
 
 def _findings_of(facts: Facts) -> list[Finding]:
-    """Advice comes only where there is nothing else, and only for a side that can be beaten."""
+    """Facts that sound learners have too come only if there is no other, and it can be beaten."""
     if plays_perfectly(facts.audit, facts.side):
         return []
     if not has_values(facts.table):
@@ -64,8 +64,12 @@ def _findings_of(facts: Facts) -> list[Finding]:
     return _test(facts, NO_BUGS) or _test(facts, ["never_blocks"])
 
 
+def _losing_game(audit: Audit, side: int) -> list[int] | None:
+    return losing_line(audit.graph.layers, audit.possible(side)) if audit.has(side) else None
+
+
 def _is_unbeatable(audit: Audit, side: int) -> bool:
-    return audit.has(side) and not losing_line(audit.graph.layers, audit.possible(side))
+    return audit.has(side) and not _losing_game(audit, side)
 
 
 def _test(facts: Facts, codes: Iterable[str]) -> list[Finding]:
@@ -112,11 +116,20 @@ def _try_other_readings(
             each
             for each in findings
             if each.code in OF_VALUES
+            and other.has(SIDES[each.side])
             and _explains(Facts(table, other, SIDES[each.side]), sides[each.side], each.code)
         ]
         findings[:] = [each for each in findings if each not in explained]
-        if explained or (not reading.is_for_low_wins and _verdict(other) != _verdict(audit)):
+        if explained or (not reading.is_for_low_wins and _changes_the_result(audit, other)):
             yield _note_on(reading, audit, other, origin.side_names)
+
+
+def _changes_the_result(audit: Audit, other: Audit) -> bool:
+    """Whether another reading has other wrong positions or another losing game."""
+    for side in SIDES.values():
+        if _losing_game(audit, side) != _losing_game(other, side):
+            return True
+    return not all(map(np.array_equal, audit.wrong, other.wrong))
 
 
 def _explains(other: Facts, facts: Facts, code: str) -> bool:
@@ -124,19 +137,18 @@ def _explains(other: Facts, facts: Facts, code: str) -> bool:
     return not getattr(other, code)() and other.low_wins.sum() <= facts.low_wins.sum()
 
 
-def _verdict(audit: Audit) -> tuple[int, list[int]]:
-    """The number of wrong positions, and the sides that are unbeatable."""
-    return audit.count_wrong(), [side for side in SIDES.values() if _is_unbeatable(audit, side)]
-
-
 def _note_on(reading: OtherReading, audit: Audit, other: Audit, names: dict[int, str]) -> str:
-    (wrong, safe), (wrong_now, safe_now) = _verdict(other), _verdict(audit)
-    verdict = f"{counted(wrong, 'wrong position')} in place of {wrong_now:,}"
+    """Say what the result is in another reading, and how to ask for it."""
+    wrong, wrong_now = other.count_wrong(), audit.count_wrong()
+    safe = [names[side] for side in names if _is_unbeatable(other, side)]
+    safe_now = [names[side] for side in names if _is_unbeatable(audit, side)]
+    if wrong == wrong_now and safe == safe_now:
+        result = "scores alike, but the positions and the losing game shown here may not be its own"
+    else:
+        result = f"has {counted(wrong, 'wrong position')} in place of {wrong_now:,}"
     if safe != safe_now:
-        unbeatable = f"is unbeatable as {listed(map(names.get, safe))}" if safe else "can be beaten"
-        verdict += f", and {unbeatable}"
-    option = layout_option(reading.layout)
-    return f"{reading.why} Read the other way, it has {verdict}: use {option}."
+        result += f", and is unbeatable as {listed(safe)}" if safe else ", and can be beaten"
+    return f"{reading.why} Read the other way, it {result}: use {layout_option(reading.layout)}."
 
 
 def _note_on_occupied_cells(sides: list[Facts]) -> list[str]:
@@ -147,11 +159,12 @@ def _note_on_occupied_cells(sides: list[Facts]) -> list[str]:
     return [tempting_note(count, first.cells[0] + 1, _state_of(first, 0, sides[0].table))]
 
 
-def _next_step(table: QTable, findings: list[Finding]) -> str:
+def _next_step(table: QTable, findings: list[Finding]) -> str | None:
+    """What a table with values cannot tell, and the step that can."""
     if not has_values(table):
-        return "Find out why it makes that move."
+        return None
     if not findings:
         return f"Nothing in its values shows why it loses. {LOG_IT}"
     if all(each.code in NO_BUGS for each in findings):
-        return f"Explore more, for example with random openings, before you add episodes. {LOG_IT}"
+        return f"A table cannot tell too little exploration from a bug. {LOG_IT}"
     return LOG_IT

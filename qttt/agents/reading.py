@@ -20,8 +20,9 @@ from qttt.agents.columns.tokens import HUGE
 from qttt.agents.evidence import informative
 from qttt.agents.layout import Layout
 from qttt.agents.load import contents_of
-from qttt.agents.orient.decoded import DecodedTable, Doubt
-from qttt.agents.orient.direction import LOW_WINS, SIGNS, as_move_values, settle_view
+from qttt.agents.orient.choices import doubts_about
+from qttt.agents.orient.decoded import DecodedTable
+from qttt.agents.orient.direction import as_move_values, settle_view
 from qttt.agents.orient.marks import decode_marks
 from qttt.agents.orient.rows import require_an_agent, with_images, without_an_untrained_side
 from qttt.agents.orient.turns import settle_turns
@@ -86,19 +87,14 @@ def reinterpret_if_not_ours(origin: Origin, name: str) -> QTable | None:
 def _announced(table: DecodedTable, entries: Entries, given: Layout, name: str) -> QTable:
     """Finish an oriented table, and tell the user how it was read."""
     table = finished(table, entries)
-    doubts = table.doubts
-    if not given.view:
-        doubts += tuple(
-            Doubt(LOW_WINS, Layout(view=view)) for view in SIGNS if view != table.layout.view
-        )
     others = tuple(
         OtherReading(
-            is_for_low_wins=doubt not in table.doubts,
+            is_for_low_wins=doubt.is_for_low_wins,
             why=doubt.why,
             layout=str(doubt.layout),
             read=partial(_read_again, entries, given.updated(doubt.layout)),
         )
-        for doubt in dict.fromkeys(doubts)
+        for doubt in doubts_about(table, given)
     )
     result = as_qtable(table, entries, name, others)
     if origin := origin_of(result):

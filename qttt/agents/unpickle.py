@@ -15,6 +15,7 @@ import pickle
 import pickletools
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
@@ -85,6 +86,20 @@ class StandIn:
         self.items.append(item)
 
 
+@dataclass(frozen=True)
+class Opaque:
+    """A sound object that qttt does not rebuild. It is refused only if it is the table."""
+
+    cause: str
+    advice: str
+
+    def refusal(self) -> Unreadable:
+        return Unreadable(self.cause, self.advice)
+
+
+UNKNOWN_OBJECT = Opaque("it holds an object that qttt cannot rebuild", "save plain lists and dicts")
+
+
 class _Reader(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Callable[..., Any]:
         return _scalar if name == "scalar" else StandIn(name)
@@ -105,12 +120,10 @@ def unpickle(data: bytes) -> list[Any]:
         return [_Reader(io.BytesIO(each), encoding="latin1").load() for each in pickles]
     except Unreadable:
         raise
-    except Exception as error:  # unpickling can raise almost anything
-        raise _damaged() from error
-
-
-def _damaged() -> Unreadable:
-    return Unreadable("it is a damaged pickle", "save it again")
+    except (pickle.UnpicklingError, EOFError) as error:
+        raise Unreadable("it is a damaged pickle", "save it again") from error
+    except Exception as error:  # an object may ask almost anything of its stand-ins
+        raise Unreadable("it is a pickle that qttt cannot read", UNKNOWN_OBJECT.advice) from error
 
 
 def _rewritten(data: bytes) -> Iterator[bytes]:
@@ -182,14 +195,19 @@ def rebuilt(thing: Any) -> Any:
     for _ in range(MAX_DEPTH):
         if type(thing) is not StandIn:
             return thing
-        if thing.name in _NOT_REBUILT:
-            cause, advice = _NOT_REBUILT[thing.name]
-            raise Unreadable(cause, advice)
+        if _class_of(thing) in _NOT_REBUILT:
+            return Opaque(*_NOT_REBUILT[_class_of(thing)])
         try:
             thing = _REBUILDERS.get(thing.name, _object)(thing)
-        except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError) as error:
-            raise _damaged() from error
+        except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError):
+            return UNKNOWN_OBJECT
     return None
+
+
+def _class_of(thing: StandIn) -> str:
+    """The name of its class. The oldest protocols give that as an argument of `_reconstructor`."""
+    first = thing.arguments[0] if thing.name == "_reconstructor" and thing.arguments else None
+    return first.name if type(first) is StandIn else thing.name
 
 
 def _object(thing: StandIn) -> Any:
@@ -203,7 +221,7 @@ def _object(thing: StandIn) -> Any:
     return thing.items or state or (given[0] if len(given) == 1 else given or None)
 
 
-def _scalar(dtype: Any, data: Any) -> Any:
+def _scalar(dtype: Any, data: Any = b"") -> Any:
     """Rebuild a numpy number. A table may have millions of them, so they get no stand-in."""
     is_small = type(data) is bytes and len(data) <= 8
     return _small_scalar(dtype, data) if is_small else _any_scalar(dtype, data)
@@ -236,7 +254,7 @@ def _from_buffer(thing: StandIn) -> Any:
 
 def _from_state(state: Any) -> Any:
     shape, dtype, is_fortran, data = state[-4:]
-    if dtype.arguments[0].startswith("O"):
+    if isinstance(data, list):  # of objects, or of texts of any length
         return data if shape else data[0]
     return _array(data, dtype, shape, "F" if is_fortran else "C")
 
@@ -246,6 +264,8 @@ def _array(data: Any, dtype: StandIn, shape: Any, order: Any = "C") -> Any:
     code, byte_order = dtype.arguments[0], ">" if dtype.state[1] == ">" else "<"
     if not _PLAIN_DTYPE.fullmatch(code):  # such as dates: nothing that a table is made of
         return None
+    if code in ("U0", "S0"):  # the empty string, which has no bytes to build it from
+        code, data = "S1", bytes(1)
     return np.frombuffer(_bytes_of(data), byte_order + code).reshape(shape, order=order)
 
 

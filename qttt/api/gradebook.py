@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from qttt.api.verify import Terms, judge, with_ties_apart
 from qttt.errors import InputError, TooSlow
 from qttt.judge.report import Report
+from qttt.judge.screen import feedback_on
 from qttt.progress import within
 from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Opening, Source, distinct_names, options_for
@@ -21,11 +22,11 @@ UNSETTLED = "?"  # in place of a verdict, if time ran out
 _OF_A_SIDE = ("unbeatable", "wrong", "reached", "missing", "win")
 _FIRST_TOP = ("first_top_win", "first_top_draw", "first_top_loss")
 COLUMNS = (
-    *("source", "perfect"),
+    *("source", "passed", "feedback", "perfect"),
     *(f"{side}_{name}" for side in "xo" for name in _OF_A_SIDE),
     *("findings", "layout", "error", "likeliest_bug"),
     *(f"{side}_{name}" for side in "xo" for name in _FIRST_TOP),
-    *("unasked", "failure"),
+    *("unasked", "failure", "unsettled", "first_mistake", "losing_game"),
 )
 
 
@@ -44,7 +45,7 @@ def verify_each(
     rows = [
         {key: None if value is UNSETTLED else value for key, value in row.items()} for row in rows
     ]
-    return pd.DataFrame(rows, columns=list(columns(has_rule))).convert_dtypes()
+    return pd.DataFrame(rows, columns=list(COLUMNS)).convert_dtypes()
 
 
 def results_of(sources: Sequence[Source], terms: Terms, reading: Opening) -> Iterator[Result]:
@@ -75,10 +76,6 @@ def _alone(source: Source, terms: Terms, reading: Opening) -> Report | InputErro
         return error
 
 
-def columns(has_rule: bool) -> tuple[str, ...]:
-    return (*COLUMNS, *["passed"] * has_rule, "unsettled", "first_mistake", "losing_game")
-
-
 def row_of(name: str, found: Report | InputError, has_rule: bool) -> dict[str, Any]:
     """None is an empty field."""
     row: dict[str, Any] = {"source": name}
@@ -94,7 +91,10 @@ def row_of(name: str, found: Report | InputError, has_rule: bool) -> dict[str, A
         row["likeliest_bug"] = found.likeliest_bug
         row["failure"] = next(iter(found.failures.values()), None)
         row["losing_game"] = next(iter(found.losing_games.values()), None)
-    return {column: row.get(column) for column in columns(has_rule)}
+    row["feedback"] = feedback_on(found) if isinstance(found, Report) else f"Not judged: {found}."
+    if not has_rule:
+        row["passed"] = None
+    return {column: row.get(column) for column in COLUMNS}
 
 
 def _of_side(report: Report, letter: str) -> dict[str, Any]:

@@ -92,7 +92,7 @@ def judge(player: BasePlayer, terms: Terms, faults: Outputs | None) -> Report:
     with ThreadPoolExecutor(1) as pool:  # a big game is solved while its table is read
         solving = None if player.board.is_small else pool.submit(oracle, player.board)
         needed = terms.rule.sides if terms.rule else "xo"
-        table = player.survey(terms.seconds, [SIDES[letter] for letter in needed])
+        table = player.survey(terms.seconds, [SIDES[letter] for letter in needed], terms.first_only)
     audit = Audit.of_table(
         table, solving.result() if solving else None, first_only=terms.first_only
     )

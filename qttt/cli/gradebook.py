@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from qttt.api.gradebook import UNSETTLED, Result, columns, results_of, row_of
+from qttt.api.gradebook import COLUMNS, UNSETTLED, Result, results_of, row_of
 from qttt.api.verify import Terms
 from qttt.cli.display import echo
 from qttt.errors import InputError, TooSlow, printable
@@ -60,7 +60,7 @@ def print_json(results: Iterable[Result], has_rule: bool) -> None:
 
 
 def print_csv(results: Iterable[Result], has_rule: bool) -> None:
-    _print_line(columns(has_rule))
+    _print_line(COLUMNS)
     for result in results:
         _print_line(map(_field, row_of(*result, has_rule).values()))
 

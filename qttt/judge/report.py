@@ -47,7 +47,6 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
     reports = _side_reports(table, audit, origin)
     sides, each = list(reports), reports.values()
     wrong, missing = sum(side.wrong for side in each), sum(side.missing for side in each)
-    is_whole = False if origin.failures else None if origin.unchecked else True
     examples = [fault_at(audit, *at) for at in _examples(audit, audit.wrong, sides)]
     gaps = _asked_in_vain(audit, origin.unasked) if len(origin.unasked) else audit.missing
     lost = {side: line for side in sides if (line := reports[side].losing_line)}
@@ -57,8 +56,10 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
         *examples,
     ]
     report = Report(
-        perfect=all_hold([not (missing or wrong), is_whole]),
-        unbeatable=all_hold([*(side.unbeatable for side in each), is_whole]),
+        perfect=all_hold([not (missing or wrong), _is_complete(origin, origin.unchecked)]),
+        unbeatable=all_hold(
+            [*(side.unbeatable for side in each), _is_complete(origin, origin.unsettled)]
+        ),
         positions=sum(side.positions for side in each),
         missing=missing,
         wrong=wrong,
@@ -83,7 +84,15 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
     )
     if rule is None:
         return report
-    return replace(report, rule=str(rule), passed=rule.is_met_by(report, origin.unchecked))
+    cut_short = origin.unchecked if rule.require == "perfect" else origin.unsettled
+    return replace(report, rule=str(rule), passed=rule.is_met_by(report, cut_short))
+
+
+def _is_complete(origin: Origin, cut_short: Sequence[int]) -> bool | None:
+    """False if a side has failed; otherwise None if a side was cut short; otherwise True."""
+    if origin.failures:
+        return False
+    return None if cut_short else True
 
 
 def _next_step(diagnosis: Diagnosis, beaten: list[SideReport]) -> str | None:
@@ -101,8 +110,12 @@ def _side_reports(table: QTable, audit: Audit, origin: Origin) -> dict[int, Side
     def report_of(side: int) -> SideReport:
         report = side_report(audit, side, worth_of(table, audit.graph, side))
         report = as_sampled(report, table, audit, side) if "samples" in table.info else report
+        if side in origin.unsettled:
+            report = as_far_as_asked(report, audit, side, origin.unasked)
         if side in origin.unchecked:
-            return as_far_as_asked(report, audit, side, origin.unasked)
+            keys = np.concatenate([audit.graph.layers[depth].keys for depth in audit.depths(side)])
+            unasked = int(np.isin(keys, origin.unasked).sum())
+            report = replace(report, missing=report.missing - unasked, unasked=unasked)
         return report
 
     sides = [side for side in SIDES.values() if audit.has(side)]
@@ -198,13 +211,9 @@ def as_far_as_asked(report: SideReport, audit: Audit, side: int, unasked: Ints) 
     """Where time ran out, only what was seen counts: a wrong move, or a lost game."""
     layers, possible = audit.graph.layers, audit.possible(side)
     is_open = {depth: np.isin(layers[depth].keys, unasked) for depth in possible}
-    count = sum(int(flags.sum()) for flags in is_open.values())
     line = losing_line(layers, {d: possible[d] & ~is_open[d][:, None] for d in possible})
     report = replace(report, win=None, draw=None, loss=None, even_ties=None, first_top=None)
-    verdict = False if line else None
-    return replace(
-        report, unbeatable=verdict, losing_line=line, missing=report.missing - count, unasked=count
-    )
+    return replace(report, unbeatable=False if line else None, losing_line=line)
 
 
 def _faults_by_kind(audit: Audit, side: int) -> list[dict[str, int]]:

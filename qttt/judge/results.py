@@ -9,7 +9,7 @@ from qttt.game.board import SIDES
 from qttt.judge.audit import Fault
 from qttt.judge.chances import Rates
 
-NO_BUGS = ("weak_opponent", "unexplored")  # findings that are advice
+NO_BUGS = ("weak_opponent", "unexplored")  # findings that sound learners get too
 REQUIREMENTS = ("perfect", "unbeatable")
 SIDE_CHOICES = ("x", "o", "both")
 
@@ -99,7 +99,7 @@ class Results:
 
     @property
     def likeliest_bug(self) -> str | None:
-        """The code of the first finding, unless that is only advice."""
+        """The code of the first finding, other than those that sound learners get too."""
         return next((each.code for each in self.findings if each.code not in NO_BUGS), None)
 
 

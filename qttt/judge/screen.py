@@ -48,6 +48,25 @@ def screen(report: Results, in_full: bool = False) -> str:
     return f"{text}\n`qttt verify --all` also shows {more}the wrong positions by kind."
 
 
+def feedback_on(report: Results) -> str:
+    """The report as one paragraph, to send back to whoever made the agent."""
+    board = Board.parse(report.board, report.win)
+    sentences = list(_headline(report, board))
+    for letter, name in zip(SIDES, report.side_names, strict=True):
+        if getattr(report, letter) is None:
+            sentences += _absent(report, letter, name)
+        elif letter in report.losing_games:
+            sentences.append(f"It can lose as {name}: {report.losing_games[letter]}.")
+    if report.first_mistake:
+        sentences.append(f"First mistake: {report.first_mistake}.")
+    if report.findings:
+        sentences.append(report.findings[0].text)
+    sentences += report.notes
+    if report.next_step:
+        sentences.append(report.next_step)
+    return " ".join(sentences)
+
+
 def _headline(report: Results, board: Board) -> Iterator[str]:
     if report.rule:
         words = {

@@ -88,8 +88,11 @@ class BasePlayer(ABC):
         rows = slice(None) if valued.all() else valued
         return QTable(self.board, whole.keys[rows], whole.values[rows], self.info)
 
-    def survey(self, seconds: float | None, needed: Sequence[int]) -> "QTable":
-        """`tabulate`. Code is asked for up to so long, and about the `needed` sides first."""
+    def survey(self, seconds: float | None, needed: Sequence[int], first_only: bool) -> "QTable":
+        """The table to judge. Code is asked for up to so long, and about the `needed` sides first.
+
+        With `first_only`, it is known to play the first of its equal moves.
+        """
         return self.tabulate()
 
     def on_board(self, board: Board) -> Self:

@@ -110,12 +110,14 @@ class Origin:
     notes: tuple[str, ...] = ()  # for the report: how an agent was asked
     other_readings: tuple[OtherReading, ...] = ()
     has_our_marks: bool = True  # whether the file, too, calls the first player X
+    has_positions: bool = False  # whether it has a value for each position, and not for each move
     in_words: str = ""  # the layout alone, as the account begins
     # For each side, -1 if it takes the lowest value, so that `values` has the file's negated.
     signs: Mapping[int, int] = field(default_factory=lambda: {X: 1, O: 1})
     # The rest is for someone's code.
     notation: Notation | None = None
     unchecked: tuple[int, ...] = ()  # the sides that there was no time to check for chance
+    unsettled: tuple[int, ...] = ()  # those of them whose own play was not checked either
     why_unchecked: str | None = None
     failures: Mapping[int, str] = field(default_factory=dict)  # why it has no answer as a side
     unasked: Ints = field(default_factory=lambda: np.zeros(0, dtype=int))  # their keys

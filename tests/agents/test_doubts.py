@@ -8,15 +8,20 @@ import shelve
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from dataclasses import fields
 from dbm import dumb
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import qttt
+from qttt.agents.layout import Layout
+from qttt.agents.orient import choices
 from tests.agents.layouts import AFTER, MOVES, Q, V, as_csv, cells, nine, number, only, text, write
 from tests.agents.learners import START, counts, counts_in, learned
+from tests.agents.test_findings import quick
 from tests.helpers import slow
 from tests.reference import GAME, STATES, legal, play, turn
 
@@ -40,6 +45,93 @@ def test_a_buggy_agents_values_do_not_overturn_custom_and_the_other_reading_is_g
     assert counts_in(report) == counts(table, "x")
     wrong, layout = offered(report, "marks=O/X")
     assert qttt.verify({text(s): r for s, r in table.items()}, layout=layout).wrong == wrong
+
+
+def test_every_part_of_a_layout_is_said_to_be_settled_or_a_choice():
+    parts = [each.name for each in fields(Layout) if each.compare]
+    assert all(re.search(rf"^(    (\w+, )?|`){part}\b", choices.__doc__, re.M) for part in parts)
+
+
+def test_a_side_that_is_read_as_taking_the_lowest_gets_the_other_count_too():
+    subtracted = {s: {c: -v for c, v in row.items()} for s, row in Q.items()}
+    report = qttt.verify(subtracted)
+    assert "view=next" in report.layout and "Explore" not in str(report)
+    if_highest = sum(wrong for _, wrong in counts(subtracted).values())
+    assert offered(report, "view=mover")[0] == if_highest > report.wrong
+    assert "view=" not in " ".join(qttt.verify(subtracted, layout="view=next").notes)
+
+
+def test_a_few_stray_rows_of_the_opponent_get_both_readings():
+    strays = {s: dict.fromkeys(range(9), -0.3) for s in list(only("o"))[::30]}
+    report = qttt.verify(only("x") | strays)
+    assert offered(report, "side=x")[0] == counts(Q, "x")["x"][1]
+    assert "side=" not in " ".join(qttt.verify(Q).notes)
+
+
+def textbook_array(games=4_000):
+    """Sound values for X of every arrangement, preset by rule. The first cell is the low digit."""
+    boards = ["".join(marks)[::-1] for marks in product("-xo", repeat=9)]
+    values = dict.fromkeys(boards, 0.5)
+    for board in boards:
+        x_has_won, o_has_won = (GAME.won(board.replace(mark, "-")) for mark in "ox")
+        if x_has_won or o_has_won or "-" not in board:
+            values[board] = float(x_has_won)
+    rng = random.Random(0)
+    for _ in range(games):
+        states = [START]
+        while not GAME.over(states[-1]):
+            states.append(play(states[-1], rng.choice(legal(states[-1]))))
+        for earlier, later in reversed(list(pairwise(states))):
+            values[earlier] += 0.3 * (values[later] - values[earlier])
+    return np.array(list(values.values()))
+
+
+def test_preset_values_are_no_evidence_and_the_order_of_digits_is_said_to_be_unknown():
+    report = qttt.verify(textbook_array())
+    assert report.likeliest_bug is None and "seat=alternate" in report.layout
+    (note,) = (note for note in report.notes if "digits=low" in note)
+    assert "the losing game shown here may not be its own" in note
+
+
+@pytest.mark.parametrize("start", [0.0, None])
+def test_a_table_keyed_by_the_board_after_the_move_is_refused_with_what_was_seen(start):
+    bug = "stores the board after the move"
+    table = quick(0, "against random", bug, sides="x", start=start, saves="nine")
+    with pytest.raises(qttt.InputError, match=r"occupied cells, as in .* the board after the move"):
+        qttt.verify(table)
+
+
+@pytest.mark.parametrize("stray", [None, "", "epsilon"])
+@pytest.mark.parametrize("spell", [text, cells, number, lambda state: cells(state, ("X", "O", ""))])
+def test_a_stray_key_is_left_out(stray, spell):
+    wide = {spell(state): nine(row) for state, row in Q.items()}
+    long = {(spell(state), cell): value for state, cell, value in MOVES}
+    for table in (wide | {stray: ""}, long | {(stray, 4): 0.0}):
+        report = qttt.verify(table)
+        assert counts_in(report) == counts(Q) and f"the entry of {stray!r}" in report.left_out
+
+
+def test_so_is_a_stray_line(cli):
+    rows = [(text(state), cell, value) for state, cell, value in MOVES]
+    report = qttt.verify(write("q", as_csv([*rows[:50], ("", 4, 0), *rows[50:], ("Total", "", 7)])))
+    assert counts_in(report) == counts(Q)
+    assert report.left_out == ["line 51", f"line {len(rows) + 2:,}"]
+
+
+@pytest.mark.parametrize("protocol", [0, 2, 5])
+def test_a_valid_pickle_is_read_whatever_else_the_agent_holds(cli, protocol):
+    history = pd.DataFrame({"day": pd.date_range("2020", periods=30), "won": ["x", "o"] * 15})
+    others = [history, history.won.astype("category"), np.random.default_rng(0), np.array([])]
+    others += [np.array([""]), np.datetime64("2020"), np.zeros(3, "i1,f4"), random.Random(0)]
+    if hasattr(np, "dtypes") and hasattr(np.dtypes, "StringDType"):  # from numpy 2
+        others.append(np.array(["a", ""], dtype="T"))
+    marks = np.array(["X", "O", ""])
+    table = {tuple(marks[list(cells(s, (0, 1, 2)))]): nine(row) for s, row in Q.items()}
+    agent = {"table": table} | {f"other_{n}": each for n, each in enumerate(others)}
+    report = qttt.verify(write("q", pickle.dumps(agent, protocol)))
+    assert counts_in(report) == counts(Q) and "other_0" in report.left_out
+    agent["q_table"] = history
+    assert cli("verify", write("q", pickle.dumps(agent, protocol))).refused("pickled DataFrame")
 
 
 def test_a_sound_agent_whose_o_opens_is_read_so_and_called_the_first_player(cli):

@@ -153,7 +153,10 @@ def test_an_unbeatable_side_gets_no_advice_and_any_other_is_sent_to_replay():
     report = qttt.verify(rows)
     assert report.unbeatable and report.wrong and not report.findings and not report.next_step
     step = qttt.verify(learned(300)).next_step
-    assert step.startswith("Explore more") and "qttt replay" in step
+    assert (
+        step.startswith("A table cannot tell too little exploration from a bug")
+        and "qttt replay" in step
+    )
 
 
 @slow

@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,8 @@ def test_a_saved_agent_gets_its_true_counts_and_its_layout_reads_the_same(cli, n
     content, *truth = made if isinstance(made, tuple) else (made, Q)
     report = qttt.verify(write("table", content))
     assert counts_in(report) == counts(*truth)
-    assert qttt.verify("table", layout=report.layout) == report
+    again = qttt.verify("table", layout=report.layout)  # which leaves fewer readings to offer
+    assert set(again.notes) <= set(report.notes) and replace(again, notes=report.notes) == report
 
 
 def test_one_image_of_each_position_stands_for_all(table):
@@ -120,10 +122,9 @@ def test_two_equally_good_readings_are_both_shown(cli):
     "damage, cause",
     [
         (
-            lambda rows: as_csv([("lost", 4, 0.5), *rows]),
-            "no state of the kind that the others have; line 1 is lost,4,0.5",
+            lambda rows: as_csv([("X?O      ", 4, 0.5), *rows]),
+            "no state of the kind that the others have; line 1 is X?O      ,4,0.5",
         ),
-        (lambda rows: as_csv([*rows, ("Total", "", 0.5)]), "has no state"),
         (lambda rows: as_csv([*rows, ("X        ", 4, "(0.5)")]), "'(0.5)' stands where"),
         (lambda rows: as_csv([*rows, (*rows[0][:2], 0.123)]), "two different values"),
         (

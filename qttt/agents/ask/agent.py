@@ -9,12 +9,14 @@ import numpy as np
 
 from qttt.agents.ask.asking import Asker, Code, Fault, Nonsense, OutOfTime
 from qttt.agents.ask.signature import other_numbering, swapped_marks
-from qttt.agents.ask.survey import Survey, as_array
+from qttt.agents.ask.survey import Survey
 from qttt.agents.evidence import tempting_note
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Bools, Floats, Ints
 from qttt.checks import named
 from qttt.errors import InputError, TooSlow, counted
 from qttt.game.board import EMPTY, LETTERS, SIDES, Board
+from qttt.game.graph import build_graph
+from qttt.game.keys import decode
 from qttt.game.state import shown, to_states
 from qttt.progress import report, tell
 from qttt.table.qtable import BasePlayer, QTable
@@ -30,37 +32,52 @@ class Agent(BasePlayer):
     def __init__(self, code: Code, board: Board) -> None:
         board.require_playable_size()
         super().__init__(board, {"method": code.noun, "learned": None, "asked": True})
-        self._code, self._asker, self.noun = code, Asker(code, board), code.noun
+        self.noun = code.noun
+        self._code = code
+        self._asker = Asker(code, board)
 
     @property
     def info(self) -> dict[str, object]:
         return self._info | ({"gives": "moves"} if self._asker.gives_moves else {})
 
     def score(self, marks: Ints) -> Floats:
-        try:
-            return as_array(self._asker.rows(to_states(marks))).reshape(marks.shape)
-        except Fault as fault:
-            raise self._explained(fault) from fault.__cause__
+        rows = []
+        for answer in self._asker.rows(to_states(marks)):
+            if isinstance(answer, Fault):
+                raise self._explained(answer) from answer.__cause__
+            rows.append(answer)
+        return np.array(rows).reshape(marks.shape)
 
     def tabulate(self) -> QTable:
-        return self.survey(None, list(SIDES.values()))
+        """Its whole table. That would hide a fault, so a side that it plays may have none."""
+        survey = self._surveyed(None, list(SIDES.values()), first_only=False)
+        sides_played = set(survey.sides[survey.has_answer].tolist())
+        for row, fault in survey.faults.items():
+            if survey.sides[row] in sides_played:
+                raise self._explained(fault) from fault.__cause__
+        if survey.stops:
+            raise next(iter(survey.stops.values()))
+        return self._table_of(survey)
 
-    def survey(self, seconds: float | None, needed: Sequence[int]) -> QTable:
-        """Ask about every position for up to so long, and about the `needed` sides first."""
-        survey = Survey(self._asker.rows, self.board, self._show_progress)
+    def survey(self, seconds: float | None, needed: Sequence[int], first_only: bool) -> QTable:
+        return self._table_of(self._surveyed(seconds, needed, first_only))
+
+    def _surveyed(self, seconds: float | None, needed: Sequence[int], first_only: bool) -> Survey:
+        """Ask about every position for up to so long. Fail unless a side can be judged."""
+        survey = Survey(self._asker.rows, self.board, self._show_progress, first_only)
         self._asker.deadline = monotonic() + (seconds or inf)
+        self._asker.looks_for_chance = True
         try:
             with suppress(OutOfTime):
                 survey.run(needed)
-            self._require_an_answer(survey)
-            return self._table_of(survey)
-        except Fault as fault:
-            if isinstance(fault, Nonsense):
-                self._probe(survey.marks)
-            raise self._explained(fault) from fault.__cause__
+            if any(isinstance(fault, Nonsense) for fault in survey.failures.values()):
+                self._probe()
         finally:
             self._asker.deadline = inf
+            self._asker.looks_for_chance = False
             self._code.stop()
+        self._require_an_answer(survey)
+        return survey
 
     def _show_progress(self, share: float) -> None:
         left = self._asker.deadline - monotonic()
@@ -68,16 +85,19 @@ class Agent(BasePlayer):
         report(f"Asking the {self.noun}{clock}", share)
 
     def _require_an_answer(self, survey: Survey) -> None:
-        if survey.plays:
+        if _judged_rows(survey).any():
             return
-        if survey.faults:
-            raise next(iter(survey.faults.values()))
-        if survey.is_asked.all():
+        if survey.failures:
+            fault = next(iter(survey.failures.values()))
+            raise self._explained(fault) from fault.__cause__
+        if survey.times.all():
             raise InputError(f"the {self.noun} has no answer in any position")
         cause = f"gave no answer within {named('time_limit')}"
         raise TooSlow(f"in {shown(self._asker.latest)} the {self.noun} {cause}")
 
-    def _probe(self, marks: Ints) -> None:
+    def _probe(self) -> None:
+        """Ask about some late positions, so that the asker has seen how it numbers its moves."""
+        marks = decode(build_graph(self.board).all_keys(), self.board.cells)
         late = marks[(marks == EMPTY).sum(axis=1) == PROBED_MOVES]
         with suppress(InputError, OutOfTime):
             list(self._asker.rows(to_states(late[:: len(late) // PROBES + 1])))
@@ -90,51 +110,75 @@ class Agent(BasePlayer):
         return Fault(f"{fault}; {hint}") if hint else fault
 
     def _table_of(self, survey: Survey) -> QTable:
-        has_answer = ~np.isnan(survey.values).all(axis=1)
-        keys, marks, values = (
-            each[has_answer] for each in (survey.keys, survey.marks, survey.values)
-        )
-        unasked = survey.keys[~survey.is_asked & ~np.isin(survey.sides, list(survey.faults))]
-        unchecked = tuple(set(SIDES.values()) - survey.checked - survey.faults.keys())
-        info, as_given, notes = self.info, values, [*self._remarks(survey, marks, values)]
-        if survey.rounds:
-            as_given = survey.shares[has_answer]
+        rows = np.flatnonzero(_judged_rows(survey))
+        rows = rows[np.argsort(survey.keys[rows])]
+        marks = survey.marks[rows]
+        values = as_given = survey.values[rows]
+        notes = list(self._remarks(survey, marks, values))
+        info = self.info
+        if survey.uses_chance:  # every move that it has made is one that it may play
+            as_given = survey.shares[rows]
             values = np.where(marks == EMPTY, as_given > 0, np.nan)
-            info |= {"gives": "moves", "samples": survey.rounds}
-        why = None
-        if unchecked:
-            left = f"with {counted(len(unasked), 'position')} not asked"
-            left = left if len(unasked) else "before it was checked for random moves"
-            why = f"The time limit passed in {shown(self._asker.latest)}, {left}."
-            notes.append(why)
+            info |= {"gives": "moves", "samples": int(survey.times.max())}
+
+        judged = [side for side in SIDES.values() if side not in survey.failures]
+        unasked = survey.keys[(survey.times == 0) & np.isin(survey.sides, judged)]
+        unchecked = tuple(side for side in judged if side not in survey.finished)
+        why_unchecked = self._why_unchecked(survey, len(unasked)) if unchecked else None
+        if why_unchecked:
+            notes.append(why_unchecked)
         for note in notes:
             tell(note)
+
         origin = Origin(
             marks,
             as_given,
             notes=tuple(notes),
             notation=self._asker,
             unchecked=unchecked,
-            why_unchecked=why,
-            failures={side: str(self._explained(fault)) for side, fault in survey.faults.items()},
+            unsettled=tuple(side for side in judged if side not in survey.settled),
+            why_unchecked=why_unchecked,
+            failures={side: str(self._explained(each)) for side, each in survey.failures.items()},
             unasked=unasked,
         )
-        order = np.argsort(keys)
-        return QTable(self.board, keys[order], values[order], info, origin)
+        return QTable(self.board, survey.keys[rows], values, info, origin)
+
+    def _why_unchecked(self, survey: Survey, unasked: int) -> str:
+        left = "before it was checked for random moves"
+        if unasked:
+            left = f"with {counted(unasked, 'position')} not asked"
+        if survey.stops:
+            return f"Asking stopped {left}, as {next(iter(survey.stops.values()))}."
+        return f"The time limit passed in {shown(self._asker.latest)}, {left}."
 
     def _remarks(self, survey: Survey, marks: Ints, values: Floats) -> Iterator[str]:
-        for side in set(SIDES.values()) - survey.plays:
-            if side in survey.faults or survey.is_asked[survey.sides == side].all():
+        """The notes on how it answered. `marks` and `values` are the rows that are judged."""
+        for side in SIDES.values():
+            own = survey.sides == side
+            never_answers = survey.times[own].all() and not survey.has_answer[own].any()
+            if never_answers and side not in survey.failures:
                 lacks = f"has no answer as {LETTERS[side].upper()}, and is judged on the other side"
                 yield f"The {self.noun} {lacks}."
+
+        elsewhere = [row for row in survey.faults if survey.sides[row] not in survey.failures]
+        if elsewhere:
+            yield (
+                f"It fails in {counted(len(elsewhere), 'position')} that its own play never "
+                f"reaches, which count as missing. For one, {survey.faults[elsewhere[0]]}."
+            )
         if hint := swapped_marks(marks, values, self._code.signature, self.board):
             yield hint
-        if tempting := self._asker.tempting:
-            state, cell = next(iter(tempting.items()))
-            yield tempting_note(len(tempting), cell, state)
-        if survey.rounds:
+        if self._asker.tempting:
+            state, cell = next(iter(self._asker.tempting.items()))
+            yield tempting_note(len(self._asker.tempting), cell, state)
+        if survey.uses_chance:
             yield (
-                f"The {self.noun} uses chance, so it was asked up to {survey.rounds} times in a "
-                "position. Every move that it made counts as one that it may play. This is "
+                f"The {self.noun} uses chance, so it was asked up to {survey.times.max()} times in "
+                "a position. Every move that it made counts as one that it may play. This is "
                 "evidence, and no proof."
             )
+
+
+def _judged_rows(survey: Survey) -> Bools:
+    """(rows,): the positions with an answer, except those of a side that has failed."""
+    return np.asarray(survey.has_answer & ~np.isin(survey.sides, list(survey.failures)))

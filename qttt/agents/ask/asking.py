@@ -33,7 +33,11 @@ MAX_BATCH = 128  # states at a time
 
 
 class Fault(InputError):
-    """The agent raised or answered nonsense, and is still there to be asked about other states."""
+    """The agent raised or answered nonsense, and may still be asked about other states."""
+
+
+class Crash(Fault):
+    """The agent's process has ended, and must be started again for the next state."""
 
 
 class Nonsense(Fault):
@@ -65,6 +69,7 @@ class Asker:
         self._code, self._board = code, board
         self._numbering = (code.signature or Signature()).numbering
         self.deadline = inf  # on the monotonic clock
+        self.looks_for_chance = False  # then an answer that is repeated from memory is no evidence
         self.latest = ""  # the state that it was last asked about
         self.gives_moves = False
         self.moves: dict[str, Any] = {}  # its answers that look like a move, legal or not
@@ -77,7 +82,7 @@ class Asker:
         """Yield the answer to each state. A quick agent is sent several states at a time."""
         done, size = 0, 1
         while done < len(states):
-            if self._slow[states[done]] >= SAME and not self._varies:
+            if self._may_repeat(states[done]):
                 yield self._first[states[done]]
                 done += 1
                 continue
@@ -89,6 +94,13 @@ class Asker:
             for state, answer in zip(batch, answers, strict=False):
                 yield self._noted(state, self._row(state, answer), is_slow and size == 1)
             done, size = done + len(answers), 1 if is_slow else min(2 * size, MAX_BATCH)
+
+    def _may_repeat(self, state: str) -> bool:
+        """Whether the first answer to a slow state may be given again, without asking."""
+        is_opening = len(state) - state.count("-") < 2  # where a search is slowest by far
+        if self._varies or (self.looks_for_chance and not is_opening):
+            return False
+        return self._slow[state] >= SAME
 
     def call(self, state: str, cell: int) -> str:
         gave = "returned" if self.gives_moves else "gave its highest value to"

@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from qttt.agents.ask.asking import Fault, OutOfTime
+from qttt.agents.ask.asking import Crash, Fault, OutOfTime
 from qttt.agents.ask.process import Process, Silent, Stopped
 from qttt.agents.ask.signature import Signature
 from qttt.checks import named, number
@@ -68,13 +68,13 @@ class Program:
         try:
             for line in self._process.ask(questions[: max(fit, 1)], self._timeout, deadline):
                 answers.append(self._answer(states[len(answers)], line))
+        except Silent as error:
+            self.stop()
+            cause = f"{who(states[len(answers)])} {error}; {self._if_silent()}"
+            raise TooSlow(printable(cause)) from error
         except Stopped as error:
             self.stop()
-            advice = f"; {self._if_silent()}" if isinstance(error, Silent) else ""
-            cause = f"{who(states[len(answers)])} {error}{advice}"
-            raise (TooSlow if isinstance(error, Silent) else InputError)(
-                printable(cause)
-            ) from error
+            answers.append(Crash(printable(f"{who(states[len(answers)])} {error}")))
         except OutOfTime:
             if not answers:
                 raise
@@ -113,6 +113,8 @@ class PythonFile(Program):
             fault = self._replies([LOAD], deadline, lambda _: who)[0]
         except OutOfTime:
             raise TooSlow(printable(f"{who} did not finish within {named('time_limit')}")) from None
+        if isinstance(fault, Crash):
+            raise InputError(str(fault))
         if fault:
             self.stop()
             raise InputError(printable(f"{who} {fault}"))

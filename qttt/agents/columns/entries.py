@@ -25,6 +25,7 @@ from qttt.agents.columns.lines import Lines
 from qttt.agents.columns.moves import FEW, label_of
 from qttt.agents.columns.shapes import NonStateColumns, Shape, shape_of
 from qttt.agents.columns.states import States, states_in
+from qttt.agents.columns.strays import without_strays
 from qttt.agents.columns.tokens import CELLS, Token, Tokeniser
 from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
@@ -73,6 +74,7 @@ class Entries:
 
 def entries_of(part: Any, tokeniser: Tokeniser, given: Layout) -> Entries:
     """Read a part as a table. A refusal shows the entry at fault, or else one from the middle."""
+    part, strays = without_strays(part)
     grid = grid_of(part, tokeniser)
     try:
         entries = _entries(grid, given)
@@ -80,7 +82,7 @@ def entries_of(part: Any, tokeniser: Tokeniser, given: Layout) -> Entries:
         error.entry = grid.shown(grid.rows // 2 if error.row is None else error.row)
         raise
     lines = [f"line {number:,}" for number in part.skipped] if isinstance(part, Lines) else []
-    return replace(entries, left_out=(*lines, *entries.left_out))
+    return replace(entries, left_out=(*lines, *dict.fromkeys(strays), *entries.left_out))
 
 
 def _entries(grid: TokenGrid, given: Layout) -> Entries:

@@ -26,7 +26,7 @@ from qttt.agents.columns.tokens import (
     pairs_of,
 )
 from qttt.agents.refusals import MAX_ENTRIES, NoTable, deeper, require_at_most
-from qttt.agents.unpickle import rebuilt
+from qttt.agents.unpickle import Opaque, rebuilt
 from qttt.arrays import Floats
 from qttt.errors import printable
 
@@ -116,6 +116,8 @@ def grid_of(part: Any, tokeniser: Tokeniser) -> TokenGrid:
 
 def _fields(part: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
     """Split the entries into fields. Also count the keys that have nothing under them."""
+    if isinstance(part, Opaque):
+        raise part.refusal()
     if isinstance(part, Lines):
         return _by_place(part.body, part.header, tokeniser), 0
     if isinstance(part, ParallelLists):

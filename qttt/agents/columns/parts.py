@@ -27,7 +27,7 @@ from qttt.agents.columns.tokens import CELLS, Tokeniser, has_names, name_of, pai
 from qttt.agents.evidence import informative
 from qttt.agents.layout import Layout, ambiguous
 from qttt.agents.refusals import MAX_ENTRIES, NoTable, Unreadable, deeper, require_at_most
-from qttt.agents.unpickle import rebuilt
+from qttt.agents.unpickle import Opaque, rebuilt
 from qttt.arrays import Bools, Ints
 from qttt.errors import listed, quoted
 from qttt.game.keys import encode
@@ -54,6 +54,8 @@ class Part:
     @property
     def size(self) -> int:
         """The number of items in it, or 0 if it is not a container."""
+        if isinstance(self.thing, Opaque):
+            return 1  # at least
         if isinstance(self.thing, ParallelLists):
             return len(self.thing.lists[0][1])
         return len(self.thing.body) if isinstance(self.thing, Lines) else _length(self.thing)
@@ -250,6 +252,8 @@ def _tables(candidates: list[Part], given: Layout) -> dict[str, Entries]:
 
 def _looks_like_the_main_table(part: Part, refusal: Unreadable, size: int) -> bool:
     """Whether an unreadable part matters more than the readable table of `size` values."""
+    if isinstance(part.thing, Opaque):
+        return part.has_usual_name
     if part.joins or isinstance(refusal, NoTable):
         return part.has_usual_name and part.is_mapping and part.size > size / MUCH_BIGGER
     is_bigger = part.is_mapping and part.size > MUCH_BIGGER * size

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from qttt.agents.refusals import MAX_ITEMS, deeper, require_at_most
-from qttt.agents.unpickle import Pairs, StandIn, rebuilt
+from qttt.agents.unpickle import Opaque, Pairs, StandIn, rebuilt
 
 CELLS = 9
 MAX_TEXT = 2_000  # characters: anything longer is prose
@@ -92,6 +92,8 @@ class Tokeniser:
         if type(thing) is StandIn:
             self.spend(8)
             thing = rebuilt(thing)
+        if isinstance(thing, Opaque):
+            raise thing.refusal()
         if isinstance(thing, np.ndarray):
             self.spend(thing.size)
             return thing.ravel().tolist()
@@ -131,11 +133,12 @@ def has_names(pairs: Any) -> bool:
     if len(pairs) > MAX_NAMES:
         return False
     texts = (name_of(key) for key, _ in pairs if isinstance(key, str | bytes | StandIn))
-    return any(map(_is_name, texts))
+    return any(map(is_name, texts))
 
 
 @lru_cache(maxsize=1_024)
-def _is_name(text: str) -> bool:
+def is_name(text: str) -> bool:
+    """Whether the text is a word such as "epsilon", and no state, move or mark."""
     is_word = re.fullmatch(r"[^\W\d][\w -]*", text) and set(text.lower()) - set("xo_ -0123456789")
     return bool(is_word) and not (_MOVE_NAME.fullmatch(text) or _nine_marks(text[:CELLS]))
 

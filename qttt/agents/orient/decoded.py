@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from qttt.agents.columns.entries import Ledger
-from qttt.agents.evidence import informative
+from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
 from qttt.arrays import Bools, Floats, Ints
-from qttt.game.board import EMPTY, Board, O, X
+from qttt.game.board import EMPTY, Board, O, X, lead
 
 BOARD_3X3 = Board()
 
@@ -20,6 +20,7 @@ class Doubt:
 
     why: str  # a sentence or two, for the report
     layout: Layout  # the parts in which it differs
+    is_for_low_wins: bool = False  # whether it is worth a word only where wins are rated low
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,20 @@ class DecodedTable:
         """(rows,): flag the rows with a learned value, which for moves must be at a legal one."""
         values = np.where(self.legal, self.values, np.nan) if self.has_move_values else self.values
         return np.asarray(informative(values).any(axis=1))
+
+    @property
+    def rows_in_use(self) -> Bools:
+        """(rows,): flag the rows that the agent has met, or all rows if none shows that.
+
+        A table that was filled in advance has boards that no game reaches. There the value of a
+        finished board may be its start, given by rule, and shows nothing.
+        """
+        rows = self.learned_rows
+        is_filled_in_advance = (abs(lead(self.marks)) > 1).mean() > ODD_SHARE
+        is_going = ~self.is_won & ~self.marks.all(axis=1)
+        if is_filled_in_advance and (rows & is_going).any():
+            rows = rows & is_going
+        return rows if rows.any() else ~rows
 
     def select(self, rows: Bools | Ints) -> "DecodedTable":
         return replace(

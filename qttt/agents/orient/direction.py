@@ -23,7 +23,7 @@ from qttt.game.keys import decode, encode, place_values
 
 # What turns a saved value into the mover's own, for a move of X and for one of O.
 SIGNS = {"mover": (1, 1), "x": (1, -1), "o": (-1, 1), "next": (-1, -1)}
-LOW_WINS = "Some wins have low values, so a side may take its lowest. The file cannot settle that."
+LOW_WINS = "Some wins have low values, and a table never shows whether its agent takes the lowest."
 EVERY_BOARD = decode(np.arange(ARRANGEMENTS), CELLS)  # (arrangements, 9) of marks
 EQUAL_WINS = 20  # wins that all have one value, before that is taken for a rule and not chance
 
@@ -33,7 +33,7 @@ def settle_view(moves: DecodedTable, positions: DecodedTable | None = None) -> D
     if moves.layout.view:
         return moves
     if positions is None:
-        return _with_view(moves, _signs_of_moves(moves), of_positions=False)
+        return _with_view(moves, signs_of_moves(moves), of_positions=False)
     return _with_view(moves, _signs_of_positions(positions), of_positions=True)
 
 
@@ -87,7 +87,7 @@ def _ranks(values: Floats) -> Floats:
     return np.where(np.isnan(values), np.nan, np.searchsorted(np.sort(values), values))
 
 
-def _signs_of_moves(table: DecodedTable) -> dict[int, int]:
+def signs_of_moves(table: DecodedTable) -> dict[int, int]:
     """For each side, return 1 if its wins have high values, -1 if low ones, and 0 if neither."""
     wins, sides = winning_moves(table.marks), sides_to_move(table.marks)[:, None]
     own = {side: (sides == side) & table.legal for side in (X, O)}
@@ -101,40 +101,47 @@ def _signs_of_moves(table: DecodedTable) -> dict[int, int]:
 
 
 def _with_view(table: DecodedTable, signs: dict[int, int], of_positions: bool) -> DecodedTable:
-    """Settle the likelier view, and remember the other if the file cannot rule it out."""
-    taken, others = [], []
+    """Take the likelier view. Where a side's wins are low, remember the other as a doubt."""
+    taken, otherwise = [], []  # for X and for O: 1 if it takes its highest value, else -1
     for side in (X, O):
         # Where a side's wins do not show, values of positions are taken to be like the other's.
-        is_low = signs[side] < 0 or (of_positions and not signs[side] and signs[other(side)] < 0)
+        is_like_the_other = of_positions and not signs[side]
+        has_low_wins = signs[other(side) if is_like_the_other else side] < 0
         is_zero_sum = signs[other(side)] > 0
-        lowest, is_sure = (
-            _takes_lowest(table, side, of_positions, is_zero_sum) if is_low else (False, True)
-        )
-        taken.append(-1 if lowest else 1)
-        others.append(taken[-1] if is_sure else -taken[-1])
-    view, another = (next(v for v in SIGNS if list(SIGNS[v]) == pair) for pair in (taken, others))
+        if has_low_wins and _seems_to_take_lowest(table, side, of_positions, is_zero_sum):
+            taken.append(-1)
+        else:
+            taken.append(1)
+        otherwise.append(-1 if has_low_wins else 1)
+
+    view_of = {pair: view for view, pair in SIGNS.items()}
+    view = view_of[taken[0], taken[1]]
     table = table.with_layout(view=view)
-    return table if another == view else table.with_doubt(Doubt(LOW_WINS, Layout(view=another)))
+    for another in dict.fromkeys(["mover", view_of[otherwise[0], otherwise[1]]]):
+        if another != view:
+            table = table.with_doubt(Doubt(LOW_WINS, Layout(view=another)))
+    return table
 
 
-def _takes_lowest(
+def _seems_to_take_lowest(
     table: DecodedTable, side: int, of_positions: bool, is_zero_sum: bool
-) -> tuple[bool, bool]:
-    """For a side whose wins are low, return whether it takes its lowest value, and how surely.
+) -> bool:
+    """For a side whose wins are low, whether it is likelier to take its lowest value.
 
-    If it takes its highest, then its rewards are swapped, which is a bug to report. The values of
-    earlier moves tell which, because they were learned from the value that it takes.
+    If it takes its highest, then it has a bug, such as swapped rewards. The values of earlier moves
+    are a sign of which, because they were learned from the value that it takes.
     """
-    playable = table.select(BOARD_3X3.in_play(table.marks))
-    marks, values = playable.marks, np.where(playable.legal, playable.values, np.nan)
-    gap = _bellman_correlation(marks, values, side, np.fmin) - _bellman_correlation(
-        marks, values, side, np.fmax
-    )
     if of_positions and is_zero_sum:  # one side's values throughout, perhaps against random play
-        return True, gap > -SIGNIFICANT
+        return True
+    playable = table.select(BOARD_3X3.in_play(table.marks))
+    marks = playable.marks
+    values = np.where(playable.legal, playable.values, np.nan)
+    follows_lowest = _bellman_correlation(marks, values, side, np.fmin)
+    follows_highest = _bellman_correlation(marks, values, side, np.fmax)
+    gap = follows_lowest - follows_highest
     if abs(gap) > SIGNIFICANT:
-        return gap > 0, True
-    return of_positions or (is_zero_sum and gap > 0), False
+        return gap > 0
+    return of_positions or (is_zero_sum and gap > 0)
 
 
 def _bellman_correlation(marks: Ints, values: Floats, side: int, pick: np.ufunc) -> float:
@@ -163,9 +170,27 @@ def as_move_values(positions: DecodedTable) -> DecodedTable:
     zeros = np.zeros(len(marks), dtype=int)  # the entries are accounted for by now
     moves = replace(positions, marks=marks, turns=zeros, values=values, sizes=zeros)
     moves = settle_view(moves, positions)
-    if positions.layout.wins != "learned" and _is_memo(positions):
+    given = positions.layout.wins
+    if not positions.is_won.any() and (given == "fixed" or (not given and _is_memo(positions))):
         moves = _with_endings(moves)
-    return _with_wins(moves.select(np.flatnonzero(~np.isnan(moves.values).all(axis=1))))
+    moves = _with_wins(moves.select(np.flatnonzero(~np.isnan(moves.values).all(axis=1))))
+    if given or _wins_differ(positions):
+        return moves
+    if moves.layout.wins == "fixed":
+        why = "Won boards that are not saved count as wins. Your agent may not know them."
+        return moves.with_doubt(Doubt(why, Layout(wins="learned")))
+    why = "Won boards that are not saved count as absent. Your agent may know them by rule."
+    return moves.with_doubt(Doubt(why, Layout(wins="fixed")))
+
+
+def _wins_differ(positions: DecodedTable) -> bool:
+    """Whether the saved boards that one side has won have several values."""
+    for side in (X, O):
+        has_won = BOARD_3X3.has_line(positions.marks == side) & (just_moved(positions) == side)
+        has_won &= ~BOARD_3X3.has_line(positions.marks == other(side))
+        if len(np.unique(positions.values[has_won])) > 1:
+            return True
+    return False
 
 
 def _with_unused_booked(table: DecodedTable) -> DecodedTable:

@@ -32,7 +32,7 @@ def mover_at_equal_counts(table: DecodedTable, used: Bools) -> int:
     """
     ahead = lead(table.marks)
     if not table.has_move_values:
-        return _mover_by_positions(table.select(ahead == 0))
+        return _mover_by_positions(table.select(ahead == 0), used[ahead == 0])
     equal = table.select(used & (ahead == 0))
     uneven = {X: table.select(used & (ahead == 1)), O: table.select(used & (ahead == -1))}
     leader = max(uneven, key=lambda side: len(uneven[side].marks))
@@ -128,16 +128,14 @@ def _by_extremes(table: DecodedTable) -> int:
     return (X if gap > 0 else O) if abs(gap) > SIGNIFICANT * np.sqrt(total) else EMPTY
 
 
-def _mover_by_positions(table: DecodedTable) -> int:
+def _mover_by_positions(table: DecodedTable, used: Bools) -> int:
     """Find the mover in a table of positions.
 
     The winner of a finished board has just moved. And where both marks could win at once, only the
     mover will, so such boards are valued like those where the mover alone can win.
     """
     marks, values = table.marks, table.values[:, 0]
-    wins = {
-        side: int((BOARD_3X3.has_line(marks == side) & table.learned_rows).sum()) for side in (X, O)
-    }
+    wins = {side: int((BOARD_3X3.has_line(marks == side) & used).sum()) for side in (X, O)}
     if max(wins.values()) > MOSTLY * min(wins.values()):
         return X if wins[O] > wins[X] else O
     can = {s: BOARD_3X3.winning_moves(marks, s).any(axis=1) & ~table.is_won for s in (X, O)}

@@ -15,7 +15,7 @@ from qttt.agents.columns.entries import OTHER_TABLE, Entries
 from qttt.agents.columns.tokens import CELLS, Token
 from qttt.agents.evidence import ENOUGH, ODD_SHARE, informative
 from qttt.agents.layout import ROW_BY_ROW, Layout, ambiguous, symbol_name
-from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Ints
 from qttt.errors import listed
@@ -42,8 +42,12 @@ def decode_marks(entries: Entries, given: Layout) -> DecodedTable:
     options = _best_fitting(options, list(map(_out_of_turn, options)), CLOSE)
     if len(options) > 1:
         raise ambiguous("its spelling cannot be told", [option.layout for option in options])
+    table = options[0]
+    if entries.numbered and not table.has_move_values and not given.digits:
+        why = "The file does not show which end of a state's number is the first cell."
+        table = table.with_doubt(Doubt(why, Layout(digits="low")))
     # Only a choice between tables leaves a state with no value.
-    return options[0].drop(np.asarray(np.isnan(options[0].values).all(axis=1)), OTHER_TABLE)
+    return table.drop(np.asarray(np.isnan(table.values).all(axis=1)), OTHER_TABLE)
 
 
 def _marks(entries: Entries, given: Layout) -> list[tuple[Token, ...]]:
@@ -151,11 +155,26 @@ def _by_empty_cells(
     known = misfits[:, 0]
     if given.cells is None and entries.unordered:
         raise Unreadable("which cell each of its named moves is cannot be told", "number them")
+    for option in options:
+        _require_not_absurd(option)
     if given.moves is None and entries.only_moves and known.min() > BY_CHANCE:
         raise unrecognised(f"{known.min():.0%} of its moves are on occupied cells")
-    if np.nanmax(known, initial=0) > 1 - ODD_SHARE:  # its owner stored the board after the move
-        return _best_fitting(options, (-known).tolist(), CLOSE)
     return _best_fitting(options, np.nansum(misfits[:, :3], axis=1).tolist(), CLOSE)
+
+
+def _require_not_absurd(option: DecodedTable) -> None:
+    """Refuse a table that prefers an occupied cell every time. No agent plays so; it is misread."""
+    learned = next(_evidence(option))
+    top = option.values[learned].max(initial=0)
+    highest = learned & (option.values > top / 2)  # which stand out from any random start
+    for flags, kind in ((learned, "learned"), (highest, "highest")):
+        if flags.sum() >= ENOUGH and _misfit(option, flags) > 1 - ODD_SHARE:
+            occupied = (flags & (option.marks != EMPTY)).sum()
+            raise Unreadable(
+                f"{occupied:,} of its {flags.sum():,} {kind} values are for moves on occupied "
+                "cells, as in a table that is keyed by the board after the move",
+                "key it by a copy of the board from before the move",
+            )
 
 
 def _indexes_the_legal_moves(option: DecodedTable) -> bool:

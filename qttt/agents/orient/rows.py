@@ -16,11 +16,12 @@ import numpy as np
 from qttt.agents.columns.entries import REPEATED, UNTRAINED
 from qttt.agents.columns.moves import FEW, are_counts
 from qttt.agents.evidence import ENOUGH, NEARLY_ALL, SIGNIFICANT, informative
-from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
+from qttt.agents.layout import Layout
+from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.agents.orient.direction import just_moved
 from qttt.agents.orient.equal_counts import line_correlations
 from qttt.agents.refusals import unrecognised
-from qttt.arrays import Bools, Floats, correlation
+from qttt.arrays import Bools, Floats, Ints, correlation
 from qttt.game.board import EMPTY, SIDES, O, X, other, sides_to_move
 from qttt.game.keys import encode
 
@@ -35,9 +36,9 @@ SHORTEST_LOG = 3  # positions, which is one side's share of the shortest game
 
 def with_images(table: DecodedTable) -> DecodedTable:
     """Write out the rotations and reflections, if only one image of each is saved."""
-    symmetry = table.layout.symmetry or ("yes" if _saves_one_image(table) else "no")
-    table = table.with_layout(symmetry=symmetry)
-    if symmetry == "no":
+    if not table.layout.symmetry:
+        table = _with_symmetry(table)
+    if table.layout.symmetry == "no":
         return table
     images = BOARD_3X3.symmetries
     every = replace(
@@ -55,14 +56,20 @@ def with_images(table: DecodedTable) -> DecodedTable:
     return every.keep_only(order[np.unique(keys[order], return_index=True)[1]], REPEATED)
 
 
-def _saves_one_image(table: DecodedTable) -> bool:
-    """Whether no two rows are images of each other, or every row is its own least image."""
+def _with_symmetry(table: DecodedTable) -> DecodedTable:
+    """Decide whether one saved row stands for all of its images."""
     marks = np.unique(table.marks[informative(table.values).any(axis=1)], axis=0)
-    if len(marks) < ALL_LEAST:
-        return False
     images = marks[:, BOARD_3X3.symmetries]  # (rows, symmetries, 9)
-    if len(np.unique(encode(images).min(axis=1))) == len(marks) >= NO_TWO_ALIKE:
-        return True
+    if len(np.unique(encode(images).min(axis=1))) < len(marks):  # two rows are images of each other
+        return table.with_layout(symmetry="no")
+    if len(marks) >= NO_TWO_ALIKE or (len(marks) >= ALL_LEAST and _are_least_images(images)):
+        return table.with_layout(symmetry="yes")
+    why = "No two rows are mirror images of each other, so one may stand for all."
+    return table.with_layout(symmetry="no").with_doubt(Doubt(why, Layout(symmetry="yes")))
+
+
+def _are_least_images(images: Ints) -> bool:
+    """Whether each row, which is the first of its `images`, sorts before all the others."""
     # Which image is the least depends on how the marks sort, and on which end is read first.
     ranked = (np.array(order)[images] for order in permutations(range(3)))
     keys = (encode(ranks[..., ::step]) for ranks in ranked for step in (1, -1))

@@ -11,7 +11,7 @@ import numpy as np
 
 from qttt.agents.columns.entries import IMPOSSIBLE, OTHER_TURN
 from qttt.agents.columns.grid import ARRANGEMENTS
-from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE, informative
+from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE
 from qttt.agents.layout import Layout, ambiguous, symbol_name
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.agents.orient.equal_counts import is_sound_as_mover, mover_at_equal_counts
@@ -36,7 +36,8 @@ def settle_turns(table: DecodedTable, *, marks_given: bool) -> DecodedTable:
                 table, layout=_with_marks_swapped(table.layout), marks=swapped(table.marks)
             )
             to_move = swapped(to_move)
-    table = table.with_layout(seat=table.layout.seat or _seat_of(table, to_move))
+    if not table.layout.seat:
+        table = _with_seat(table, to_move)
     ahead, always_x = lead(table.marks), table.layout.seat == "mover"
     if table.has_move_values:  # the rows are the positions before a move
         seconds = (ahead == -1) & (to_move != O) if always_x else (ahead == 1) & (to_move != X)
@@ -70,15 +71,9 @@ def _require_possible_games(table: DecodedTable, to_move: Ints) -> None:
         )
 
 
-def _rows_in_use(table: DecodedTable) -> Bools:
-    """(rows,): flag the rows with learned values, or all rows if there are none."""
-    rows = table.learned_rows
-    return rows if rows.any() else ~rows
-
-
 def _by_saved_turn(table: DecodedTable) -> Ints:
     """(rows,): the side to move, if a mark saved beside the state shows it, and else EMPTY."""
-    ahead = np.where(_rows_in_use(table), lead(table.marks), 0)
+    ahead = np.where(table.rows_in_use, lead(table.marks), 0)
     for turn in (0, 1) if table.turns.any() else ():
         leaders = np.sign(ahead[(table.turns == turn) & (ahead != 0)])
         if len(leaders) and abs(leaders.mean()) > 1 - 2 * ODD_SHARE:
@@ -99,7 +94,7 @@ def _by_the_rules(table: DecodedTable, to_move: Ints) -> int:
 
     The first mark is the one that opens or, in the seat `mover`, the one that is always the mover.
     """
-    used = _rows_in_use(table)
+    used = table.rows_in_use
     leaders = _leaders(table, used)
     movers = set(to_move[used & (lead(table.marks) == 0)].tolist())
     if not table.has_move_values and len(leaders) == 2:
@@ -110,8 +105,6 @@ def _by_the_rules(table: DecodedTable, to_move: Ints) -> int:
     if len(leaders) == 1 and (not table.has_move_values or not movers or table.layout.seat):
         trails = table.has_move_values and table.layout.seat == "mover"
         return other(leaders[0]) if trails else leaders[0]
-    if just_moved := _mark_under_the_values(table):
-        return leaders[0] if leaders else other(just_moved)
     return int(max(movers, default=EMPTY))
 
 
@@ -121,7 +114,7 @@ def _by_the_values(table: DecodedTable) -> int:
     By custom X moves before O, and 1 before 2 or -1. A buggy agent's values can point anywhere, so
     they overturn custom only if the other reading is that of a sound agent.
     """
-    used = _rows_in_use(table)
+    used = table.rows_in_use
     mover = mover_at_equal_counts(table, used)
     if mover and table.layout.seat == "mover" and not table.has_move_values:
         mover = other(mover)  # such a table is for the side that has just moved
@@ -149,7 +142,7 @@ def _doubt_about_custom(table: DecodedTable) -> Doubt:
 
 def _reading_with_first(table: DecodedTable, side: int) -> Layout:
     """Return the layout in which `side` is the first mark. If it trails, it is always the mover."""
-    leaders = _leaders(table, _rows_in_use(table))
+    leaders = _leaders(table, table.rows_in_use)
     seat = table.layout.seat or ("mover" if other(side) in leaders else "alternate")
     return replace(table.layout if side == X else _with_marks_swapped(table.layout), seat=seat)
 
@@ -159,30 +152,20 @@ def _with_marks_swapped(layout: Layout) -> Layout:
     return replace(layout, marks=(second, first, empty))
 
 
-def _mark_under_the_values(table: DecodedTable) -> int:
-    """Find the mark that has just moved, if boards were stored after the move; else EMPTY.
-
-    The largest values then lie on occupied cells, under that mark.
-    """
-    known = informative(table.values) & table.has_move_values
-    sizes = np.where(known, abs(table.values), 0)
-    large = sizes > sizes.max(initial=0) / 2
-    if len(np.unique(sizes[large])) < 2 or (large & table.legal).any():
-        return EMPTY
-    under = [(large & (table.marks == side)).any(axis=1) for side in (X, O)]
-    if (under[0] & under[1]).any():  # a penalty, on every occupied cell
-        return EMPTY
-    return int(np.bincount(table.marks[large]).argmax())
-
-
-def _seat_of(table: DecodedTable, to_move: Ints) -> str:
+def _with_seat(table: DecodedTable, to_move: Ints) -> DecodedTable:
     """Decide whether the marks alternate, or the first mark is always the mover."""
-    used, ahead = _rows_in_use(table), lead(table.marks)
+    used, ahead = table.rows_in_use, lead(table.marks)
     leaders = _leaders(table, used)
     if table.has_move_values:
         leaders = leaders or _leaders(table, np.ones(len(used), dtype=bool))
         is_mover = leaders == [O] or 2 * (ahead[used] == -1).sum() > (ahead[used] == 1).sum()
+    elif len(leaders) == 2:
+        is_mover = True
     else:
         movers = set(to_move[used & (ahead == 0)].tolist()) - {EMPTY}
-        is_mover = len(leaders) == 2 or (movers or {mover_at_equal_counts(table, used)}) == {O}
-    return "mover" if is_mover else "alternate"
+        movers = movers or {mover_at_equal_counts(table, used)}
+        is_mover = movers == {O}
+        if movers == {EMPTY}:
+            why = "The file does not show who has just moved when both have as many marks."
+            table = table.with_doubt(Doubt(why, Layout(seat="mover")))
+    return table.with_layout(seat="mover" if is_mover else "alternate")

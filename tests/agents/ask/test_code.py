@@ -143,9 +143,9 @@ def test_a_bad_agent_costs_only_its_own_row(cli):
     )
     *bad, good, ours = csv.DictReader(result.out.splitlines())
     causes = [*(cause for _, cause in BAD.values()), "SyntaxError", "no function named 'choose'"]
-    assert [cause in row["error"] for cause, row in zip(causes, bad, strict=True)] == [True] * 10, (
-        bad
-    )
+    assert [cause in row["feedback"] for cause, row in zip(causes, bad, strict=True)] == [
+        True
+    ] * 10, bad
     assert (good["likeliest_bug"], ours["perfect"]) == ("never_blocks", "yes")
     assert result.err.count("\n") == 1 and "read as a table" in result.err
 
@@ -204,7 +204,8 @@ def test_no_process_is_left_behind(cli, ending):
 @pytest.mark.parametrize("otherwise", [lambda: None, lambda: 1 / 0, lambda: -1])
 def test_an_agent_for_one_side_is_judged_on_it_and_told_so(otherwise):
     report = qttt.verify(lambda state: GAME.best(state)[0] if turn(state) == "o" else otherwise())
-    assert report.o.unbeatable and report.x is None and "no answer as X" in str(report)
+    assert report.o.unbeatable and report.x is None
+    assert ("Fails as X" if report.failures else "no answer as X") in str(report)
     assert report.perfect == (not report.failures)
 
 

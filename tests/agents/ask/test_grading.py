@@ -16,7 +16,7 @@ import pytest
 import qttt
 from qttt.agents.refusals import Unreadable
 from tests.helpers import COMMAND, ROOT, posix, rewrite_row, slow
-from tests.reference import GAME, STATES, legal, turn
+from tests.reference import GAME, STATES, legal, play, turn
 
 BEST = {state: GAME.best(state)[0] for state in STATES}
 MINIMAX = """
@@ -41,7 +41,7 @@ CLASS = {
     "sound": ("pass", "yes"),
     "chatty": ("print(board)", "yes"),
     "scribbles": ("board.clear()", "yes"),
-    "slow": ("time.sleep(0.001)", "?"),
+    "slow": ("time.sleep(0.01)", "?"),
     "first free": ("return divmod(free[0], 3)", "no"),
     "swapped": ("mark = 'XO'[mark == 'X']", "no"),
     "from 1": ("return free[0] // 3 + 1, free[0] % 3 + 1", "no"),
@@ -92,13 +92,57 @@ def test_a_crash_on_one_side_is_in_the_headline_and_does_not_pass():
     assert passed == [True, False, False]
 
 
-def test_a_side_that_is_not_required_may_fail_anywhere():
+def test_a_fault_that_its_own_play_never_meets_is_a_missing_position():
     def agent(state):
         return 0 if state == "xox------" else BEST[state]
 
     assert qttt.verify(agent, require="perfect", side="x").passed
+    assert qttt.verify(agent, require="unbeatable").passed
+    report = qttt.verify(agent, require="perfect")
+    assert (report.passed, report.missing) == (False, 1) and "in xox______" in report.notes[0]
     with pytest.raises(qttt.InputError, match="in xox______"):
-        qttt.verify(agent, require="perfect")
+        qttt.load(agent)
+
+
+def own_play(moves):
+    """The states that these moves can meet, as either side."""
+    met = set()
+
+    def walk(state, side):
+        if not GAME.over(state):
+            if turn(state) == side:
+                met.add(state)
+            for cell in [moves[state]] if turn(state) == side else legal(state):
+                walk(play(state, cell), side)
+
+    walk("-" * 9, "x")
+    walk("-" * 9, "o")
+    return {state: moves[state] for state in met}
+
+
+def test_a_key_error_passes_wherever_none_does():
+    q = own_play(BEST)
+    raising, quiet = (qttt.verify(f, require="unbeatable") for f in (q.__getitem__, q.get))
+    assert raising.passed and quiet.passed and raising.missing == quiet.missing == 4_520 - len(q)
+    assert (raising.x.win, raising.o.win) == (quiet.x.win, quiet.o.win)
+
+
+@slow
+def test_so_does_a_random_move_or_a_crash_of_its_process(cli):
+    q, rng = own_play(BEST), random.Random(0)
+    assert qttt.verify(lambda s: q.get(s) or rng.choice(legal(s)), require="unbeatable").passed
+    Path("a.py").write_text(f"import os\nQ = {q}\ndef f(state): return Q.get(state) or os._exit(4)")
+    report = qttt.verify("a.py", function="f", require="unbeatable")
+    assert report.passed and report.perfect is False and "exited with code 4" in report.unsettled
+
+
+def test_a_crash_in_its_own_play_as_x_leaves_its_results_as_o():
+    def agent(state):
+        return BEST[state] // (state.count("-") != 5)
+
+    report = qttt.verify(agent, require="unbeatable")
+    assert report.passed is False and report.x is None and "ZeroDivision" in report.failures["x"]
+    assert report.o.unbeatable and report.o.win > 0.8 and not report.o.missing
 
 
 def test_the_rule_decides_the_exit_code_and_adds_its_key(cli, tables):
@@ -121,22 +165,30 @@ def ticking(monkeypatch):
 
 
 @pytest.mark.parametrize("require", ["unbeatable", "perfect"])
-@pytest.mark.parametrize("seconds", [30, 700, 4_519, 6_000])
+@pytest.mark.parametrize("seconds", [30, 700])
 def test_what_is_not_settled_in_time_neither_passes_nor_fails(ticking, seconds, require):
     report = qttt.verify(ticking, require=require, time_limit=seconds)
     assert report.passed is report.perfect is report.unbeatable is report.x.win is None
-    assert (report.unasked, report.missing) == (max(0, 4_520 - seconds), 0)
+    assert report.unasked >= 4_520 - seconds and report.missing == 0
     assert "Not settled" in str(report) and "can be beaten" not in str(report)
     assert "time limit" in report.unsettled and not report.findings
 
 
+@pytest.mark.parametrize("seconds", [1_753, 6_000])
+def test_its_own_play_alone_settles_unbeatable(ticking, seconds):
+    report = qttt.verify(ticking, require="unbeatable", time_limit=seconds)
+    assert report.passed is report.unbeatable is True and report.x.win > 0.9
+    assert report.perfect is None and report.missing == 0 and "time limit" in report.unsettled
+    assert qttt.verify(ticking, require="perfect", time_limit=seconds).passed is None
+
+
 def test_the_required_side_is_settled_before_the_other_is_asked(ticking):
-    report = qttt.verify(ticking, require="unbeatable", side="x", time_limit=5_000)
-    assert report.passed and report.x.win > 0.9 and report.o.unbeatable is None
+    report = qttt.verify(ticking, require="unbeatable", side="x", time_limit=1_000)
+    assert report.passed and report.x.win > 0.9 and report.o is report.unbeatable is None
 
 
 def test_a_loss_that_was_seen_is_a_fact_though_time_ran_out(ticking):
-    report = qttt.verify(lambda s: ticking(s) and s.index("-") + 1, side="x", time_limit=200)
+    report = qttt.verify(lambda s: ticking(s) and s.index("-") + 1, side="x", time_limit=100)
     assert report.passed is report.x.unbeatable is False and report.x.loss is None
 
 
@@ -199,6 +251,19 @@ def test_the_first_mistake_is_a_call_that_gives_what_it_says(cli):
     assert call.startswith("choose([[") and eval(call, names) == eval(answer)
     assert re.fullmatch(r"X \(0, 0\)(, [XO] \(\d, \d\))+", row["losing_game"])
     assert row["first_mistake"] in cli("verify", "mine.py", *CS50).out
+
+
+def test_the_gradebook_starts_with_what_is_sent_back_and_the_manual_lists_every_column():
+    def first_free(state):
+        return state.index("-") + 1
+
+    sheet = qttt.verify_each(first_free, crashes_as_o, BEST.get, "gone", require="unbeatable")
+    assert list(sheet.columns[:3]) == ["source", "passed", "feedback"]
+    beaten, crashed, sound, gone = sheet.feedback
+    assert sheet.first_mistake[0] in beaten and sheet.losing_game[0] in beaten
+    assert sheet.failure[1] in crashed and sound.startswith("Passed") and sheet.error[3] in gone
+    page = (ROOT / "docs" / "grading.md").read_text()
+    assert all(f"`{re.sub('^o_', 'x_', name)}`" in page for name in sheet.columns)
 
 
 def test_an_agent_is_not_failed_on_ties_that_it_never_plays():
