@@ -19,8 +19,9 @@ def replay(log: Path, layout: str | None, in_full: bool, as_json: bool) -> None:
     """Find the bug in your own learner from a log of its updates.
 
     LOG is a CSV with a line for each update, under the header
-    state,move,reward,next_state,alpha,gamma,old,new. Exits with 1 if a line breaks the rules of
-    the game or the formula.
+    state,move,reward,next_state,alpha,gamma,old,new. For values of boards, leave the move empty.
+    Exits with 1 if a line breaks the rules of the game or the formula, and with 2 if the log is
+    too little to tell.
 
     \b
     Example:
@@ -30,4 +31,4 @@ def replay(log: Path, layout: str | None, in_full: bool, as_json: bool) -> None:
 
     found = replay(log, layout=layout)
     echo(json.dumps(asdict(found)) if as_json else found.screen(in_full))
-    click.get_current_context().exit(int(bool(found.faults)))
+    click.get_current_context().exit(2 if found.cannot_tell else int(bool(found.faults)))

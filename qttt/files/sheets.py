@@ -31,19 +31,17 @@ class Sheet:
         return FileError(f"{self.name}, line {line}: {cause}")
 
 
-def text_sheet(
-    container: Container, cells: int, longest_line: int, separators: str = "\t;|,"
-) -> Sheet:
+def text_sheet(container: Container, cells: int, longest_line: int) -> Sheet:
     """`cells` is the size of the board: a row with a value for each has as many separators."""
     with readable(container.path), container.open() as file:
         sample = file.read(HEAD).decode(container.encoding, errors="replace")
         file.seek(max(0, container.size - 4))
         ends_mid_line = not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
-    separator = _separator(sample, cells, separators)
+    separator = _separator(sample, cells)
     padded_quotes = bool(re.search(re.escape(separator) + r' +"[^"\n]*[^\s"]', sample))
 
     def rows() -> Iterator[tuple[int, list[str]]]:
-        lines = _lines(container, longest_line)
+        lines = lines_in(container, longest_line)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded_quotes)
         start = 1
         try:
@@ -60,7 +58,8 @@ def text_sheet(
     return Sheet(str(container.path), rows(), ends_mid_line)
 
 
-def _lines(container: Container, longest: int) -> Iterator[str]:
+def lines_in(container: Container, longest: int) -> Iterator[str]:
+    """Yield the lines of a text file, with their ends. One that is too long is refused."""
     path, number = container.path, 0
     # Marks and numbers are ASCII, so a byte of some legacy encoding can only be in a note.
     with (
@@ -83,13 +82,13 @@ def _swallows_rows(row: list[str], separator: str, cells: int) -> bool:
     return any(line.count(separator) >= cells for line in lines)
 
 
-def _separator(sample: str, cells: int, separators: str) -> str:
+def _separator(sample: str, cells: int) -> str:
     """The one that gives most lines enough fields. The comma comes last: it may be a decimal."""
     declared = SEPARATOR_LINE.fullmatch(next(iter(sample.splitlines()), ""))
     if declared and declared[1] in ("\t", ";", ",", "|"):
         return declared[1]
     lines = _ENCLOSED.sub("", sample).splitlines()[:200]
-    for needed, marks in ((cells, separators), (1, "\t;,")):  # a few bars may be a state's own
+    for needed, marks in ((cells, "\t;|,"), (1, "\t;,")):  # a few bars may be a state's own
         fits = {mark: sum(line.count(mark) >= needed for line in lines) for mark in marks}
         if max(fits.values()) > len(lines) // 10:  # or it is only in a title
             return next(mark for mark in marks if fits[mark] >= 0.9 * max(fits.values()))

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tests.agents.students import LINES, START, legal, played, winner
 from tests.reference import GAME, SWAP
@@ -32,6 +33,9 @@ class Logger:
     is_relative: bool = False  # the mover is always x
     either_opens: bool = False
     ends_with_none: bool = False
+    sets_last_move: bool = False  # outright, to its reward
+    logs_final_board: bool = False  # in Monte Carlo, as every line's next state
+    punishes_illegal: bool = False  # it may choose any cell, and an occupied one loses
 
     def log(self):
         """Rows in the order of HEADER. A board is a string of x, o and -."""
@@ -81,18 +85,30 @@ class Logger:
         earned = (
             draw if result == "draw" else win if has_won or self.bug == "any win pays" else loss
         )
-        return self.sign(mark) * earned
+        if self.bug == "a draw pays who filled the board" and result == "draw":
+            earned *= 1 if self.filled_by == mark else -1
+        return earned if self.bug == "O is paid for losing" else self.sign(mark) * earned
 
     def episode(self):
         learners = self.side if self.style in ("against random", "sarsa") else "xo"
         board, mark, game = START, self.rng.choice("xo") if self.either_opens else "x", []
         while not self.result(board):
-            if mark in learners:
+            if mark in learners and self.punishes_illegal and self.rng.random() < 0.1:
+                cell = self.rng.randrange(9)
+                if cell not in legal(board):
+                    self.update(board, cell, mark, -2, board, 0, mark)
+                    return
+            elif mark in learners:
                 cell = self.choose(board, mark)
+            elif self.bug == "the opponent sometimes passes" and self.rng.random() < 0.01:
+                game.append((board, None, mark))
+                mark = "xo"[mark == "x"]
+                continue
             else:
                 cell = self.rng.choice(legal(board)[: 1 if self.bug == "same reply" else 9])
             game.append((board, cell, mark))
             board, mark = played(board, cell, mark), "xo"[mark == "x"]
+        self.filled_by = "xo"[mark == "x"]
         game += [(board, None, mark)] * 2
         turns = [turn for turn in range(len(game) - 2) if game[turn][2] in learners]
         for turn in reversed(turns) if self.backwards else turns:
@@ -118,10 +134,11 @@ class Logger:
         if after and (not result or self.bug == "future after the end"):
             future = self.future(board if self.bug == "wrong row" else after, following, mover)
             future *= -1 if is_negamax and not self.for_x and self.bug != "no minus" else 1
+        after = game[-1][0] if self.logs_final_board else after
         self.update(board, cell, mark, reward, after, future, mover)
 
     def future(self, board, following, mark):
-        cells = range(9) if self.bug == "occupied cells" else legal(board)
+        cells = range(9) if self.bug == "occupied cells" or self.punishes_illegal else legal(board)
         if self.style == "sarsa" and following in cells:
             cells = [following]
         values = [self.sign(mark) * self.q[self.entry(board, cell, mark)] for cell in cells]
@@ -144,8 +161,11 @@ class Logger:
             "old is not subtracted": old + alpha * target,
             "= for +=": alpha * (target - old),
             "brackets": old + alpha * (reward + gamma * (future - old)),
+            "target is subtracted": (1 - alpha) * old - alpha * target,
             "integers": int(old + alpha * (target - old)),
         }.get(self.bug, old + alpha * (target - old))
+        if self.sets_last_move and self.result(after):
+            new = reward
         if self.bug != "never stored":
             self.q[entry] = new
         if self.bug == "unlogged write" and reward < 0:
@@ -169,9 +189,81 @@ class Logger:
         self.rows.append((board, cell, reward, after, alpha, gamma, old, new))
 
 
-def text_of(rows, board=str, move=str, number=str):
-    lines = [
-        [board(s), move(m), number(r), board(after) if after else "", *map(number, rest)]
-        for s, m, r, after, *rest in rows
-    ]
-    return "".join(",".join(line) + "\n" for line in [[HEADER], *lines])
+@dataclass
+class BoardLogger:
+    """A learner with a value for each board, in the styles that people publish."""
+
+    style: str = "every board"  # or "own moves", "running reward", "monte carlo" or "negamax"
+    bug: str | None = None
+    episodes: int = 800
+    seed: int = 0
+    presets: tuple = (1, 0.5, 0)  # of a won, a drawn and a lost board
+    sides: str = "x"  # each of which has a table of its own
+    symmetry: bool = False
+
+    def log(self):
+        """Rows in the order of HEADER, and then the side whose table it is."""
+        self.rng, self.rows, self.values = random.Random(self.seed), [], {}
+        for _ in range(self.episodes):
+            boards, explored = [START], [False]
+            while not GAME.over(boards[-1]):
+                mark = "xo"[(len(boards) - 1) % 2]
+                options = [played(boards[-1], cell, mark) for cell in legal(boards[-1])]
+                explored.append(mark not in self.sides or self.rng.random() < 0.3)
+                best = max(options, key=lambda board: self.value(board, mark))
+                boards.append(self.rng.choice(options) if explored[-1] else best)
+                explored[-1] &= mark in self.sides
+            for side in self.sides:
+                self.learn(boards, explored, side)
+        return self.rows
+
+    def key(self, board, side):
+        images = ["".join(board[cell] for cell in order) for order in SYMMETRIES]
+        return (min(images) if self.symmetry else board), side
+
+    def earned(self, board, side):
+        won = None if self.bug == "full board first" and "-" not in board else winner(board, LINES)
+        side = won if self.style == "negamax" or self.bug == "any win pays" else side
+        return self.presets[1 if not won else 0 if won == side else 2]
+
+    def value(self, board, side):
+        if GAME.over(board) and self.style != "running reward":
+            return self.earned(board, side)
+        return self.values.get(self.key(board, side), self.presets[1] or 0.25)
+
+    def learn(self, boards, explored, side):
+        own = boards[1 if side == "x" else 2 :: 2]
+        if self.style == "running reward":
+            reward = self.earned(boards[-1], side)
+            for board in reversed(own):
+                reward = self.update(board, side, reward, None, 0.9, 0.9 * reward)
+        elif self.style == "monte carlo":
+            for board in boards[:-1]:
+                reward = self.earned(boards[-1], side)
+                self.update(board, side, reward, boards[-1], 1, reward)
+        else:
+            is_told = self.bug != "the loser is not updated" and own[-1] != boards[-1]
+            chain = [*own, *boards[-1:] * is_told] if self.style == "own moves" else boards
+            for board, later in reversed(list(pairwise(chain))):
+                target = self.value(board if self.bug == "wrong row" else later, side)
+                target = 1 - target if self.style == "negamax" else target
+                target = None if explored[boards.index(later)] else target
+                self.update(board, side, 0, later, 1, target)
+
+    def update(self, board, side, reward, later, gamma, target):
+        old = self.value(board, side)
+        subtracted = 0 if self.bug == "old is not subtracted" else old
+        new = old if target is None else old + 0.2 * (target - subtracted)
+        if self.bug != "never stored":
+            self.values[self.key(board, side)] = new
+        self.rows.append((board, "", reward, later, 0.2, gamma, old, new, side))
+        return new
+
+
+def text_of(rows, board=str, move=str, number=str, names_tables=False):
+    lines = [HEADER + ",table" * names_tables]
+    for state, cell, reward, after, alpha, gamma, old, new, *table in rows:
+        fields = [board(state), move(cell), number(reward), board(after) if after else ""]
+        fields += [*map(number, (alpha, gamma, old, new)), *table * names_tables]
+        lines.append(",".join(fields))
+    return "\n".join(lines) + "\n"

@@ -10,9 +10,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import qttt
-from tests.agents.loggers import HEADER, STYLES, Logger, text_of
+from qttt.agents.replay.inference import TRIAL
+from qttt.agents.replay.lines import CHUNK
+from tests.agents.loggers import HEADER, STYLES, BoardLogger, Logger, text_of
 from tests.helpers import ROOT, posix, program, sampled, slow
 
 RULES = dict.fromkeys(STYLES, "q_learning")
@@ -106,7 +110,23 @@ BUGS = [
     ("only the last move", {"style": "monte carlo"}, "no_early_move"),
     ("next state before the reply", {}, "no_next_update"),
     ("expected sarsa", {}, "unknown_rule"),
-    ("double q", {}, "unknown_rule"),
+    ("target is subtracted", {}, "target_subtracted"),
+    ("occupied cells", {"start": 0.6, "sets_last_move": True}, "occupied_cells"),
+    (None, {"rewards": (1, -1, -1)}, "draw_like_loss"),
+    (None, {"rewards": (1, -1, -1), "ends_with_none": True}, "draw_like_loss"),
+    (
+        None,
+        {"rewards": (1, -1, -1), "style": "monte carlo", "logs_final_board": True},
+        "draw_like_loss",
+    ),
+    (None, {"rewards": (1, -1, 0)}, "loss_above_draw"),
+    (
+        "a draw pays who filled the board",
+        {"either_opens": True, "punishes_illegal": True},
+        "draw_differs",
+    ),
+    ("O is paid for losing", {"style": "negamax", "for_x": True}, "win_like_loss"),
+    ("O is paid for losing", {"style": "two agents", "for_x": True}, "win_like_loss"),
 ]
 
 
@@ -117,6 +137,215 @@ def test_a_planted_bug_is_named(replay, bug, settings, code):
     assert code in codes and (code == codes[0] or bug == "misses a diagonal"), found
     assert (found.rule is None) == ("No known rule fits" in str(found))
     assert code != "unknown_rule" or (found.rule is None and codes == [code])
+
+
+@pytest.mark.parametrize(
+    "settings, note",
+    [
+        ({"sets_last_move": True}, "set outright to its reward"),
+        ({"punishes_illegal": True}, "Illegal moves are allowed and punished"),
+        ({"rewards": (1, 1, 0)}, "A draw earns what a win does"),
+        ({"style": "monte carlo", "logs_final_board": True}, "as in Monte Carlo"),
+    ],
+)
+def test_a_sound_design_is_a_note_and_hides_no_fault(replay, settings, note):
+    found = replay(Logger(episodes=600, **settings).log())
+    assert not found.faults and not found.cannot_tell and note in str(found), found
+    buggy = replay(Logger(bug="old is not subtracted", episodes=600, **settings).log())
+    assert [fault.code for fault in buggy.faults] == ["old_not_subtracted"]
+
+
+@pytest.mark.parametrize(
+    "for_x, takes, needs", [(False, "minimum", "maximum"), (True, "maximum", "minimum")]
+)
+def test_the_worst_future_is_told_as_what_it_takes_and_needs(replay, for_x, takes, needs):
+    rows = Logger(bug="minimum", for_x=for_x, side="o").log()
+    (fault,) = replay(rows, "view=x" if for_x else None).faults
+    assert f"takes the {takes} of such values. It needs the {needs}" in fault.text
+
+
+def test_a_few_impossible_lines_change_neither_the_rule_nor_the_rewards(replay):
+    rows = Logger(bug="the opponent sometimes passes", ends_with_none=True).log()
+    found, clean = replay(rows), replay(Logger(ends_with_none=True).log())
+    assert (found.rule, found.layout) == (clean.rule, clean.layout)
+    assert {fault.code for fault in found.faults} <= {"wrong_next_state", "impossible_state"}
+    passes = (
+        at for at, row in enumerate(rows) if row[3] and row[3].count("o") == row[0].count("o")
+    )
+    assert (found.faults[0].code, found.faults[0].line) == ("wrong_next_state", next(passes) + 2)
+
+
+def as_number(board):
+    return f"{int(board.translate(str.maketrans('o-x', '012')), 3)}.0"
+
+
+@pytest.mark.parametrize("symmetry", [False, True])
+@pytest.mark.parametrize(
+    "style, rule",
+    [
+        ("every board", "boards"),
+        ("own moves", "boards"),
+        ("running reward", "monte_carlo"),
+        ("monte carlo", "monte_carlo"),
+        ("negamax", "negamax_boards"),
+    ],
+)
+def test_a_sound_learner_of_boards_is_not_accused(replay, style, rule, symmetry):
+    rows = BoardLogger(style, symmetry=symmetry, sides="o" if symmetry else "x").log()
+    found = replay(rows, board=as_number if symmetry else str)
+    assert (found.rule, found.faults, found.cannot_tell) == (rule, [], None), found
+
+
+def test_a_log_of_boards_needs_no_move_reward_or_gamma_and_is_judged_by_its_presets(replay):
+    frame = pd.read_csv(io.StringIO(text_of(BoardLogger(presets=(1, 0, 0)).log())))
+    found = qttt.replay(frame.drop(columns=["move", "reward", "gamma"]))
+    assert not found.faults and "as in the textbook" in str(found)
+    assert [found.rewards[result] for result in ("win", "draw", "loss")] == [[1], [0], [0]]
+
+
+@pytest.mark.parametrize(
+    "settings, code",
+    [
+        ({"bug": "old is not subtracted"}, "old_not_subtracted"),
+        ({"bug": "never stored"}, "overwritten"),
+        ({"bug": "any win pays"}, "win_like_loss"),
+        ({"bug": "full board first"}, "win_like_draw"),
+        ({"bug": "the loser is not updated", "style": "own moves"}, "no_loss"),
+        ({"presets": (1, -1, 0)}, "loss_above_draw"),
+    ],
+)
+def test_a_bug_in_a_learner_of_boards_is_named(replay, settings, code):
+    found = replay(BoardLogger(**settings).log())
+    assert [fault.code for fault in found.faults] == [code], found
+
+
+def test_a_learner_of_boards_that_never_changes_a_value_gets_no_comfort(replay):
+    assert "begun to change" in replay(BoardLogger(bug="wrong row").log()).cannot_tell
+
+
+def test_two_tables_in_one_log_are_asked_for_their_column_and_then_checked(cli, replay):
+    rows = BoardLogger(sides="xo").log()
+    Path("log.csv").write_text(text_of(rows))
+    result = cli("replay", "log.csv")
+    assert result.status == 2 and "column named table" in " ".join(result.out.split())
+    assert not replay(rows).faults and not replay(Logger(bug="double q").log()).faults
+    named = replay(rows, names_tables=True)
+    assert not named.faults and not named.cannot_tell and named.rewards["win"] == [1]
+
+
+@pytest.mark.parametrize("style", ["two agents", "negamax"])
+@pytest.mark.parametrize("bug", [None, "no gamma"])
+def test_a_log_of_moves_may_name_its_tables_too(replay, style, bug):
+    rows = Logger(style, bug, episodes=300).log()
+    rows = [(*row, "xo"[row[0].count("-") % 2 == 0]) for row in rows]
+    assert replay(rows, names_tables=True) == replay(rows)
+
+
+def with_a_header_for_each_episode(rows):
+    header, *lines = text_of(rows).splitlines(keepends=True)
+    return "".join(header * line.startswith("-" * 9) + line for line in lines)
+
+
+@pytest.mark.parametrize("bug", [None, "wrong row", "unlogged write"])
+def test_a_header_for_each_episode_changes_no_verdict(replay, bug):
+    rows = Logger(bug=bug).log()
+    found, clean = replay(with_a_header_for_each_episode(rows)), replay(rows)
+    assert [fault.code for fault in found.faults] == [fault.code for fault in clean.faults]
+    assert not found.cannot_tell and bool(found.faults) == bool(bug)
+
+
+@pytest.mark.parametrize("start", [0, None])
+def test_nor_do_two_such_runs_in_one_file(replay, start):
+    runs = [Logger(seed=seed, start=start, episodes=300).log() for seed in (1, 2)]
+    found = replay("".join(map(with_a_header_for_each_episode, runs)))
+    assert not found.faults and not found.cannot_tell and "start again" in str(found)
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        (
+            lambda: text_of(Logger(bug="wrong row", alpha=0.01).log(), number="{:.2f}".format),
+            "have 2 decimals",
+        ),
+        (lambda: text_of(Logger(episodes=3).log()), "Log more episodes"),
+    ],
+)
+def test_a_log_that_could_not_show_a_fault_gets_no_comfort(cli, text, cause):
+    Path("log.csv").write_text(text())
+    result = cli("replay", "log.csv")
+    words = " ".join(result.out.split())
+    assert result.status == 2 and "cannot tell" in words and cause in words
+    assert "No fault" not in words
+
+
+def with_progress(lines):
+    prints = [
+        "Episode 100, win rate 0.52\n",
+        "[====>    \n",
+        'eps="0.1\n',
+        "1,2,3\n",
+        ",,,,,,,,1\n",
+    ]
+    return "".join(line + prints[at % 5] * (at % 7 == 3) for at, line in enumerate(lines))
+
+
+def only_new_rounded(lines):
+    parts = (line.rpartition(",") for line in lines[1:])
+    return lines[0] + "".join(f"{start},{float(new):.3f}\n" for start, _, new in parts)
+
+
+@pytest.mark.parametrize("bug", [None, "no gamma"])
+@pytest.mark.parametrize(
+    "saved, note",
+    [
+        (with_progress, "lines are left out"),
+        (lambda lines: "".join(lines) + lines[-1][:14], "is left out"),
+        (lambda lines: "".join(lines)[:-1], ""),
+        (only_new_rounded, ""),
+        (lambda lines: re.sub(r"(,\d),0,", r"\1,None,", "".join(lines)), ""),
+        (lambda lines: '"My agent,\nrun 2"\n' + "".join(lines), ""),
+    ],
+)
+def test_a_log_as_it_is_saved_gives_the_clean_logs_verdict(replay, monkeypatch, saved, note, bug):
+    monkeypatch.setattr("qttt.agents.replay.lines.CHUNK", 500)
+    text = text_of(Logger(bug=bug, episodes=400).log())
+    found, clean = replay(saved(text.splitlines(keepends=True))), replay(text)
+    assert [fault.code for fault in found.faults] == [fault.code for fault in clean.faults]
+    assert (found.rule, found.rewards, found.cannot_tell) == (clean.rule, clean.rewards, None)
+    assert note in " ".join(found.notes)
+
+
+def test_a_last_line_that_is_cut_anywhere_accuses_no_one(replay):
+    rows = Logger(episodes=60).log()
+    last = max(at for at, row in enumerate(rows) if len(str(row[-1])) > 10)
+    text = text_of(rows[: last + 1])
+    for cut in range(2, len(text.splitlines()[-1]) + 1):
+        found = replay(text[:-cut])
+        assert not found.faults and (found.updates > last or "left out" in str(found))
+
+
+BUGGY_ROWS = Logger(bug="no gamma", episodes=150).log()
+
+
+@settings(max_examples=40)
+@given(st.integers(1, 4), st.integers(-2, 2), st.sampled_from([50, 64]), st.booleans())
+def test_any_length_around_a_chunks_end_reads_alike(tmp_path_factory, chunks, more, trial, spaced):
+    path = tmp_path_factory.mktemp("log") / "log.csv"
+    as_array = lambda board: str(np.array([NUMBERS[mark] for mark in board]).reshape(3, 3))  # noqa: E731
+    path.write_text(text_of(BUGGY_ROWS[: 64 * chunks + more], board=as_array if spaced else str))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("qttt.agents.replay.inference.TRIAL", trial)
+        whole = qttt.replay(path)
+        patch.setattr("qttt.agents.replay.lines.CHUNK", 64)
+        assert qttt.replay(path) == whole and whole.updates == 64 * chunks + more
+
+
+@slow
+@pytest.mark.parametrize("length", [TRIAL - 1, TRIAL, TRIAL + 1, CHUNK, CHUNK + 1])
+def test_so_does_a_log_of_just_the_real_lengths(replay, length):
+    found = replay(Logger(episodes=7_000).log()[:length])
+    assert (found.updates, found.faults) == (length, [])
 
 
 def test_one_wrong_number_is_found_on_its_line_with_the_sum(replay):
@@ -161,6 +390,7 @@ def as_tuple(board):
         {"board": lambda board: str(np.array([NUMBERS[mark] for mark in board]).reshape(3, 3))},
         {"board": lambda board: str(int(board[::-1].translate(str.maketrans("-xo", "012")), 3))},
         {"board": lambda board: "|".join(board), "move": "np.int64({})".format},
+        {"move": lambda cell: str((cell // 3 + 1, cell % 3 + 1))},
         {"number": lambda number: str(np.float32(number))},
         {"number": "tensor({:.4f}, dtype=torch.float64)".format},
     ],
@@ -228,7 +458,7 @@ GOOD = "x---o----,2,0,xox-o----,0.1,0.9,0,0"
         ("", "no header"),
         (f"{HEADER}\n", "no updates"),
         (HEADER.replace("gamma", "discount") + f"\n{GOOD}\n", "no column gamma"),
-        (f"{HEADER}\n{GOOD}\nEpisode 100\n", "line 3: it has 1 field"),
+        (f"{HEADER}\n{GOOD}\n{GOOD[:-2]}\n", "line 3: it has 7 fields"),
         (f"{HEADER}\n{GOOD}\n{GOOD[:-1]}oops\n", "line 3: new is 'oops'"),
         (f"{HEADER}\n{GOOD.replace(',2,', ',top,')}\n", "line 2: the move 'top'"),
         (f"{HEADER}\n{GOOD[9:]}\n", "line 2: it has no state"),
@@ -265,9 +495,8 @@ def test_a_long_log_reads_as_a_short_one_does(replay, monkeypatch, odd):
             return str(error)
 
     whole = outcome()
-    assert "line 502" in whole if "1" in odd else whole.updates == len(lines) - 1
-    monkeypatch.setattr("qttt.agents.replay.log.CHUNK", 200)
-    monkeypatch.setattr("qttt.agents.replay.log.LONG_CHUNK", 150)
+    assert "line 502" in whole if "oops" in odd else whole.updates == len(lines) - 1
+    monkeypatch.setattr("qttt.agents.replay.lines.CHUNK", 200)
     assert outcome() == whole
 
 
@@ -286,6 +515,14 @@ def test_the_journey_in_the_docs_is_true(cli, capsys):
         Path("log.csv").write_text(capsys.readouterr().out)
         assert cli("verify", "q_table.pkl").out.startswith(verdict)
         assert found in cli("replay", "log.csv").out
+
+
+def test_so_is_its_learner_of_boards(cli, capsys):
+    code = re.findall(r"```python\n(.*?)```", PAGE.partition("### Values of boards")[2], re.S)[0]
+    exec(code, {})
+    Path("log.csv").write_text(capsys.readouterr().out)
+    result = cli("replay", "log.csv")
+    assert result.status == 0 and "Values of boards" in result.out and "a win 1;" in result.out
 
 
 @posix

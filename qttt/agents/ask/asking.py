@@ -18,7 +18,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from qttt.agents.ask.host import caller_of, in_words, takes_mark
-from qttt.agents.ask.signature import Numbering, Signature
+from qttt.agents.ask.signature import Signature
+from qttt.agents.numbering import Numbering
 from qttt.errors import InputError, printable
 from qttt.game.board import Board, X
 from qttt.game.state import shown

@@ -11,7 +11,6 @@ An agent whose answers would all be legal if they counted from 0 is told to try 
 
 from dataclasses import dataclass, field
 from itertools import product
-from numbers import Real
 from typing import Any
 from urllib.parse import unquote
 
@@ -19,6 +18,7 @@ import numpy as np
 
 from qttt.agents.evidence import ENOUGH
 from qttt.agents.layout import Layout, layout_option
+from qttt.agents.numbering import NUMBERINGS, Numbering
 from qttt.arrays import Floats, Ints
 from qttt.checks import named
 from qttt.errors import InputError, listed, warn
@@ -30,51 +30,6 @@ PARTS = ("board", "marks", "moves", "seat")  # of a layout, which apply to a fun
 NAMED_MARKS: dict[str, Mark] = {"none": None, "space": " ", "blank": ""}
 # Of the cases. A minimax that does not hurry its wins has 0.3, and 0.7 with its marks swapped.
 STEADILY = 0.6
-
-
-@dataclass(frozen=True)
-class Numbering:
-    """A way to name a cell: by one number or by two."""
-
-    is_pair: bool
-    first: int  # the number that it counts from
-    by_columns: bool = False
-
-    def cell_of(self, move: Any, board: Board) -> int:
-        """Return the cell from 0, or raise ValueError or TypeError if the move names none."""
-        if self.is_pair:
-            outer, inner = (_whole(each) - self.first for each in move)
-        else:
-            length = board.rows if self.by_columns else board.cols
-            outer, inner = divmod(_whole(move) - self.first, length)
-        row, col = (inner, outer) if self.by_columns else (outer, inner)
-        if row not in range(board.rows) or col not in range(board.cols):
-            raise ValueError(move)
-        return row * board.cols + col
-
-    def name_of(self, cell: int, board: Board) -> str:
-        """The reverse of `cell_of`, as Python prints it."""
-        row, col = divmod(cell, board.cols)
-        outer, inner, length = (col, row, board.rows) if self.by_columns else (row, col, board.cols)
-        first = self.first
-        return str(
-            (outer + first, inner + first) if self.is_pair else outer * length + inner + first
-        )
-
-    def __str__(self) -> str:
-        if self.is_pair:
-            kind = "(column, row)" if self.by_columns else "(row, column)"
-        else:
-            kind = "cell, column by column" if self.by_columns else "cell"
-        return f"{kind}, counted from {self.first}"
-
-
-NUMBERINGS = {
-    "from-0": Numbering(is_pair=False, first=0),
-    "from-1": Numbering(is_pair=False, first=1),
-    "row-col": Numbering(is_pair=True, first=0),
-    "col-row": Numbering(is_pair=True, first=0, by_columns=True),
-}
 
 
 @dataclass(frozen=True)
@@ -141,12 +96,6 @@ def _mark(word: str) -> Mark:
     if word.removeprefix("-").replace(".", "", 1).isdecimal():
         return float(word) if "." in word else int(word)
     return NAMED_MARKS.get(word.lower(), word)
-
-
-def _whole(number: Any) -> int:
-    if not isinstance(number, Real) or float(number) % 1 != 0:
-        raise ValueError(number)
-    return int(float(number))
 
 
 def other_numbering(moves: dict[str, Any], signature: Signature | None, board: Board) -> str:

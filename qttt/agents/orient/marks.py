@@ -14,7 +14,8 @@ import numpy as np
 from qttt.agents.columns.entries import OTHER_TABLE, Entries
 from qttt.agents.columns.tokens import CELLS, Token
 from qttt.agents.evidence import ENOUGH, ODD_SHARE, informative
-from qttt.agents.layout import ROW_BY_ROW, Layout, ambiguous, symbol_name
+from qttt.agents.layout import Layout, ambiguous, symbol_name
+from qttt.agents.numbering import cells_of
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Ints
@@ -30,7 +31,9 @@ BY_CHANCE = 0.4  # of moves on occupied cells: numbers that are no moves come to
 def decode_marks(entries: Entries, given: Layout) -> DecodedTable:
     """Try every spelling that the layout allows, and return the one that fits the rules best."""
     choices = product(
-        _marks(entries, given), _numberings(entries, given), _digit_orders(entries, given)
+        choices_of_marks(entries.symbols, given),
+        _numberings(entries, given),
+        _digit_orders(entries, given),
     )
     options = [
         _decoded(entries, replace(given, marks=marks, moves=moves, digits=digits))
@@ -50,9 +53,8 @@ def decode_marks(entries: Entries, given: Layout) -> DecodedTable:
     return table.drop(np.asarray(np.isnan(table.values).all(axis=1)), OTHER_TABLE)
 
 
-def _marks(entries: Entries, given: Layout) -> list[tuple[Token, ...]]:
+def choices_of_marks(symbols: tuple[Token, ...], given: Layout) -> list[tuple[Token, ...]]:
     """List the ways to take the symbols as the first mark, the other mark and empty."""
-    symbols = entries.symbols
     if given.marks:
         marks = given.marks
         if not set(symbols) <= set(marks):  # between separators, a space is as good as a blank
@@ -96,14 +98,15 @@ def _digit_orders(entries: Entries, given: Layout) -> list[str | None]:
 
 def _decoded(entries: Entries, layout: Layout) -> DecodedTable:
     """Decode the entries under one layout."""
-    mark_of = dict(zip(layout.marks or (), (X, O, EMPTY), strict=True))
-    marks = np.array([mark_of[symbol] for symbol in entries.symbols], dtype=np.int8)[entries.states]
-    values = np.full((len(marks), CELLS if entries.moves.shape[1] else 1), np.nan)
-    values[entries.row, _cells(entries.moves, layout)] = entries.values
-    marks = marks[:, ::-1] if layout.digits == "low" else marks
+    if entries.moves.shape[1]:
+        values = np.full((len(entries.states), CELLS), np.nan)
+        values[entries.row, cells_of(entries.moves, layout)] = entries.values
+    else:
+        values = np.full((len(entries.states), 1), np.nan)
+        values[entries.row, 0] = entries.values
     return DecodedTable(
         layout=layout,
-        marks=marks,
+        marks=marks_of(entries.states, entries.symbols, layout),
         turns=entries.turns,
         values=values,
         sizes=entries.sizes,
@@ -111,16 +114,11 @@ def _decoded(entries: Entries, layout: Layout) -> DecodedTable:
     )
 
 
-def _cells(moves: Ints, layout: Layout) -> Ints:
-    """(values,): the cell, from 0, that each move means under the layout."""
-    if not moves.shape[1]:
-        return np.zeros(len(moves), dtype=int)
-    if moves.shape[1] == 2:
-        from_0 = moves - (moves.max() == 3)
-        places = from_0 @ ([3, 1] if layout.moves == "row-col" else [1, 3])
-    else:
-        places = moves[:, 0] - (layout.moves == "from-1")
-    return np.asarray(np.array([int(cell) - 1 for cell in layout.cells or ROW_BY_ROW])[places])
+def marks_of(states: Ints, symbols: tuple[Token, ...], layout: Layout) -> Ints:
+    """(states, 9): the marks that the states mean. They are given as places in `symbols`."""
+    mark_of = dict(zip(layout.marks or (), (X, O, EMPTY), strict=True))
+    marks = np.array([mark_of[symbol] for symbol in symbols], dtype=np.int8)[states]
+    return np.asarray(marks[:, ::-1] if layout.digits == "low" else marks)
 
 
 def _best_fitting(

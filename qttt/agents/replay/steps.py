@@ -1,219 +1,289 @@
-"""What a line's state, move and next state mean in the game.
+"""What the steps of a log mean in the game. X is the first mark of the layout.
 
-A board here is a string such as `x---o----`, in which x is the first mark of the layout. The right
-layout is the one under which most lines keep the rules.
+A log of moves has a value for each move. A log of boards has one for each board, and no moves. A
+next state may be logged as any of its rotations and reflections.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cache
-from itertools import islice, permutations, product
+from dataclasses import dataclass, fields, replace
 
-from qttt.agents.columns.codings import mark_differences
-from qttt.agents.columns.grid import grid_of
-from qttt.agents.columns.states import States, states_in
-from qttt.agents.columns.tokens import Tokeniser, of_text
-from qttt.agents.layout import CHOICES, ROW_BY_ROW, Layout, symbol_name
-from qttt.agents.refusals import Unreadable
-from qttt.agents.replay.log import Seen, Texts, is_nothing
-from qttt.errors import InputError, listed, quoted
-from qttt.files.sheets import Sheet
-from qttt.game.board import Board
+import numpy as np
 
-BOARD = Board.parse("3x3", 3)
-LINES, SYMMETRIES = BOARD.lines.tolist(), BOARD.symmetries.tolist()
-OTHER = {"x": "o", "o": "x"}
-SWAP = str.maketrans("xo", "ox")
-SAMPLE = 1_000  # different lines, on which each layout is tried
+from qttt.agents.evidence import NEARLY_ALL, ODD_SHARE
+from qttt.agents.numbering import NO_CELL
+from qttt.agents.orient.decoded import BOARD_3X3 as BOARD
+from qttt.arrays import Bools, Floats, Ints
+from qttt.game.board import EMPTY, O, X, lead, other, swapped
+
+# How a next state follows from the state: by one move, by two, or as the end of a longer game.
+NO_NEXT, ONE_MOVE, TWO_MOVES, GAME_END, UNRELATED = range(5)
+RESULTS = ("other", "win", "draw", "loss")
+OTHER, WIN, DRAW, LOSS = range(len(RESULTS))
+# The rules of the game that a step may break. It is said to break only the first that it does.
+BROKEN = ("", "finished_state", "illegal_move", "impossible_state", "plays_on", "wrong_next_state")
+RARE = 0.2  # of the lines: even of two learners in one log, each has about half
+FEW_LINES = 0.05  # likewise, of the lines that one side has
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
-    board: str
-    cell: int | None  # from 0; None if the move is off the board
-    mover: str
-    next_board: str | None
-    fault: str | None = None  # the code of the rule of the game that it breaks
-    result: str = "other"  # or win, draw or loss, for the mover
-    next_mover: str | None = None  # None if the line has no future
-    reply: bool = False  # whether the opponent has moved in `next_board`
-    is_opponents_turn: bool = False  # in `next_board`
-    is_mover_unsure: bool = False
+@dataclass(frozen=True)
+class Logged:
+    """The steps as the log has them, in a layout."""
+
+    marks: Ints  # (steps, 9)
+    cells: Ints | None  # (steps,) from 0, or NO_CELL for a move off the board; None for boards
+    next_marks: Ints  # (steps, 9), empty where there is no next state
+    has_next: Bools  # (steps,)
+    tables: Ints  # (steps,) a number for each table that the log names
+    counts: Ints  # (steps,) its number of lines
+    rewards: Floats  # (steps,) on its first line
 
 
-@cache
-def has_won(board: str, mark: str) -> bool:
-    return any(board[a] == board[b] == board[c] == mark for a, b, c in LINES)
+@dataclass(frozen=True)
+class Steps(Logged):
+    """The steps, and what the rules say of them. Every array has a row for each step."""
+
+    movers: Ints  # the side to move in the state
+    links: Ints  # how the next state follows
+    results: Ints  # places in RESULTS: for the mover, or in a log of boards for X
+    may_end: Bools  # whether the game may be over after the move and one reply
+    broken: Ints  # places in BROKEN
+    is_punished: Bools  # whether it is an illegal move that the learner allows, and punishes
+    is_unsure: Bools  # whether the other side may be the mover
+
+    def __len__(self) -> int:
+        return len(self.marks)
+
+    def head(self, count: int) -> "Steps":
+        """The first so many steps."""
+        arrays = {each.name: getattr(self, each.name) for each in fields(self)}
+        return Steps(**{name: a if a is None else a[:count] for name, a in arrays.items()})  # type: ignore[arg-type]
+
+    @property
+    def has_moves(self) -> bool:
+        return self.cells is not None
+
+    @property
+    def is_sound(self) -> Bools:
+        """Whether the step is a move of a real game, by a known side."""
+        return np.asarray((self.broken == 0) & ~self.is_punished & ~self.is_unsure)
+
+    @property
+    def has_future(self) -> Bools:
+        """Whether the value of the next state belongs in the sum."""
+        is_near = np.isin(self.links, (ONE_MOVE, TWO_MOVES)) & (self.broken == 0)
+        # A log of boards may have given finished boards their values beforehand.
+        return np.asarray(is_near & (self.results == OTHER) if self.has_moves else is_near)
+
+    @property
+    def bootstraps(self) -> bool:
+        """Whether any value is learned from that of an unfinished game, unlike in Monte Carlo."""
+        return bool((self.has_future & (self.results == OTHER)).any())
+
+    @property
+    def next_movers(self) -> Ints:
+        return np.where(self.links == ONE_MOVE, other(self.movers), self.movers)
+
+    def share(self, flags: Bools, among: Bools) -> float:
+        """The share of the lines of the steps in `among` that are flagged."""
+        return float(self.counts[flags & among].sum() / max(1, self.counts[among].sum()))
 
 
-@cache
-def images(board: str) -> tuple[str, ...]:
-    return tuple("".join(board[cell] for cell in symmetry) for symmetry in SYMMETRIES)
+def is_over(marks: Ints) -> Bools:
+    return np.asarray(_is_won(marks) | marks.all(axis=1))
 
 
-def is_over(board: str) -> bool:
-    return "-" not in board or has_won(board, "x") or has_won(board, "o")
+def played(marks: Ints, cells: Ints, movers: Ints) -> Ints:
+    """(steps, 9): the boards after these moves."""
+    return np.where(np.arange(BOARD.cells) == cells[:, None], movers[:, None], marks)
 
 
-def played(board: str, cell: int, mark: str) -> str:
-    return board[:cell] + mark + board[cell + 1 :]
+def can_win(marks: Ints, sides: Ints) -> Bools:
+    """(steps,): whether the game goes on, and the side has a move that wins."""
+    return np.asarray(BOARD.winning_moves(marks, sides).any(axis=1) & ~is_over(marks))
 
 
-def empty_cells(board: str) -> list[int]:
-    return [cell for cell, mark in enumerate(board) if mark == "-"]
+def has_o_opened(steps: Steps) -> Bools:
+    """(steps,): whether the mover is not the one that it would be if X had opened."""
+    return np.asarray(steps.is_sound & (lead(steps.marks) != (steps.movers == O)))
 
 
-@cache
-def boards_after(board: str, mark: str) -> list[str]:
-    return [] if is_over(board) else [played(board, cell, mark) for cell in empty_cells(board)]
+def steps_of_moves(logged: Logged, cells: Ints, is_relative: bool) -> Steps:
+    """Judge a log of moves. With `is_relative`, X is always the mover."""
+    steps = _with_learners([X] if is_relative else [X, O], logged, cells, is_relative)
+    # If one side moves on only a few lines, those are the other side's, in a game gone wrong.
+    for side in (X, O):
+        if 0 < steps.share(steps.movers == side, among=steps.is_sound) < FEW_LINES:
+            return _with_learners([other(side)], logged, cells, is_relative)
+    return steps
 
 
-def can_win(board: str, mark: str) -> bool:
-    return any(has_won(after, mark) for after in boards_after(board, mark))
+def _with_learners(sides: list[int], logged: Logged, cells: Ints, is_relative: bool) -> Steps:
+    """Judge a log of moves in which only these sides move."""
+    marks = logged.marks
+    may_move = {
+        X: np.isin(lead(marks), (-1, 0)) & (X in sides),
+        O: np.isin(lead(marks), (0, 1)) & (O in sides),
+    }
+    is_legal = (cells != NO_CELL) & (marks[np.arange(len(marks)), cells] == EMPTY)
+
+    # With as many of each mark, only the next state shows who moved.
+    links_if = {side: _links_of_move(logged, cells, side, is_relative) for side in (X, O)}
+    fits = {side: may_move[side] & (links_if[side] != UNRELATED) for side in (X, O)}
+    is_o = may_move[O] & (~may_move[X] | (fits[O] & ~fits[X]))
+    movers = np.where(is_o, O, X)
+    links = np.where(is_o, links_if[O], links_if[X])
+
+    after = played(marks, cells, movers)
+    has_more_marks = _count(logged.next_marks) > _count(after)
+    tests = (
+        is_over(marks),
+        ~is_legal,
+        ~may_move[X] & ~may_move[O],
+        (links == UNRELATED) & _is_won(after) & has_more_marks,
+        links == UNRELATED,
+    )
+    steps = Steps(
+        **vars(logged),
+        movers=movers,
+        links=links,
+        results=_results_of_moves(after, movers, links, logged.next_marks),
+        may_end=_may_end(after, movers),
+        broken=np.select(tests, range(1, len(BROKEN)), 0),
+        is_punished=np.zeros(len(marks), dtype=bool),
+        is_unsure=np.zeros(len(marks), dtype=bool),
+    )
+    steps = _without_odd_links(_with_punished_moves(steps))
+    return steps if is_relative else _with_unsure_movers(steps, fits[X] & fits[O])
 
 
-def step_of(board: str, cell: int | None, logged: str | None, is_relative: bool) -> Step:
-    """With `is_relative`, x is always the mover. Otherwise either mark may have opened."""
-    lead = board.count("x") - board.count("o")
-    movers = {-1: "x", 0: "x" if is_relative else "xo", 1: "" if is_relative else "o"}.get(lead, "")
-    step = Step(board, cell, movers[:1] or "x", logged)
-    if is_over(board):
-        return replace(step, fault="finished_state")
-    if cell is None or board[cell] != "-":
-        return replace(step, fault="illegal_move")
-    if not movers:
-        return replace(step, fault="impossible_state")
-    if logged is None:
-        return replace(step, result=_certain_result(played(board, cell, step.mover), step.mover))
-    for mover, forms in product(movers, ([logged], images(logged))):
-        after = played(board, cell, mover)
-        if is_relative and after.translate(SWAP) in forms:
-            return _ending(replace(step, is_opponents_turn=True), after, "x")
-        if after in forms:
-            return _ending(replace(step, mover=mover, is_opponents_turn=True), after, OTHER[mover])
-        for end in set(boards_after(after, OTHER[mover])).intersection(forms):
-            return _ending(replace(step, mover=mover, reply=True), end, mover)
-    has_ended = any(has_won(played(board, cell, mover), mover) for mover in movers)
-    goes_on = has_ended and logged.count("-") < board.count("-") - 1
-    return replace(step, fault="plays_on" if goes_on else "wrong_next_state")
+def _links_of_move(logged: Logged, cells: Ints, mover: int, is_relative: bool) -> Ints:
+    """(steps,): how each next state follows from the state, if this side made the move."""
+    after = played(logged.marks, cells, np.full(len(cells), mover))
+    next_marks = logged.next_marks
+    own_added = _count(next_marks == mover) - _count(after == mover)
+    added = _count(next_marks) - _count(after)
+    takes_turns = own_added == added // 2
+    follows = _is_within(after, next_marks) & takes_turns
+    goes_on = follows & ~is_over(after)
+
+    is_one_move = follows & (added == 0)
+    if is_relative:  # the opponent's board then has its marks swapped
+        is_one_move |= _is_within(swapped(after), next_marks) & (added == 0)
+    is_the_end = goes_on & is_over(next_marks) & _has_final_boards(logged)
+    tests = (~logged.has_next, is_one_move, goes_on & (added == 1), is_the_end)
+    return np.select(tests, (NO_NEXT, ONE_MOVE, TWO_MOVES, GAME_END), UNRELATED)
 
 
-def _ending(step: Step, end: str, next_mover: str) -> Step:
-    if not is_over(end):
-        return replace(step, next_mover=next_mover)
-    return replace(step, result=_result(end, step.mover))
+def _has_final_boards(logged: Logged) -> bool:
+    """Whether the next state is always the end of the game, as some Monte Carlo learners log it."""
+    is_final = is_over(logged.next_marks)[logged.has_next]
+    return bool(len(is_final) and is_final.mean() > NEARLY_ALL)
 
 
-def _result(end: str, mover: str) -> str:
-    return "win" if has_won(end, mover) else "loss" if has_won(end, OTHER[mover]) else "draw"
+def _results_of_moves(after: Ints, movers: Ints, links: Ints, next_marks: Ints) -> Ints:
+    """(steps,): how the game has ended for the mover. With no next state, how it must end."""
+    is_later = np.isin(links, (TWO_MOVES, GAME_END))
+    results = _results(np.where(is_later[:, None], next_marks, after), movers)
+
+    winning_replies = BOARD.winning_moves(after, other(movers)).sum(axis=1)
+    replies = (after == EMPTY).sum(axis=1)
+    # A log that has next states leaves one out only when the game is over.
+    is_lost = winning_replies > 0 if (links == TWO_MOVES).any() else winning_replies == replies
+    forced = np.select([is_lost, replies == 1], [LOSS, DRAW], OTHER)
+    return np.where((links == NO_NEXT) & (results == OTHER), forced, results)
 
 
-def _certain_result(after: str, mover: str) -> str:
-    """For a line with no next state: the result, if the game ends alike whatever the reply."""
-    ends = boards_after(after, OTHER[mover]) or [after]
-    return _result(ends[0], mover) if all(map(is_over, ends)) else "other"
+def _results(marks: Ints, sides: Ints) -> Ints:
+    """(steps,): the result for each side, or OTHER where the game goes on."""
+    has_won = BOARD.has_line(marks == sides[:, None])
+    return np.select([has_won, _is_won(marks), marks.all(axis=1)], [WIN, LOSS, DRAW], OTHER)
 
 
-def steps_of(seen: dict[Texts, Seen], given: Layout, sheet: Sheet) -> tuple[Layout, list[Step]]:
-    """Find the layout, and read every line by it."""
-    lines = {texts[at]: seen[texts].line for texts in reversed(seen) for at in (0, 2)}
-    spellings = [text for text in lines if not is_nothing(text)]
-    states = _states(spellings, lines, sheet)
-    moves = {texts[1]: _move(texts[1], seen[texts].line, sheet) for texts in seen}
-    rows = dict(zip(spellings, states.codes.tolist(), strict=True))
-    for state, _, _ in (texts for texts in seen if texts[0] not in rows):
-        raise sheet.error(lines[state], "it has no state")
-
-    def read(layout: Layout, lines: Iterator[Texts]) -> dict[Texts, Step]:
-        letter_of = dict(zip(layout.marks or (), "xo-", strict=True))
-        letters = [letter_of[symbol] for symbol in states.symbols]
-
-        @cache
-        def board(text: str) -> str:
-            return "".join(letters[code] for code in rows[text])[:: -1 if is_reversed else 1]
-
-        is_reversed, is_relative = layout.digits == "low", layout.seat == "mover"
-        cells = {text: _cell(numbers, layout) for text, numbers in moves.items()}
-        return {
-            (state, move, after): step_of(
-                board(state), cells[move], board(after) if after in rows else None, is_relative
-            )
-            for state, move, after in lines
-        }
-
-    def misfit(layout: Layout) -> tuple[int, int, int]:
-        """With no next states, only the rewards tell the marks apart: wins earn alike."""
-        steps = read(layout, islice(seen, SAMPLE)).items()
-        wins = {seen[texts].reward for texts, step in steps if step.result == "win"}
-        faults = sum(bool(step.fault) for _, step in steps)
-        return faults, sum(_has_o_opened(step, layout) for _, step in steps), len(wins) or 1
-
-    layout = min(_layouts(states, list(moves.values()), given), key=misfit)
-    steps = list(read(layout, iter(seen)).values())
-    either_opens = any(_has_o_opened(step, layout) for step in steps)
-    return layout, list(map(_if_either_opens, steps)) if either_opens else steps
+def _may_end(after: Ints, movers: Ints) -> Bools:
+    has_one_cell_left = (after == EMPTY).sum(axis=1) == 1
+    return np.asarray(is_over(after) | has_one_cell_left | can_win(after, other(movers)))
 
 
-def _if_either_opens(step: Step) -> Step:
-    """With as many of each mark, only the next state shows who moved, and its images may not."""
-    if step.fault or step.board.count("x") != step.board.count("o"):
-        return step
-    theirs = played(step.board, step.cell or 0, OTHER[step.mover])
-    theirs_too = {theirs, *boards_after(theirs, step.mover)}
-    is_unsure = not step.next_board or not theirs_too.isdisjoint(images(step.next_board))
-    return replace(step, is_mover_unsure=is_unsure)
+def _with_punished_moves(steps: Steps) -> Steps:
+    """Illegal moves are part of the design if nearly all cost something, or lose the game."""
+    is_illegal = steps.broken == BROKEN.index("illegal_move")
+    ordinary = steps.rewards[steps.is_sound & (steps.results == OTHER)]
+    wins = steps.rewards[steps.is_sound & (steps.results == WIN)]
+    if not is_illegal.any() or not len(ordinary):
+        return steps
+    costs = steps.rewards < np.median(ordinary)
+    loses = ~steps.has_next & (steps.rewards < wins.max(initial=-np.inf))
+    if steps.share(costs | loses, among=is_illegal) < 1 - ODD_SHARE:
+        return steps
+    broken = np.where(is_illegal, 0, steps.broken)
+    links = np.where(is_illegal, NO_NEXT, steps.links)
+    return replace(steps, broken=broken, links=links, is_punished=is_illegal)
 
 
-def _has_o_opened(step: Step, layout: Layout) -> bool:
-    lead = step.board.count("x") - step.board.count("o")
-    return not step.fault and layout.seat == "alternate" and lead != (step.mover == "o")
+def _without_odd_links(steps: Steps) -> Steps:
+    """Where the opponent nearly always replies, a next state with no reply is wrong, and so on."""
+    has_future = steps.has_future
+    for link in (ONE_MOVE, TWO_MOVES):
+        if steps.share(steps.links == link, among=has_future) < RARE:
+            is_odd = has_future & (steps.links == link)
+            broken = np.where(is_odd, BROKEN.index("wrong_next_state"), steps.broken)
+            steps = replace(steps, broken=broken)
+    return steps
 
 
-def _states(spellings: list[str], lines: dict[str, int], sheet: Sheet) -> States:
-    try:
-        return states_in(grid_of(dict.fromkeys(spellings, 0.5), Tokeniser()))
-    except Unreadable as error:
-        text = spellings[-1 if error.row is None else error.row] if spellings else ""
-        cause = (
-            f"{quoted(text)} is no 3x3 board in a form that qttt reads, or not as the others are"
-        )
-        raise sheet.error(lines[text] if spellings else min(lines.values()), cause) from error
+def _with_unsure_movers(steps: Steps, fits_both: Bools) -> Steps:
+    """If either mark opens, a step that fits both as the mover is unsure.
+
+    If O opens on only a few lines, those are more likely the sequel of an impossible move.
+    """
+    o_opened = has_o_opened(steps)
+    if steps.share(o_opened, among=steps.is_sound) < ODD_SHARE:
+        return replace(steps, is_unsure=o_opened)
+    return replace(steps, is_unsure=fits_both & (steps.broken == 0))
 
 
-def _move(text: str, line: int, sheet: Sheet) -> tuple[int, ...]:
-    tokens = of_text(text.strip())
-    numbers = tuple(int(each) for each in tokens if isinstance(each, float) and each.is_integer())
-    if len(numbers) != len(tokens) or len(numbers) not in (1, 2):
-        raise sheet.error(line, f"the move {quoted(text)} is no number, and no row and column")
-    return numbers
+def steps_of_boards(logged: Logged) -> Steps:
+    """Judge a log of boards. A finished board may be a state, if nothing follows it."""
+    marks, next_marks = logged.marks, logged.next_marks
+    added = _count(next_marks) - _count(marks)
+    follows = _is_within(marks, next_marks) & (abs(lead(next_marks)) <= 1)
+    ends_here = ~logged.has_next | (is_over(marks) & follows & (added == 0))
+    # The marks are swapped after each move if X always stands for the mover.
+    is_one_move = (follows | _is_within(swapped(marks), next_marks)) & (added == 1)
+    is_two_moves = follows & (added == 2) & (lead(next_marks) == lead(marks))
+    is_the_end = follows & (added > 2) & is_over(next_marks) & _has_final_boards(logged)
+    tests = (ends_here, is_one_move, is_two_moves, is_the_end)
+    links = np.select(tests, (NO_NEXT, ONE_MOVE, TWO_MOVES, GAME_END), UNRELATED)
+
+    both_have_won = BOARD.has_line(next_marks == X) & BOARD.has_line(next_marks == O)
+    nowhere = np.zeros(len(marks), dtype=bool)
+    faults = (is_over(marks) & ~ends_here, nowhere, abs(lead(marks)) > 1, both_have_won)
+    last_board = np.where(ends_here[:, None], marks, next_marks)
+    return Steps(
+        **vars(logged),
+        movers=np.where(lead(marks) > 0, O, X),
+        links=links,
+        results=_results(last_board, np.full(len(marks), X)),
+        may_end=ends_here | is_over(next_marks),
+        broken=np.select((*faults, links == UNRELATED), range(1, len(BROKEN)), 0),
+        is_punished=nowhere,
+        is_unsure=nowhere,
+    )
 
 
-def _cell(numbers: tuple[int, ...], layout: Layout) -> int | None:
-    if len(numbers) == 2:
-        row, column = numbers[:: -1 if layout.moves == "col-row" else 1]
-        place = 3 * row + column if {row, column} <= {0, 1, 2} else -1
-    else:
-        place = numbers[0] - (layout.moves == "from-1")
-    return int((layout.cells or ROW_BY_ROW)[place]) - 1 if 0 <= place < BOARD.cells else None
+def _is_within(marks: Ints, later: Ints) -> Bools:
+    """(steps,): whether some image of the later board has every mark of the earlier one."""
+    found = np.zeros(len(marks), dtype=bool)
+    for symmetry in BOARD.symmetries:
+        found |= ((marks == EMPTY) | (marks == later[:, symmetry])).all(axis=1)
+        if found.all():
+            break
+    return found
 
 
-def _layouts(states: States, moves: list[tuple[int, ...]], given: Layout) -> Iterator[Layout]:
-    """The usual ones come first, and so win a tie."""
-    symbols = states.symbols
-    spare = [each for each in given.marks or ("X", "O", "-") if each not in symbols]
-    symbols = (*symbols, *spare)[:3]  # a short log may not show all three
-    if given.marks and not set(states.symbols) <= set(given.marks):
-        shown = listed(map(symbol_name, states.symbols))
-        raise InputError(f"the log's marks are {shown}, and not those of the layout")
-    takes_turns = (abs(mark_differences(states.codes)) <= 1).mean(axis=1).round(1)
-    empties = {symbols[at] for at in range(3) if takes_turns[at] == takes_turns.max()}
-    orders = [marks for marks in permutations(symbols) if marks[2] in empties]
-    orders.sort(key=lambda marks: (marks[0] not in ("X", 1), marks[2] in ("X", "O", 1)))
-    numberings = CHOICES["moves"][2:] if len(moves[0]) == 2 else CHOICES["moves"][:2]
-    for marks, seat, numbering, digits in product(
-        [given.marks] if given.marks else orders,
-        CHOICES["seat"],
-        numberings,
-        CHOICES["digits"] if states.numbered else [None],
-    ):
-        yield Layout(marks=marks, seat=seat, moves=numbering, digits=digits).updated(given)
+def _is_won(marks: Ints) -> Bools:
+    return np.asarray(BOARD.has_line(marks == X) | BOARD.has_line(marks == O))
+
+
+def _count(marks: Ints | Bools) -> Ints:
+    """(steps,): the number of marks on each board."""
+    return np.asarray(np.count_nonzero(marks, axis=1))
