@@ -24,19 +24,23 @@ def read_only(array: A) -> A:
 
 
 def only_value(values: Floats) -> float | None:
-    """The number that they all are, if there is one."""
-    return float(values[0]) if len(values) and (values == values[0]).all() else None
+    """The number that all the values are, or None if they differ or there are none."""
+    if len(values) and (values == values[0]).all():
+        return float(values[0])
+    return None
 
 
 def correlation(first: Floats | Bools, second: Floats | Bools) -> float:
-    """Over the places where both are finite; 0 if either does not vary there."""
+    """The correlation over the places where both are finite; 0 if either does not vary there."""
     both = np.isfinite(first) & np.isfinite(second)
-    a, b = first[both].astype(float), second[both].astype(float)
-    return float(np.corrcoef(a, b)[0, 1]) if both.any() and np.ptp(a) * np.ptp(b) > 1e-100 else 0.0
+    a = first[both].astype(float)
+    b = second[both].astype(float)
+    both_vary = both.any() and np.ptp(a) * np.ptp(b) > 1e-100  # less would underflow when squared
+    return float(np.corrcoef(a, b)[0, 1]) if both_vary else 0.0
 
 
 def keep_freed_memory() -> None:
-    """For loops that take and free a few MB at a time.
+    """Speed up loops that take and free a few MB at a time.
 
     Once it has seen a block this big freed, glibc stops handing such memory back to the system,
     and faulting it in again. The block is never touched.
@@ -57,7 +61,10 @@ def without_collecting() -> Iterator[None]:
 
 
 def in_order(work: Callable[[T], U], items: Iterable[T], threads: int = 2) -> Iterator[U]:
-    """`map` on a second core too. `Executor.map` would take in all the items at once."""
+    """Yield what `map` would, and work on the next items meanwhile in other threads.
+
+    `Executor.map` would take in all the items at once, and keep all their results in memory.
+    """
     keep_freed_memory()
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[U]] = deque()

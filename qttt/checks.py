@@ -33,6 +33,7 @@ _wording: ContextVar[Wording] = ContextVar("wording", default=as_keyword)
 
 @contextmanager
 def worded(wording: Wording) -> Iterator[None]:
+    """Inside the block, messages name arguments in this way."""
     token = _wording.set(wording)
     try:
         yield
@@ -46,23 +47,28 @@ def named(name: str, value: object = None) -> str:
 
 
 def refusal(name: str, wanted: str, value: object) -> InputError:
+    """The error for an argument whose value is not of the wanted kind."""
     if isinstance(value, str):
         given = quoted(value)
+    elif isinstance(value, float | bool | None):
+        given = repr(value)
     else:
-        given = repr(value) if isinstance(value, float | bool | None) else type(value).__name__
+        given = type(value).__name__
     return InputError(f"{named(name)} must be {wanted}, not {given}")
 
 
 def number(name: str, value: Any, low: float, high: float) -> float:
-    """A number from low to high. NaN is outside every range."""
+    """Return the value if it is a number from low to high. NaN is outside every range."""
     if not _is_number(value):
         raise refusal(name, "a number", value)
-    if value != value or not low <= value <= high:
+    is_nan = value != value
+    if is_nan or not low <= value <= high:
         raise InputError(f"{named(name)} must be from {low:,} to {high:,}")
     return float(value)
 
 
 def whole(name: str, value: Any, low: int = -(10**30), high: int = 10**30) -> int:
+    """Return the value if it is a whole number from low to high."""
     if not _is_number(value) or number(name, value, low, high) % 1:
         raise refusal(name, "a whole number", value)
     return int(value)
@@ -73,7 +79,9 @@ def seed_of(value: Any) -> int:
 
 
 def switch(name: str, value: Any) -> bool:
-    if hasattr(value, "__len__") or value not in (True, False):
+    """Return the value if it is True or False."""
+    is_collection = hasattr(value, "__len__")  # an array cannot even be compared with them
+    if is_collection or value not in (True, False):
         raise refusal(name, "True or False", value)
     return bool(value)
 
@@ -112,7 +120,9 @@ def path_or_none(name: str, value: Any) -> Path | None:
 
 def path_list(name: str, value: Any) -> list[Path]:
     """The paths of an argument that takes none, one or a list."""
-    given = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    if value is None:
+        return []
+    given = value if isinstance(value, list | tuple) else [value]
     return [path_of(name, each) for each in given]
 
 

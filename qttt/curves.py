@@ -18,8 +18,9 @@ from qttt.game.board import EMPTY, SIDES, O, X
 from qttt.judge.audit import Audit
 from qttt.judge.chances import against_random
 from qttt.judge.match import play_match
-from qttt.judge.solver import oracle
+from qttt.judge.solver import fixed_point, oracle
 from qttt.learn.episodes import Memory
+from qttt.learn.method import Method, Settings
 from qttt.progress import listening
 from qttt.table.qtable import BasePlayer, table_from_graph
 from qttt.table.values import rounded
@@ -28,8 +29,14 @@ Point = dict[str, float]  # column name -> number; the first column is the horiz
 SUFFIXES = (".csv", ".png", ".svg")
 # Colours that colour-blind readers can tell apart, each with a marker of its own.
 STYLES = (
-    *(("#0072B2", "o"), ("#6B6B6B", "s"), ("#D55E00", "^"), ("#009E73", "D")),
-    *(("#CC79A7", "v"), ("#E69F00", "P"), ("#56B4E9", "X"), ("#000000", "*")),
+    ("#0072B2", "o"),
+    ("#6B6B6B", "s"),
+    ("#D55E00", "^"),
+    ("#009E73", "D"),
+    ("#CC79A7", "v"),
+    ("#E69F00", "P"),
+    ("#56B4E9", "X"),
+    ("#000000", "*"),
 )
 STRENGTH_GAMES = 200
 RESULTS = ("wrong", "x_win", "x_draw", "x_loss", "o_win", "o_draw", "o_loss")  # of a compared run
@@ -58,7 +65,7 @@ class Curve:
 
 
 def check_chart_name(path: Path, option: str) -> None:
-    """Fail before the run, not after it."""
+    """Refuse a name that no chart can be written under, so that no run is wasted."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(
             f"{named(option)} needs a name that ends in .csv, .png or .svg, not {path.name}"
@@ -72,16 +79,20 @@ def is_picture(path: Path) -> bool:
 
 
 def write_curve(curve: Curve, path: Path, drafts: Drafts) -> None:
+    """Draft the curve as a picture or as a CSV, whichever the path names."""
     if is_picture(path):
         rows = len(curve.panels) // 2
         with chart(path, curve.title, (11, 0.6 + 4 * rows), drafts) as figure:
             for index, panel in enumerate(curve.panels, 1):
                 _draw(figure.add_subplot(rows, 2, index), curve, panel)
         return
+
     columns = list(curve.points[-1])  # a resumed run may measure more than it did at first
-    lines = [columns, *([_number(point.get(name)) for name in columns] for point in curve.points)]
-    with drafts.of(path) as draft:
-        draft.write_bytes("".join(",".join(line) + "\n" for line in lines).encode())
+    with drafts.of(path) as draft, open_text(draft) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        for point in curve.points:
+            writer.writerow([_number(point.get(name)) for name in columns])
 
 
 @contextmanager
@@ -106,7 +117,9 @@ def tidy(axes: Any, along: str) -> None:
 
 
 def _number(value: float | None) -> str:
-    return "" if value is None else str(value) if isinstance(value, int) else f"{value:.6f}"
+    if value is None:
+        return ""
+    return str(value) if isinstance(value, int) else f"{value:.6f}"
 
 
 def _draw(axes: Any, curve: Curve, panel: Panel) -> None:
@@ -134,73 +147,98 @@ def _draw(axes: Any, curve: Curve, panel: Panel) -> None:
 
 
 class TableCurve:
-    def __init__(self, memory: Memory, target: list[Floats], method: str, episodes: int) -> None:
+    """Records the curve of a table while it is learned."""
+
+    def __init__(self, memory: Memory, method: Method, settings: Settings) -> None:
         board = memory.graph.board
-        self._memory, self._target, self._episodes = memory, target, episodes
+        self._memory = memory
+        self._target = fixed_point(memory.graph, method.aim(board, settings))
+        self._episodes = settings["episodes"]
         self._solved = oracle(board)
         # On a big board a measurement takes longer than a batch, so take fewer.
         self._spacing = 1 if board.is_small else 8
-        results = {"win": "wins", "draw": "draws", "loss": "losses"}
-        coverage = {"optimal": "positions played optimally", "tried": "moves tried"}
-        errors = {"mean_error": "mean", "max_error": "largest"}
-        panels = [
-            Panel("Coverage", coverage),
-            Panel("Error against the fixed point", errors, shares=False),
-            *(
-                Panel(
-                    f"As {side.upper()} against a random opponent",
-                    {f"{side}_{result}": label for result, label in results.items()},
-                )
-                for side in SIDES
-            ),
-        ]
-        self.curve = Curve(f"The {method} rule on {board}", "episodes", True, panels)
+        title = f"The {method.name} rule on {board}"
+        self.curve = Curve(title, "episodes", logarithmic=True, panels=_table_panels())
 
     def record(self, played: int) -> None:
+        """Measure the table after so many episodes, if a point is due."""
         last = self.curve.points[-1]["episodes"] if self.curve.points else 0
         if played >= min(last * self._spacing, self._episodes):
             with listening(None):
                 self.curve.points.append({"episodes": played, **self._measure()})
 
     def _measure(self) -> Point:
-        graph, q, whole = self._memory.graph, self._memory.q, self._solved.graph
-        table = table_from_graph(graph, list(map(rounded, q)), {})
+        memory = self._memory
+        whole_game = self._solved.graph
+        table = table_from_graph(memory.graph, [rounded(values) for values in memory.q], {})
         audit = Audit.of_table(table, self._solved)
-        moves = sum(layer.cells.size for layer in whole.layers)
-        errors = [np.abs(values - target) for values, target in zip(q, self._target, strict=True)]
-        total = sum(
-            e.sum(axis=1) @ layer.copies for e, layer in zip(errors, graph.layers, strict=True)
-        )
+        moves = sum(layer.cells.size for layer in whole_game.layers)
+        total_error, largest_error = self._errors()
         point = {
             "optimal": 1 - audit.count_wrong() / len(table),
-            "tried": 1 - self._memory.untried() / moves,
-            "mean_error": float(total / moves),
-            "max_error": float(max(error.max() for error in errors)),
+            "tried": 1 - memory.untried() / moves,
+            "mean_error": total_error / moves,
+            "max_error": largest_error,
         }
         for name, side in SIDES.items():
-            even = against_random(whole, side, audit.possible(side))
-            by_move = against_random(whole, side, audit.played(audit.moves(side)))
-            rates = {**vars(even), "win_by_move": by_move.win}
-            point |= {f"{name}_{result}": rate for result, rate in rates.items()}
+            even = against_random(whole_game, side, audit.possible(side))
+            by_move = against_random(whole_game, side, audit.played(audit.moves(side)))
+            point[f"{name}_win"] = even.win
+            point[f"{name}_draw"] = even.draw
+            point[f"{name}_loss"] = even.loss
+            point[f"{name}_win_by_move"] = by_move.win
         return point
+
+    def _errors(self) -> tuple[float, float]:
+        """The sum and the largest of the values' distances from the fixed point."""
+        total = largest = 0.0
+        for depth, layer in enumerate(self._memory.graph.layers):
+            errors = np.abs(self._memory.q[depth] - self._target[depth])
+            total += float(errors.sum(axis=1) @ layer.copies)
+            largest = max(largest, float(errors.max()))
+        return total, largest
+
+
+def _table_panels() -> list[Panel]:
+    coverage = {"optimal": "positions played optimally", "tried": "moves tried"}
+    errors = {"mean_error": "mean", "max_error": "largest"}
+    panels = [
+        Panel("Coverage", coverage),
+        Panel("Error against the fixed point", errors, shares=False),
+    ]
+    for side in SIDES:
+        results = {f"{side}_win": "wins", f"{side}_draw": "draws", f"{side}_loss": "losses"}
+        panels.append(Panel(f"As {side.upper()} against a random opponent", results))
+    return panels
 
 
 def network_point(network: BasePlayer, games: int, winners: list[int]) -> Point:
-    """A network's strength now, beside `winners`: its latest self-play games by who won them."""
+    """Measure a network's strength. `winners` counts its latest self-play games by who won them."""
     point: Point = {"games": games}
     for name, winner in (("x_wins", X), ("draws", EMPTY), ("o_wins", O)):
         point[name] = winners[winner] / sum(winners)
+
+    # Readers of the CSV count columns, so their order stays as it is.
     with listening(None):
-        count = min(STRENGTH_GAMES, STRENGTH_GAMES * 36**2 // network.board.cells**2 + 10)
-        for opponent in ("random", "tactical", "counter"):
-            tally = play_match(network.board, network, opponent, count, seed=0).total
-            point[f"beats_{opponent}"] = tally.wins / tally.games
-            point[f"loses_to_{opponent}"] = tally.losses / tally.games
+        point |= _strength(network, "random")
+        point |= _strength(network, "tactical")
         if network.board.is_small:
             table = network.tabulate()
             point["optimal"] = 1 - Audit.of_table(table).count_wrong() / len(table)
-    # Readers of the CSV count columns, so these stay last.
-    return dict(sorted(point.items(), key=lambda item: item[0].endswith("counter")))
+        point |= _strength(network, "counter")
+    return point
+
+
+def _strength(network: BasePlayer, opponent: str) -> Point:
+    """The shares of games that the network wins and loses against a built-in player."""
+    # A game costs about the square of the board's cells, so boards past 6x6 get fewer.
+    affordable = STRENGTH_GAMES * 36**2 // network.board.cells**2 + 10
+    games = min(STRENGTH_GAMES, affordable)
+    tally = play_match(network.board, network, opponent, games, seed=0).total
+    return {
+        f"beats_{opponent}": tally.wins / tally.games,
+        f"loses_to_{opponent}": tally.losses / tally.games,
+    }
 
 
 def network_curve(network: BasePlayer, points: list[Point]) -> Curve:

@@ -45,6 +45,7 @@ def require_extra(module: str, extra: str, purpose: str) -> None:
 
 @contextmanager
 def readable(path: Path) -> Iterator[None]:
+    """Turn an OSError in the block into a FileError about this path."""
     try:
         yield
     except OSError as error:
@@ -62,14 +63,17 @@ def printable(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 move" or "1,200 moves"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Iterable[object], word: str = "and") -> str:
+    """Such as "1, 2 and 3"."""
     *others, last = map(str, items)
     return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def short_number(value: float | None) -> str:
     """A value to three significant digits."""
-    return f"{float(f'{value:.3g}') + 0.0:g}"
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:zg}"  # with z, it is never -0

@@ -44,13 +44,15 @@ def chosen(name: str, board: Board, given: Settings) -> tuple[Method, Settings]:
         if value is None or (is_switch and OPTIONS[key].check(key, value)):
             continue
         if key not in method.defaults:
-            takers = (other.name for other in METHODS.values() if key in other.defaults)
-            raise not_for(method, named(key, False if is_switch else None), list(takers))
+            option = named(key, False) if is_switch else named(key)
+            takers = [other.name for other in METHODS.values() if key in other.defaults]
+            raise not_for(method, option, takers)
         stated[key] = value
     return method, method.settings(board, stated)
 
 
 def not_for(method: Method, option: str, takers: list[str]) -> InputError:
+    """The error for an option that only the methods named in `takers` have."""
     others = listed((named("method", name) for name in takers), "or")
     return InputError(f"{option} does not apply to {named('method', method.name)}; use {others}")
 
@@ -67,34 +69,41 @@ def telling_scale(board: Board, info: Info) -> Rewards | None:
     """The scale on which a table's values show their outcomes, if they do."""
     if info.get("method") is None:  # a bare CSV: only the default rule's very values will match
         return Rewards.of(board, {})
-    if (found := recorded(board, info)) and found[0].tells_outcomes(found[1]):
-        scale = found[0].aim(board, found[1])
-        return scale if isinstance(scale, Rewards) else None
-    return None
+    made_by = recorded(board, info)
+    if made_by is None:
+        return None
+    method, settings = made_by
+    scale = method.aim(board, settings)
+    return scale if method.tells_outcomes(settings) and isinstance(scale, Rewards) else None
 
 
 def how_made(player: BasePlayer) -> str:
-    board, info = player.board, player.info
+    """Say in one sentence where a player's values come from."""
+    info = player.info
     if info.get("method") == NETWORK:
         return f"Scored by the {info.get('net')} network."
-    if "asked" in info:
+    if player.traits.was_asked:
         return f"The answers of a {info.get('method')}."
-    if "layout" in info:
+    if player.traits.layout:
         return "Made by another program."
-    if not (found := recorded(board, info)):
+    made_by = recorded(player.board, info)
+    if made_by is None:
         return "Its source does not say how it was made."
-    method, settings = found
+    method, settings = made_by
     if not method.learns:
         return "Solved, not learned."
-    usual = method.settings(board, {}) | {"episodes": settings["episodes"]}
+
+    episodes = counted(settings["episodes"], "episode") + method.episodes_note
+    usual = method.settings(player.board, {}) | {"episodes": settings["episodes"]}
     changed = [f"{name} {value}" for name, value in settings.items() if usual.get(name) != value]
-    return (
-        f"Learned by the {method.name} rule from {counted(settings['episodes'], 'episode')}"
-        f"{method.episodes_note}{', with ' + listed(changed) if changed else ''}."
-    )
+    changes = f", with {listed(changed)}" if changed else ""
+    return f"Learned by the {method.name} rule from {episodes}{changes}."
 
 
 def scale_of(board: Board, info: Info) -> Rewards | AgainstRandom | None:
     """The scale that a table was learned on, if its info says."""
-    found = recorded(board, info)
-    return found[0].aim(board, found[1]) if found else None
+    made_by = recorded(board, info)
+    if made_by is None:
+        return None
+    method, settings = made_by
+    return method.aim(board, settings)

@@ -51,16 +51,19 @@ def within(name: str, done: int, count: int) -> AbstractContextManager[None]:
 
 
 def report(stage: str, share: float) -> None:
+    """Tell any listener what share of a stage is done."""
     if listener := _listener.get():
         listener.show(stage, share)
 
 
 def tell(text: str) -> None:
+    """Pass a line for the user to any listener."""
     if listener := _listener.get():
         listener.tell(text)
 
 
 def track(items: Sequence[T], stage: str) -> Iterator[T]:
+    """Yield the items, and report what share of them is done."""
     for done, item in enumerate(items):
         report(stage, done / len(items))
         yield item

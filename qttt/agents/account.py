@@ -15,7 +15,7 @@ from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.game.board import EMPTY, O, X, sides_to_move, swapped
 from qttt.game.notation import draw
 from qttt.game.state import shown_state
-from qttt.table.values import left_out_line
+from qttt.table.saved import left_out_line
 
 # The choices that are worth a word, by the part of the layout and its value.
 _WORDS = {
@@ -36,12 +36,11 @@ _WORDS = {
 
 
 def account_of(table: DecodedTable, entries: Entries, name: str, left_out: tuple[str, ...]) -> str:
-    lines = [
-        f"Read {name} as: {in_words(table, entries)}.",
-        f"That is {table.layout.as_option()}",
-        *([left_out_line(left_out)] if left_out else []),
-        _example(table),
-    ]
+    """The reading in words and as a layout, what was left out, and one row to check it by."""
+    lines = [f"Read {name} as: {in_words(table, entries)}.", f"That is {table.layout.as_option()}"]
+    if left_out:
+        lines.append(left_out_line(left_out))
+    lines.append(_example(table))
     return "\n".join(lines)
 
 
@@ -73,24 +72,38 @@ def _clauses(table: DecodedTable, entries: Entries) -> Iterator[str]:
 
 
 def _example(table: DecodedTable) -> str:
-    """Draw a row that is easy to check: asymmetric, well learned, and if possible with a win."""
+    """Draw one row in the file's own symbols."""
     layout = table.layout
-    marks, values = table.marks, np.where(table.marks == EMPTY, table.values, np.nan)
-    known, sides = informative(values), sides_to_move(marks)
-    merit = 9 * (known & BOARD_3X3.winning_moves(marks, sides)).any(axis=1) + known.sum(axis=1)
-    merit += 3 * ((marks[:, BOARD_3X3.symmetries[1:]] != marks[:, None]).any(axis=2).all(axis=1))
-    row = int(merit.argmax())
-    is_swapped = layout.seat == "mover" and sides[row] == O
-    shown = swapped(marks[row]) if is_swapped else marks[row]
+    row = _easiest_to_check(table)
+    marks = table.marks[row]
+    side = int(sides_to_move(marks))
     names = dict(zip((X, O, EMPTY), map(symbol_name, layout.marks or ()), strict=True))
-    labels = {
-        cell: f"[{names[mark]}]" if mark else "absent" if value != value else f"{value:.4g}"
-        for cell, (mark, value) in enumerate(
-            zip(shown.tolist(), values[row].tolist(), strict=True), 1
-        )
-    }
-    mover = names[X if is_swapped else int(sides[row])]
+    is_swapped = layout.seat == "mover" and side == O
+    shown = swapped(marks) if is_swapped else marks
+
+    labels = {}
+    for cell, (mark, value) in enumerate(zip(shown.tolist(), table.values[row], strict=True), 1):
+        if mark != EMPTY:
+            labels[cell] = f"[{names[mark]}]"
+        else:
+            labels[cell] = "absent" if np.isnan(value) else f"{value:.4g}"
+    picture = draw("-" * BOARD_3X3.cells, BOARD_3X3, labels)
+
+    mover = names[X] if is_swapped else names[side]
     if not has_our_marks(layout):
-        mover = f"the {'first' if sides[row] == X else 'second'} player ({mover})"
-    caption = f"One row, with {mover} to move, which qttt calls {shown_state(marks[row])}:"
-    return f"{caption}\n{indent(draw('-' * BOARD_3X3.cells, BOARD_3X3, labels), '  ')}"
+        seat = "first" if side == X else "second"
+        mover = f"the {seat} player ({mover})"
+    caption = f"One row, with {mover} to move, which qttt calls {shown_state(marks)}:"
+    return f"{caption}\n{indent(picture, '  ')}"
+
+
+def _easiest_to_check(table: DecodedTable) -> int:
+    """The row that best shows a wrong reading: one with a win, no symmetry and many values."""
+    marks = table.marks
+    is_learned = informative(np.where(marks == EMPTY, table.values, np.nan))
+    wins = BOARD_3X3.winning_moves(marks, sides_to_move(marks))
+    has_a_win = (is_learned & wins).any(axis=1)
+    images = marks[:, BOARD_3X3.symmetries[1:]]  # (rows, 7, cells)
+    is_asymmetric = (images != marks[:, None]).any(axis=2).all(axis=1)
+    merit = 9 * has_a_win + 3 * is_asymmetric + is_learned.sum(axis=1)
+    return int(merit.argmax())

@@ -1,7 +1,7 @@
-"""The last step of reading: an oriented table becomes a QTable, with a record of its origin.
+"""The last step of reading: an oriented table becomes a QTable, with a record of how it was read.
 
 A row that has only `{4: 0.5}` gets the layout's `absent` value at its other legal moves. Rows of
-finished games are kept in the origin alone, where the findings look for them.
+finished games are kept only among the saved rows, where the findings look for them.
 """
 
 import numpy as np
@@ -16,15 +16,19 @@ from qttt.agents.columns.entries import (
     Entries,
     ledger_in_words,
 )
+from qttt.agents.foreign import ForeignTable, OtherReading, Reading
 from qttt.agents.orient.absent import settle_absent
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable
 from qttt.agents.orient.direction import SIGNS, for_the_mover
 from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Floats
-from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, sides_to_move
+from qttt.game.board import EMPTY, LETTERS, SIDE_NAMES, SIDES, O, X, sides_to_move
 from qttt.game.keys import encode
-from qttt.table.qtable import QTable
-from qttt.table.values import LARGEST, Origin, OtherReading
+from qttt.table.saved import Saved
+from qttt.table.traits import Traits
+from qttt.table.values import LARGEST
+
+SEAT_NAMES = {X: "the first player", O: "the second player"}
 
 
 def finished(table: DecodedTable, entries: Entries) -> DecodedTable:
@@ -45,26 +49,33 @@ def finished(table: DecodedTable, entries: Entries) -> DecodedTable:
 
 def as_qtable(
     table: DecodedTable, entries: Entries, name: str, others: tuple[OtherReading, ...] = ()
-) -> QTable:
+) -> ForeignTable:
     """Fill in the absent moves of a finished table, and record how it was read."""
-    layout, marks, playable = table.layout, table.marks, _playable(table)
+    layout = table.layout
+    marks = table.marks
     view = layout.view or "mover"
+    playable = _playable(table)
     left_out = (*entries.left_out, *ledger_in_words(table.ledger))
-    origin = Origin(
-        marks=marks,
-        values=for_the_mover(table.values.clip(-LARGEST, LARGEST), marks, view),
-        layout=str(layout),
-        account=account_of(table.select(playable), entries, name, left_out),
-        left_out=left_out,
-        other_readings=others,
-        has_our_marks=has_our_marks(layout),
-        has_positions=not entries.moves.shape[1],
-        in_words=in_words(table, entries),
-        signs=dict(zip((X, O), SIGNS[view], strict=True)),
-    )
-    info = {"layout": origin.layout} | ({"gives": "moves"} if entries.only_moves else {})
+
+    as_saved = for_the_mover(table.values.clip(-LARGEST, LARGEST), marks, view)
     values = for_the_mover(_filled(table), marks, view)
-    return QTable(BOARD_3X3, encode(marks[playable]), values[playable], info, origin)
+    result = ForeignTable(
+        BOARD_3X3,
+        encode(marks[playable]),
+        values[playable],
+        info={},
+        saved=Saved(marks, as_saved, left_out),
+        traits=Traits(layout=str(layout), gives_moves=entries.only_moves),
+    )
+    result.reading = Reading(
+        in_words=in_words(table, entries),
+        account=account_of(table.select(playable), entries, name, left_out),
+        side_names=SIDE_NAMES if has_our_marks(layout) else SEAT_NAMES,
+        signs=dict(zip((X, O), SIGNS[view], strict=True)),
+        has_positions=not entries.moves.shape[1],
+        others=others,
+    )
+    return result
 
 
 def _filled(table: DecodedTable) -> Floats:
@@ -91,19 +102,24 @@ def _none_in_play(table: DecodedTable) -> Unreadable:
 
 def _of_present_sides(table: DecodedTable) -> DecodedTable:
     """Keep the rows of the sides that are asked for, or else that have a value at a legal move."""
-    sides, is_saved = sides_to_move(table.marks), ~np.isnan(table.values)
-    held = np.unique(sides[(is_saved & table.legal).any(axis=1)]).tolist() or [*SIDES.values()]
-    wanted = [SIDES[table.layout.side]] if table.layout.side in SIDES else held
+    sides = sides_to_move(table.marks)
+    if table.layout.side in SIDES:
+        wanted = [SIDES[table.layout.side]]
+    else:
+        has_a_value = (~np.isnan(table.values) & table.legal).any(axis=1)
+        wanted = np.unique(sides[has_a_value]).tolist() or [X, O]
     table = table.book(_is_over(table), FINISHED)
     return table.drop(~np.isin(sides, wanted), OTHER_SIDE)
 
 
 def _once_each(table: DecodedTable) -> DecodedTable:
     """Keep one row for each position, in order of key, and prefer a row with learned values."""
-    known = table.learned_rows
-    table, known = table.select(order := np.argsort(~known, kind="stable")), known[order]
-    _, first, same = np.unique(encode(table.marks), return_index=True, return_inverse=True)
-    if not np.array_equal(table.values[first][same][known], table.values[known], equal_nan=True):
+    learned_first = np.argsort(~table.learned_rows, kind="stable")
+    is_learned = table.learned_rows[learned_first]
+    table = table.select(learned_first)
+    _, first, position = np.unique(encode(table.marks), return_index=True, return_inverse=True)
+    kept = table.values[first][position]  # for each row, the values that its position will have
+    if not np.array_equal(kept[is_learned], table.values[is_learned], equal_nan=True):
         raise unrecognised(
             "it has two different rows for one position", "judge each table on its own"
         )

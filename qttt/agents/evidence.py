@@ -21,17 +21,19 @@ RANDOM_START = 0.06  # of the largest value: random starts are smaller, and a fi
 NEARLY_ALL = 0.9  # a share that leaves room for a tenth of exceptions, such as random moves
 # A value is a filler if it makes up this share of the values, and there are more than this many.
 # Learned values seldom agree that often, and in a few rows anything may repeat.
-FILLER_SHARE, FILLER_COUNT = 0.3, 20
+FILLER_SHARE = 0.3
+FILLER_COUNT = 20
 
 
 def compare_means(first: Floats, second: Floats) -> int:
     """1 or -1 if the first or the second is higher by more than chance explains, else 0."""
-    samples = [sample[np.isfinite(sample)] for sample in (first, second)]
-    if not all(map(len, samples)):
+    first = first[np.isfinite(first)]
+    second = second[np.isfinite(second)]
+    if not len(first) or not len(second):
         return 0
-    gap = samples[0].mean() - samples[1].mean()
-    noise = np.sqrt(sum(sample.var() / len(sample) for sample in samples))
-    rounding = 1e-12 * abs(samples[0].mean())
+    gap = first.mean() - second.mean()
+    noise = np.sqrt(first.var() / len(first) + second.var() / len(second))
+    rounding = 1e-12 * abs(first.mean())
     return int(np.sign(gap)) if abs(gap) > SIGNIFICANT * noise + rounding else 0
 
 
@@ -49,6 +51,7 @@ def filler_of(values: Floats) -> float:
 
 
 def tempting_note(count: int, cell: int, state: str) -> str:
+    """The note for a table whose highest value is at times on an occupied cell."""
     return (
         f"In {counted(count, 'position')} its highest value is on an occupied cell, such as {cell} "
         f"in {shown(state)}. qttt takes the best legal move, but a plain argmax would play an "

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qttt.agents.evidence import ENOUGH, NEARLY_ALL, filler_of
+from qttt.agents.foreign import reading_of
 from qttt.arrays import Bools, Floats, Ints
 from qttt.errors import counted
 from qttt.game.board import EMPTY, O, X, other, sides_to_move
@@ -18,7 +19,7 @@ from qttt.game.keys import encode
 from qttt.judge.audit import Audit
 from qttt.judge.move_kinds import SavedMoves, certain_start, has_values
 from qttt.judge.solver import decisive_grade
-from qttt.table.qtable import QTable, origin_of, saved_rows
+from qttt.table.qtable import QTable, saved_of, saved_rows
 from qttt.table.values import first_top
 
 FEW = 5  # cases: fewer may be chance, or a test of the owner's
@@ -28,9 +29,9 @@ NEGAMAX_WINS = 750  # such moves: by then, even negamax on random games has valu
 FAR = 10  # times the largest win: no bonus for a block or a threat adds up to that
 MANY_STEPS = 1_000  # equal ones: a table that is rounded to three decimals has fewer
 NEAR_CHANCE = 0.15  # of the way from blocking by chance to always blocking
-# One of five or more random moves hardly ever gets so many of the calls, and a move that ties with
-# the favourite is hardly ever this rare beside it.
-WIDE, CLEAR_FAVOURITE, RARE = 5, 0.45, 0.25
+WIDE = 5  # legal moves, from which a favourite stands out
+CLEAR_FAVOURITE = 0.45  # of the calls: one of so many random moves hardly ever gets as many
+RARE = 0.25  # of the favourite's calls: a move that ties with it hardly ever gets so few
 ABOVE_DRAWS = "are rated better than every saved last move of a drawn game."
 
 
@@ -45,63 +46,78 @@ class Facts:
     """Each test is named for its code, and gives a Fact if that holds."""
 
     def __init__(self, table: QTable, audit: Audit, side: int) -> None:
-        self.table, self.audit, self.side, self.origin = table, audit, side, origin_of(table)
-        self.moves = moves = SavedMoves.of(saved_rows(table), audit.graph, side)
-        self.is_saved, self.start = ~np.isnan(moves.values), certain_start(table, moves, side)
-        self.wins, self.draws = moves.saved(moves.wins), moves.saved(moves.draws)
-        self.losses, self.risks = moves.saved(moves.loses), moves.saved(moves.risks)
+        self.table = table
+        self.audit = audit
+        self.side = side
+        self.reading = reading_of(table)
+
+        moves = SavedMoves.of(saved_rows(table), audit.graph, side)
+        self.moves = moves
+        self.is_saved = ~np.isnan(moves.values)
+        self.start = certain_start(table, moves, side)
+        # The saved values of each kind of move.
+        self.wins = moves.saved(moves.wins)
+        self.draws = moves.saved(moves.draws)
+        self.losses = moves.saved(moves.loses)
+        self.risks = moves.saved(moves.risks)
+
+    @cached_property
+    def rows(self) -> tuple[Ints, Floats]:
+        """Its marks and values as they were saved, with finished games and occupied cells."""
+        saved = saved_of(self.table)
+        if saved is None:
+            shape = (0, self.table.board.cells)
+            return np.zeros(shape, np.int8), np.zeros(shape)
+        is_own = sides_to_move(saved.marks) == self.side
+        return saved.marks[is_own], saved.values[is_own]
+
+    def shown(self, value: float) -> str:
+        """A value as the file has it, where this side may take the lowest."""
+        sign = self.reading.signs[self.side] if self.reading else 1
+        return f"{sign * value:z.6g}"
+
+    def of_moves(self, flags: Bools, text: str) -> Fact:
+        """A fact whose cases are flagged among `moves`."""
+        return Fact(text, self.moves.keys[flags], self.moves.cells[flags], self.moves.values[flags])
+
+    def of_rows(self, flags: Bools, text: str) -> Fact:
+        """A fact whose cases are flagged, (rows, cells), among `rows`."""
+        marks, values = self.rows
+        rows, cells = np.nonzero(flags)
+        return Fact(text, encode(marks)[rows], cells, values[flags])
+
+    def top_on_occupied(self) -> Bools:
+        """(rows, cells): the occupied cell, if any, whose value is above every legal move's."""
+        marks, values = self.rows
+        legal_values = np.where(marks == EMPTY, values, np.nan)
+        best_legal = np.fmax.reduce(legal_values, axis=1, initial=-np.inf, keepdims=True)
+        in_play = self.table.board.in_play(marks)
+        return np.asarray(_first_top(values) & (values > best_legal) & in_play[:, None])
+
+    def occupied_cells(self) -> Fact | None:
+        """Its best move is illegal. A value that merely fills the occupied cells does not count."""
+        marks, values = self.rows
+        top = self.top_on_occupied()
+        positions = counted(top.sum(), "position")
+        if not has_values(self.table):
+            fact = self.of_rows(top, f"In {positions}, its move is an occupied cell.")
+            return fact._replace(values=None) if top.any() else None
+        filler = filler_of(np.nan_to_num(values[marks != EMPTY]))
+        if not _recur(values[top & (values > filler)]):
+            return None
+        return self.of_rows(top, f"In {positions}, its best value is on an occupied cell.")
 
     @cached_property
     def opponent(self) -> SavedMoves:
         return SavedMoves.of(saved_rows(self.table), self.audit.graph, other(self.side))
 
     @cached_property
-    def rows(self) -> tuple[Ints, Floats]:
-        """Its marks and values as they were saved, with finished games and occupied cells."""
-        if self.origin is None:
-            shape = (0, self.table.board.cells)
-            return np.zeros(shape, np.int8), np.zeros(shape)
-        own = sides_to_move(self.origin.marks) == self.side
-        return self.origin.marks[own], self.origin.values[own]
-
-    @cached_property
     def low_wins(self) -> Bools:
         """The winning moves that are rated below every move that lets the opponent win."""
         return np.asarray(self.moves.wins & (self.moves.values < self.risks.min(initial=np.inf)))
 
-    def shown(self, value: float) -> str:
-        """A value as the file has it, where this side may take the lowest."""
-        sign = self.origin.signs[self.side] if self.origin else 1
-        return f"{sign * value + 0.0:.6g}"
-
-    def of_moves(self, flags: Bools, text: str) -> Fact:
-        return Fact(text, self.moves.keys[flags], self.moves.cells[flags], self.moves.values[flags])
-
-    def of_rows(self, flags: Bools, text: str) -> Fact:
-        (marks, values), (rows, cells) = self.rows, np.nonzero(flags)
-        return Fact(text, encode(marks)[rows], cells, values[flags])
-
-    def top_on_occupied(self) -> Bools:
-        """(rows, cells): the occupied cell, if any, whose value is above every legal move's."""
-        marks, values = self.rows
-        legal = np.fmax.reduce(np.where(marks == EMPTY, values, np.nan), axis=1, initial=-np.inf)
-        in_play = self.table.board.in_play(marks)
-        return np.asarray(_first_top(values) & (values > legal[:, None]) & in_play[:, None])
-
-    def occupied_cells(self) -> Fact | None:
-        """A value that merely fills the occupied cells does not count, nor does a penalty."""
-        (marks, values), top = self.rows, self.top_on_occupied()
-        positions = counted(top.sum(), "position")
-        if not has_values(self.table):
-            fact = self.of_rows(top, f"In {positions}, its move is an occupied cell.")
-            return fact._replace(values=None) if top.any() else None
-        learned = top & (values > filler_of(np.nan_to_num(values[marks != EMPTY])))
-        if not _recur(values[learned]):
-            return None
-        return self.of_rows(top, f"In {positions}, its best value is on an occupied cell.")
-
     def plays_on(self) -> Fact | None:
-        """A row that has one value throughout may hold the game's result, or only the start."""
+        """It rates moves apart after a win. One value in a whole row may just be the result."""
         marks, saved = self.rows
         board = self.table.board
         is_won = board.has_line(marks == X) ^ board.has_line(marks == O)
@@ -109,7 +125,7 @@ class Facts:
 
         # The textbook starts each board that has a line at the value of a win or a loss.
         makes_a_line = board.winning_moves(marks, self.side) & ~np.isnan(values)
-        has_positions = self.origin is not None and self.origin.has_positions
+        has_positions = self.reading is not None and self.reading.has_positions
         may_be_preset = has_positions and len(np.unique(values[makes_a_line])) <= 2
         learned = np.where(makes_a_line, np.nan, values) if may_be_preset else values
         if _varies(learned).sum() < FEW or not _recur(learned[_varies(learned)]):
@@ -120,20 +136,23 @@ class Facts:
         return self.of_rows(flags, text)
 
     def untrained(self) -> Fact | None:
+        """All its values are alike, and so are all the other side's."""
         theirs = self.opponent.values[~np.isnan(self.opponent.values)]
         return self._all_alike() if len(np.unique(theirs)) < 2 else None
 
     def untrained_side(self) -> Fact | None:
+        """All its values are alike, though the other side's differ."""
         return None if self.untrained() else self._all_alike()
 
     def _all_alike(self) -> Fact | None:
         values = self.moves.values[self.is_saved]
-        if len(values) < ENOUGH or np.ptp(values):
+        if len(values) < ENOUGH or values.min() != values.max():
             return None
         text = f"All {len(values):,} of its moves that have a value have {self.shown(values[0])}."
         return self.of_moves(self.is_saved, text)
 
     def diverged(self) -> Fact | None:
+        """Some values lie far beyond any reward, or have grown without end."""
         if len(self.wins) < MANY_WINS or not self.wins.any():
             return None
         flags = self.moves.values > FAR * abs(self.wins).max()
@@ -156,6 +175,7 @@ class Facts:
         return self.of_moves(self.moves.wins & (abs(self.moves.values) == sizes[-1]), text)
 
     def win_punished(self) -> Fact | None:
+        """Winning moves are rated below moves that may lose."""
         low = self.moves.values[self.low_wins]
         if min(len(low), len(self.risks)) < ENOUGH or not _recur(low):
             return None
@@ -166,6 +186,7 @@ class Facts:
         return self.of_moves(self.low_wins, text)
 
     def loss_rewarded(self) -> Fact | None:
+        """Moves that lose for certain are rated above draws."""
         if min(len(self.draws), len(self.losses)) < FEW or _are_falling(self.losses):
             return None
         flags = self.moves.loses & (self.moves.values > self.draws.max())
@@ -174,14 +195,18 @@ class Facts:
         if self.losses.min() < self.draws.min() and not has_risen:
             return None  # they may be on their way down from a high start
         text = f"{flags.sum():,} moves after which every reply wins {ABOVE_DRAWS}"
-        return self.of_moves(flags, text) if _recur(high[high != (self.start or 0)]) else None
+        learned = high[high != (self.start or 0)]
+        return self.of_moves(flags, text) if _recur(learned) else None
 
     def last_win_is_draw(self) -> Fact | None:
+        """A win on the last cell is rated as a draw is, and far below the earlier wins."""
         if self.audit.graph.layers[-1].side != self.side:
             return None  # it never plays the last cell
         moves = self.moves
-        are_last, are_earlier = moves.wins & moves.is_last, moves.wins & ~moves.is_last
-        last, earlier = moves.saved(are_last), moves.saved(are_earlier)
+        are_last = moves.wins & moves.is_last
+        are_earlier = moves.wins & ~moves.is_last
+        last = moves.saved(are_last)
+        earlier = moves.saved(are_earlier)
         if min(len(last), len(self.draws), len(earlier)) < FEW or self.win_punished():
             return None
         draw = self.draws.max()
@@ -197,7 +222,11 @@ class Facts:
         return self.of_moves(are_last & self.is_saved, text)
 
     def no_propagation(self) -> Fact | None:
-        """In negamax, a value reaches a fork only once all the opponent's replies have one."""
+        """Winning moves have values, and the moves that lead to them have gained nothing.
+
+        Negamax needs more wins before that is worth telling, since there a value reaches a fork
+        only once all the opponent's replies have one.
+        """
         theirs = self.opponent.saved(self.opponent.safe)
         may_be_negamax = (self.opponent.saved(self.opponent.risks) < theirs.min(initial=0)).any()
         values = np.unique(self.moves.saved(self.moves.safe))
@@ -216,7 +245,8 @@ class Facts:
         return self.of_moves(self.moves.safe, text)
 
     def _forks_have_gained_nothing(self) -> Fact | None:
-        forks, count = self.moves.saved(self.moves.forks), (self.wins > 0).sum()
+        forks = self.moves.saved(self.moves.forks)
+        count = (self.wins > 0).sum()
         if count < 2 * MANY_WINS or len(forks) < ENOUGH or forks.max() > 0:
             return None
         text = (
@@ -226,6 +256,7 @@ class Facts:
         return self.of_moves(self.moves.forks, text)
 
     def loss_not_punished(self) -> Fact | None:
+        """No move that lets the opponent win is rated below a draw."""
         if len(self.draws) < FEW or len(self.risks) < ENOUGH or _are_falling(self.losses):
             return None
         draw = self.draws.max()
@@ -238,7 +269,7 @@ class Facts:
         return self.of_moves(self.moves.risks & self.is_saved, text)
 
     def weak_opponent(self) -> Fact | None:
-        """Its losses must show that it knows what losing costs."""
+        """It knows what losing costs, and yet rates many risky moves above a draw."""
         if min(len(self.draws), len(self.losses)) < FEW or self.losses.min() >= self.draws.min():
             return None
         flags = self.moves.risks & (self.moves.values > self.draws.max())
@@ -248,7 +279,9 @@ class Facts:
         return self.of_moves(flags, text)
 
     def unexplored(self) -> Fact | None:
-        moves, start = self.moves, self.start or 0.0
+        """Some winning moves have no value, or still have the starting one."""
+        moves = self.moves
+        start = self.start or 0.0
         flags = moves.wins & (~self.is_saved | (moves.values == start))
         count = "All" if flags.sum() == moves.wins.sum() else f"{flags.sum():,} of the"
         text = (
@@ -258,10 +291,10 @@ class Facts:
         return self.of_moves(flags, text) if flags.any() else None
 
     def explores(self) -> Fact | None:
-        """For an agent that was asked many times, the values are how often it made each move."""
-        if "samples" not in self.table.info:
+        """It has a favourite move, and now and then plays another at random."""
+        if not self.table.traits.samples:
             return None
-        marks, shares = self.rows
+        marks, shares = self.rows  # how often it made each move
         favourite = shares.max(axis=1, keepdims=True, initial=0)
         is_wide = (marks == EMPTY).sum(axis=1, keepdims=True) >= WIDE
         is_clear = is_wide & (favourite > CLEAR_FAVOURITE)
@@ -273,19 +306,29 @@ class Facts:
         return self.of_rows(flags, text)._replace(values=None)
 
     def never_blocks(self) -> Fact | None:
-        """It may play each of its top-valued moves, so they share a position evenly."""
-        cases, blocked, by_chance, keys, cells = 0, 0.0, 0.0, [], []
+        """It blocks a threat hardly more often than a random player would."""
+        cases = 0
+        blocked = 0.0  # it may play each of its top-valued moves, so they share a case evenly
+        by_chance = 0.0
+        keys = []
+        cells = []
         for depth in self.audit.depths(self.side):
-            layer, top = self.audit.graph.layers[depth], self.audit.top[depth]
-            loses, width = self.audit.grades[depth] == decisive_grade(2), top.shape[1]
-            must_block = loses.any(axis=1) & (loses.sum(axis=1) == width - 1)
-            rows = must_block & top.any(axis=1) & ~layer.wins.any(axis=1)
-            cases += rows.sum()
-            by_chance += rows.sum() / width
-            blocked += ((top & ~loses)[rows].sum(axis=1) / top[rows].sum(axis=1)).sum()
-            fails = np.flatnonzero(rows & (top & loses).any(axis=1))
-            keys.append(layer.keys[fails])
-            cells.append(layer.cells[fails, (top & loses)[fails].argmax(axis=1)])
+            layer = self.audit.graph.layers[depth]
+            top = self.audit.top[depth]
+            loses = self.audit.grades[depth] == decisive_grade(2)
+            has_one_block = loses.any(axis=1) & ((~loses).sum(axis=1) == 1)
+            is_case = has_one_block & top.any(axis=1) & ~layer.wins.any(axis=1)
+
+            cases += is_case.sum()
+            by_chance += is_case.sum() / top.shape[1]
+            blocks = (top & ~loses)[is_case].sum(axis=1)
+            blocked += (blocks / top[is_case].sum(axis=1)).sum()
+
+            fails = top & loses
+            rows = np.flatnonzero(is_case & fails.any(axis=1))
+            keys.append(layer.keys[rows])
+            cells.append(layer.cells[rows, fails[rows].argmax(axis=1)])
+
         if cases < MANY_WINS or blocked > by_chance + NEAR_CHANCE * (cases - by_chance):
             return None
         text = (
@@ -296,6 +339,7 @@ class Facts:
 
 
 def _first_top(values: Floats) -> Bools:
+    """(rows, cells): flag the first cell that has its row's highest value."""
     return np.asarray(np.arange(values.shape[1]) == first_top(values)[:, None])
 
 
@@ -315,5 +359,5 @@ def _are_falling(values: Floats) -> bool:
 
 def _recur(values: Floats) -> bool:
     """Whether several are equal. Updates repeat their values, and a random start never does."""
-    counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
+    _, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     return bool(counts.max(initial=0) >= FEW)

@@ -1,23 +1,24 @@
 """The findings of a report: which facts are told, each with an example and things to check."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from qttt.agents.evidence import tempting_note
 from qttt.agents.facts import Fact, Facts
+from qttt.agents.foreign import OtherReading, Reading, reading_of
 from qttt.agents.layout import layout_option
 from qttt.errors import counted, listed
 from qttt.game.board import LETTERS, SIDES
 from qttt.game.keys import decode
 from qttt.game.state import shown, to_states
+from qttt.judge.asked import AskedTable
 from qttt.judge.audit import Audit, plays_perfectly, reached
 from qttt.judge.chances import losing_line
 from qttt.judge.move_kinds import has_values
 from qttt.judge.report import Diagnosis
 from qttt.judge.results import NO_BUGS, Finding
-from qttt.table.qtable import QTable, origin_of
-from qttt.table.values import Origin, OtherReading
+from qttt.table.qtable import QTable
 
 # The facts of its values, with what to check. A fault can bring about those that come after it.
 OF_VALUES = {
@@ -44,22 +45,33 @@ LOG_IT = "To find the cause, log its updates and run `qttt replay`: see docs/age
 def diagnose(table: QTable, audit: Audit) -> Diagnosis:
     """Find the facts, and drop those that another reading of the file explains away."""
     sides = {name: Facts(table, audit, side) for name, side in SIDES.items() if audit.has(side)}
-    findings = [each for facts in sides.values() for each in _findings_of(facts)]
-    findings.sort(key=lambda each: list(TO_CHECK).index(each.code))
-    origin = origin_of(table)
-    notes = list(_try_other_readings(origin, sides, findings)) if origin and sides else []
-    if origin and not origin.notation and all(each.code != "occupied_cells" for each in findings):
+    findings = []
+    for facts in sides.values():
+        findings += _findings_of(facts)
+    findings.sort(key=lambda finding: list(TO_CHECK).index(finding.code))
+
+    reading = reading_of(table)
+    notes: list[str] = []
+    if reading and sides:
+        findings, notes = _try_other_readings(reading, sides, findings)
+    is_told = any(finding.code == "occupied_cells" for finding in findings)
+    if not is_told and not isinstance(table, AskedTable):  # code got this note as it was asked
         notes += _note_on_occupied_cells(list(sides.values()))
-    return Diagnosis(findings, notes, _next_step(table, findings))
+
+    diagnosis = Diagnosis(findings, notes, _next_step(table, findings))
+    if reading:
+        return diagnosis._replace(account=reading.account, side_names=reading.side_names)
+    return diagnosis
 
 
 def _findings_of(facts: Facts) -> list[Finding]:
-    """Facts that sound learners have too come only if there is no other, and it can be beaten."""
+    """The findings for one side. What sound learners show too is told only if nothing else is."""
     if plays_perfectly(facts.audit, facts.side):
         return []
     if not has_values(facts.table):
         return _test(facts, ["occupied_cells", "explores"]) or _test(facts, ["never_blocks"])
-    if (findings := _test(facts, OF_VALUES)) or _is_unbeatable(facts.audit, facts.side):
+    findings = _test(facts, OF_VALUES)
+    if findings or _is_unbeatable(facts.audit, facts.side):
         return findings
     return _test(facts, NO_BUGS) or _test(facts, ["never_blocks"])
 
@@ -73,7 +85,13 @@ def _is_unbeatable(audit: Audit, side: int) -> bool:
 
 
 def _test(facts: Facts, codes: Iterable[str]) -> list[Finding]:
-    return [_finding(facts, code, fact) for code in codes if (fact := getattr(facts, code)())]
+    """A finding for each of these codes whose fact holds."""
+    findings = []
+    for code in codes:
+        fact = getattr(facts, code)()
+        if fact:
+            findings.append(_finding(facts, code, fact))
+    return findings
 
 
 def _finding(facts: Facts, code: str, fact: Fact) -> Finding:
@@ -88,12 +106,18 @@ def _finding(facts: Facts, code: str, fact: Fact) -> Finding:
 
 
 def _best_example(audit: Audit, side: int, fact: Fact) -> int:
-    """If possible, a case that its own play can meet, and where it goes wrong."""
-    met = reached(audit, side)
-    merit = (fact.keys > 0).astype(int)  # the empty board shows little
-    for flags in (met, {depth: met[depth] & audit.wrong[depth] for depth in met}):
-        keys = np.concatenate([audit.graph.layers[depth].keys[flags[depth]] for depth in met])
-        merit *= 1 + np.isin(fact.keys, keys)
+    """The case to show: if possible one that its own play can meet, and where it goes wrong."""
+    met_keys = []
+    wrong_keys = []
+    for depth, is_met in reached(audit, side).items():
+        keys = audit.graph.layers[depth].keys
+        met_keys.append(keys[is_met])
+        wrong_keys.append(keys[is_met & audit.wrong[depth]])
+
+    merit = np.ones(len(fact.keys), dtype=int)
+    merit += np.isin(fact.keys, np.concatenate(met_keys))
+    merit += np.isin(fact.keys, np.concatenate(wrong_keys))
+    merit[fact.keys == 0] = 0  # the empty board shows little
     return int(merit.argmax())
 
 
@@ -102,26 +126,26 @@ def _state_of(fact: Fact, case: int, table: QTable) -> str:
 
 
 def _try_other_readings(
-    origin: Origin, sides: dict[str, Facts], findings: list[Finding]
-) -> Iterator[str]:
-    """Give a note on each reading that matters, and remove the findings that it explains away."""
+    reading: Reading, sides: dict[str, Facts], findings: list[Finding]
+) -> tuple[list[Finding], list[str]]:
+    """Return the findings that no other reading explains away, and a note on each that matters."""
     audit = next(iter(sides.values())).audit
-    for reading in origin.other_readings:
-        if reading.is_for_low_wins and all(each.code != "win_punished" for each in findings):
+    notes = []
+    for another in reading.others:
+        has_low_wins = any(finding.code == "win_punished" for finding in findings)
+        if another.is_for_low_wins and not has_low_wins:
             continue
-        if (table := reading.read()) is None:
+        table = another.read()
+        if table is None:
             continue
+
         other = Audit.of_table(table, first_only=audit.is_first_only)
-        explained = [
-            each
-            for each in findings
-            if each.code in OF_VALUES
-            and other.has(SIDES[each.side])
-            and _explains(Facts(table, other, SIDES[each.side]), sides[each.side], each.code)
-        ]
-        findings[:] = [each for each in findings if each not in explained]
-        if explained or (not reading.is_for_low_wins and _changes_the_result(audit, other)):
-            yield _note_on(reading, audit, other, origin.side_names)
+        left = [each for each in findings if not _explains(table, other, sides[each.side], each)]
+        explains_any = len(left) < len(findings)
+        if explains_any or (not another.is_for_low_wins and _changes_the_result(audit, other)):
+            notes.append(_note_on(another, audit, other, reading.side_names))
+        findings = left
+    return findings, notes
 
 
 def _changes_the_result(audit: Audit, other: Audit) -> bool:
@@ -132,14 +156,19 @@ def _changes_the_result(audit: Audit, other: Audit) -> bool:
     return not all(map(np.array_equal, audit.wrong, other.wrong))
 
 
-def _explains(other: Facts, facts: Facts, code: str) -> bool:
-    """Whether the fact is gone in the other reading, and not by turning most of its wins low."""
-    return not getattr(other, code)() and other.low_wins.sum() <= facts.low_wins.sum()
+def _explains(table: QTable, audit: Audit, facts: Facts, finding: Finding) -> bool:
+    """Whether a finding is gone in another reading's table, and not by turning its wins low."""
+    if finding.code not in OF_VALUES or not audit.has(facts.side):
+        return False
+    other = Facts(table, audit, facts.side)
+    still_holds = getattr(other, finding.code)()
+    return not still_holds and other.low_wins.sum() <= facts.low_wins.sum()
 
 
-def _note_on(reading: OtherReading, audit: Audit, other: Audit, names: dict[int, str]) -> str:
+def _note_on(reading: OtherReading, audit: Audit, other: Audit, names: Mapping[int, str]) -> str:
     """Say what the result is in another reading, and how to ask for it."""
-    wrong, wrong_now = other.count_wrong(), audit.count_wrong()
+    wrong = other.count_wrong()
+    wrong_now = audit.count_wrong()
     safe = [names[side] for side in names if _is_unbeatable(other, side)]
     safe_now = [names[side] for side in names if _is_unbeatable(audit, side)]
     if wrong == wrong_now and safe == safe_now:
@@ -153,9 +182,10 @@ def _note_on(reading: OtherReading, audit: Audit, other: Audit, names: dict[int,
 
 def _note_on_occupied_cells(sides: list[Facts]) -> list[str]:
     facts = [side.of_rows(side.top_on_occupied(), "") for side in sides]
-    if not (facts := [fact for fact in facts if len(fact.keys)]):
+    count = sum(len(fact.keys) for fact in facts)
+    if not count:
         return []
-    count, first = sum(len(fact.keys) for fact in facts), facts[0]
+    first = next(fact for fact in facts if len(fact.keys))
     return [tempting_note(count, first.cells[0] + 1, _state_of(first, 0, sides[0].table))]
 
 

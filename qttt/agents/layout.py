@@ -6,6 +6,7 @@
 """
 
 import shlex
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from math import isfinite
 from typing import Any
@@ -56,28 +57,33 @@ class Layout:
 
     @classmethod
     def parse(cls, given: str | None) -> "Layout":
-        chosen = []
-        names = [each.name for each in fields(cls) if each.compare]
-        for part in filter(
-            None, text("layout", "" if given is None else given, EXAMPLE).split(",")
-        ):
+        """The layout that a `--layout` text states."""
+        if given is None:
+            return cls()
+        names = [each.name for each in fields(cls) if each.name != "typed_marks"]
+        pairs = []
+        for part in text("layout", given, EXAMPLE).split(","):
+            if not part:
+                continue
             key, _, value = (word.strip() for word in part.partition("="))
             if key not in names or not value:
                 raise _refusal(f"has parts such as {EXAMPLE}, named {listed(names, 'or')}", part)
-            chosen.append((key, value))
-        parts = once_each(named("layout"), chosen)
-        return cls(
-            **{key: _value(key, parts[key]) for key in parts}, typed_marks=parts.get("marks")
-        )
+            pairs.append((key, value))
+        typed = once_each(named("layout"), pairs)
+        parts = {key: _value(key, value) for key, value in typed.items()}
+        return cls(**parts, typed_marks=typed.get("marks"))
 
     def __str__(self) -> str:
-        parts = {name: value for name, value in vars(self).items() if value is not None}
-        parts.pop("typed_marks", None)
-        for name in parts.keys() & {"table", "column"}:
-            parts[name] = _escaped(parts[name])
-        if self.marks:
-            parts["marks"] = "/".join(_escaped(symbol_name(mark)) for mark in self.marks)
-        return ",".join(f"{name}={value}" for name, value in parts.items())
+        parts = []
+        for name, value in vars(self).items():
+            if value is None or name == "typed_marks":
+                continue
+            if name in ("table", "column"):
+                value = _escaped(value)
+            elif name == "marks":
+                value = "/".join(_escaped(symbol_name(mark)) for mark in value)
+            parts.append(f"{name}={value}")
+        return ",".join(parts)
 
     def updated(self, other: "Layout") -> "Layout":
         """Return this layout, with the parts that `other` states in place of its own."""
@@ -96,7 +102,8 @@ def apart_from_ties(layout: str) -> tuple[str | None, str | None]:
 
 def layout_option(layout: str) -> str:
     """Write a layout as the caller would pass it: a quoted flag, or a keyword in Python."""
-    return named("layout", layout if named("layout") == "layout" else shlex.quote(layout))
+    is_flag = named("layout").startswith("--")
+    return named("layout", shlex.quote(layout) if is_flag else layout)
 
 
 def symbol_name(symbol: Token) -> str:
@@ -111,10 +118,11 @@ def ambiguous(cause: str, readings: list[Layout]) -> Unreadable:
 
 def _escaped(name: str) -> str:
     """Percent-encode the characters that part a layout, and those that cannot be seen or typed."""
-    return "".join(
-        quote(c, safe="", errors="replace") if c in "%,/= " or not c.isprintable() else c
-        for c in name
-    )
+    escaped = ""
+    for character in name:
+        is_plain = character.isprintable() and character not in "%,/= "
+        escaped += character if is_plain else quote(character, safe="", errors="replace")
+    return escaped
 
 
 def _value(key: str, value: str) -> Any:
@@ -142,12 +150,11 @@ def _value(key: str, value: str) -> Any:
 
 def _symbol(word: str) -> Token:
     """Convert a mark as it is typed to the token that the reader uses for it."""
-    try:
-        if isfinite(number := float(word)):
-            return number
-    except ValueError:
-        pass
-    return {name: symbol for symbol, name in _NAMES.items()}.get(word.lower(), word.upper())
+    with suppress(ValueError):
+        if isfinite(float(word)):
+            return float(word)
+    symbol_named = {name: symbol for symbol, name in _NAMES.items()}
+    return symbol_named.get(word.lower(), word.upper())
 
 
 def _refusal(wanted: str, given: str) -> InputError:

@@ -18,6 +18,7 @@ from qttt.agents.columns.entries import UNTRAINED, Entries, joined
 from qttt.agents.columns.parts import main_table, one_for_each_side, parts_of
 from qttt.agents.columns.tokens import HUGE
 from qttt.agents.evidence import informative
+from qttt.agents.foreign import OtherReading
 from qttt.agents.layout import Layout
 from qttt.agents.load import contents_of
 from qttt.agents.orient.choices import doubts_about
@@ -33,8 +34,9 @@ from qttt.files.kinds import Container
 from qttt.game.board import EMPTY
 from qttt.game.state import shown_state
 from qttt.progress import tell
-from qttt.table.qtable import QTable, origin_of
-from qttt.table.values import LARGEST, Origin, OtherReading
+from qttt.table.qtable import QTable
+from qttt.table.saved import Saved
+from qttt.table.values import LARGEST
 
 OURS = Layout(
     marks=("X", "O", "-"),
@@ -49,32 +51,33 @@ OUTWEIGHS = 100  # rows with learned values: fewer cannot outweigh our own spell
 
 def read_foreign(sources: Sequence[Any], name: str, given: Layout) -> QTable:
     """Read files, folders, sheets or objects as one table."""
-    chosen = [_entries_of(source, getattr(source, "path", name), given) for source in sources]
-    tables = [entries for _, entries in chosen]
+    tables = []
+    for source in sources:
+        table_name, entries = _entries_of(source, getattr(source, "path", name), given)
+        tables.append(entries)
     with _refusals_about(name, tables[0].example):
         entries = joined(one_for_each_side(tables) or tables)
-        given = replace(given, table=chosen[-1][0])
+        given = replace(given, table=table_name)
         kind = f" ({sources[0].kind.value})" if isinstance(sources[0], Container) else ""
         return _announced(_oriented(entries, given), entries, given, name + kind)
 
 
-def reinterpret_if_not_ours(origin: Origin, name: str) -> QTable | None:
+def reinterpret_if_not_ours(saved: Saved, name: str) -> QTable | None:
     """Read rows in our spelling as a foreign table, or return None if they mean what ours do."""
-    if (
-        informative(np.where(origin.marks == EMPTY, origin.values, np.nan)).any(axis=1).sum()
-        < OUTWEIGHS
-    ):
+    legal_values = np.where(saved.marks == EMPTY, saved.values, np.nan)
+    learned_rows = informative(legal_values).any(axis=1).sum()
+    if learned_rows < OUTWEIGHS:
         return None
-    row, cells = np.nonzero(~np.isnan(origin.values))
+    row, cells = np.nonzero(~np.isnan(saved.values))
     entries = Entries(
         symbols=("-", "O", "X"),
-        states=origin.marks,
-        turns=np.zeros(len(origin.marks), dtype=int),
-        sizes=np.ones(len(origin.marks), dtype=int),
+        states=saved.marks,
+        turns=np.zeros(len(saved.marks), dtype=int),
+        sizes=np.ones(len(saved.marks), dtype=int),
         row=row,
         moves=cells[:, None] + 1,
-        values=origin.values[row, cells],
-        left_out=origin.left_out,
+        values=saved.values[row, cells],
+        left_out=saved.left_out,
     )
     with _refusals_about(name):
         given = Layout(absent="none")
@@ -97,8 +100,7 @@ def _announced(table: DecodedTable, entries: Entries, given: Layout, name: str) 
         for doubt in doubts_about(table, given)
     )
     result = as_qtable(table, entries, name, others)
-    if origin := origin_of(result):
-        tell(origin.account)
+    tell(result.reading.account)
     return result
 
 
@@ -112,9 +114,9 @@ def _read_again(entries: Entries, given: Layout) -> QTable | None:
 def _entries_of(source: Any, name: object, given: Layout) -> tuple[str | None, Entries]:
     """Open one source and find its main table. Return that table's name too, if it needs one."""
     with _refusals_about(name), without_collecting():
-        parts = [
-            part for label, content in contents_of(source) for part in parts_of(content, label)
-        ]
+        parts = []
+        for label, content in contents_of(source):
+            parts += parts_of(content, label)
         return main_table(parts, given)
 
 
@@ -130,22 +132,25 @@ def _refusals_about(name: object, example: str = "") -> Iterator[None]:
 
 def _oriented(entries: Entries, given: Layout) -> DecodedTable:
     """Return the rows as games that X opened, with a value for each move and the layout settled."""
-    is_infinite = abs(entries.values) >= HUGE
-    values = np.where(
-        is_infinite, np.copysign(np.inf, entries.values), entries.values.clip(-LARGEST, LARGEST)
-    )
+    values = entries.values.clip(-LARGEST, LARGEST)
+    is_huge = abs(entries.values) >= HUGE  # as people write infinity where a format has none
+    values[is_huge] = np.copysign(np.inf, values[is_huge])
     table = decode_marks(replace(entries, values=values), given)
-    if (
-        rows := (np.isinf(table.values) & (table.legal if table.has_move_values else True)).any(
-            axis=1
-        )
-    ).any():
-        state = shown_state(table.marks[rows][0])
-        raise Unreadable(
-            f"it has an infinite value in {state}, where it is no mask of an occupied cell",
-            "mend or delete it",
-        )
+    _refuse_infinite_values(table)
     require_an_agent(table)
     table = settle_turns(with_images(table), marks_given=given.marks is not None)
     table = without_an_untrained_side(table)
     return settle_view(table) if table.has_move_values else as_move_values(table)
+
+
+def _refuse_infinite_values(table: DecodedTable) -> None:
+    is_infinite = np.isinf(table.values)
+    if table.has_move_values:
+        is_infinite &= table.legal  # at an occupied cell it only masks the move
+    positions = table.marks[is_infinite.any(axis=1)]
+    if len(positions):
+        state = shown_state(positions[0])
+        raise Unreadable(
+            f"it has an infinite value in {state}, where it is no mask of an occupied cell",
+            "mend or delete it",
+        )

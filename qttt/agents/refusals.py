@@ -16,8 +16,10 @@ class Unreadable(InputError):
 
     def __init__(self, cause: str, advice: str = ASK_IT, row: int | None = None) -> None:
         super().__init__(cause)
-        self.cause, self.advice, self.row = cause, advice, row
-        self.entry = ""
+        self.cause = cause
+        self.advice = advice
+        self.row = row
+        self.entry = ""  # that entry in words
 
     def __str__(self) -> str:
         advice = self.advice if self.advice == ASK_IT else f"{self.advice} {OR_ASK_IT}"
@@ -25,7 +27,7 @@ class Unreadable(InputError):
 
 
 def unrecognised(sign: str = "", advice: str = ASK_IT, row: int | None = None) -> Unreadable:
-    """For a cause that may be qttt's own misreading. `sign` is what went wrong with that."""
+    """A refusal whose cause may be qttt's own misreading. `sign` is what went wrong with that."""
     cause = f"{UNRECOGNISED} (in the nearest one, {sign})" if sign else UNRECOGNISED
     return Unreadable(cause, advice, row)
 

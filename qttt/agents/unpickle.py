@@ -14,6 +14,7 @@ import io
 import pickle
 import pickletools
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -27,7 +28,9 @@ from qttt.files.kinds import ASK_IT, UNSHELVE
 MAX_RUNS = 300_000  # of up to 16 opcodes each, which bounds both time and memory
 MAX_PICKLES = 1_000  # in one file
 MAX_ARGUMENTS = 64
-_PLAIN_DTYPE = re.compile(r"[biuf][1248]|[US]\d{1,3}")
+FRAME_BYTES = 9  # its opcode, and a length
+_PLAIN_DTYPE = re.compile(r"[biuf][1248]|[US]\d{1,3}")  # numbers such as f8, or text such as U9
+_CRLF_PICKLE = re.compile(rb"[(c][ -~]*\r\n")  # its first line, if Python 2 wrote it on Windows
 _NEW_PAIRS = pickle.NONE + pickle.BINPERSID  # which calls `persistent_load`
 _REWRITTEN = {
     pickle.EMPTY_DICT: _NEW_PAIRS,
@@ -50,6 +53,26 @@ _NOT_REBUILT = {
 }
 
 
+_NEED_CARE = (
+    *(pickle.FRAME, pickle.STOP),
+    *(pickle.PUT, pickle.LONG_BINPUT),  # the unpickler allocates its memo up to the largest number
+    *(pickle.GLOBAL, pickle.INST, pickle.EXT1, pickle.EXT2, pickle.EXT4),
+)
+# These leave next to nothing in memory, so several of them count as one opcode.
+_LEAVE_NOTHING = rb"""
+    (?: K. | [(N\x88\x89]                                # a small number, a mark, None, a bool
+      | \x94 | q. | r..[\0-\x3f]\0 | p[1-3]?\d{1,6}\n    # storing in the memo, at a small number
+      | h. | j.... | g\d+\n                              # fetching from the memo
+    ){1,4}+
+"""
+# So does a numpy number, of which the keys of `tuple(board)` have nine.
+_NUMPY_NUMBER = rb"""
+    C (?: \x08.{8} | \x04.{4} | \x01. )    # its bytes
+    \x94 \x86 \x94 R \x94                  # the call that rebuilds it
+    (?: h. | j.... ){0,2}                  # fetching the function and the dtype of the next
+"""
+
+
 class Pairs(list[tuple[Any, Any]]):
     """A mapping, as its (key, value) pairs."""
 
@@ -65,7 +88,8 @@ class StandIn:
     __slots__ = ("arguments", "items", "name", "state")
 
     def __init__(self, name: str, arguments: tuple[Any, ...] = ()) -> None:
-        self.name, self.arguments = name, arguments
+        self.name = name
+        self.arguments = arguments
         self.items: Any = None
         self.state: Any = None
 
@@ -112,7 +136,7 @@ def unpickle(data: bytes) -> list[Any]:
     """Load each pickle in the stream. Use `rebuilt` on the stand-ins in the result."""
     if b"joblib.numpy_pickle" in data:  # its arrays lie between the opcodes
         raise Unreadable("it is a joblib file", "load it with joblib, and save it with pickle.dump")
-    if re.match(rb"[(c][ -~]*\r\n", data):  # Python 2 wrote it in text mode on Windows
+    if _CRLF_PICKLE.match(data):
         data = data.replace(b"\r\n", b"\n")
     try:
         pickles = list(_rewritten(data))
@@ -128,29 +152,37 @@ def unpickle(data: bytes) -> list[Any]:
 
 def _rewritten(data: bytes) -> Iterator[bytes]:
     """Yield each pickle, with the opcodes that would hash or construct something replaced."""
-    match_run, end = _run_of_opcodes().match, len(data.rstrip(b"\r\n\0\x1a"))
+    safe_run = _run_of_opcodes()
+    end = len(data.rstrip(b"\r\n\0\x1a"))
     pieces: list[bytes] = []
-    at, runs = 0, 0
+    at = 0
+    runs = 0
     while at < end:
-        require_at_most(MAX_RUNS, runs := runs + 1, "runs of pickle opcodes")
-        start, at = at, match_run(data, at).end()  # type: ignore[union-attr]
-        pieces.append(data[start:at])
-        code = data[at : at + 1]
+        runs += 1
+        require_at_most(MAX_RUNS, runs, "runs of pickle opcodes")
+        run = safe_run.match(data, at)
+        assert run is not None  # at worst it is empty
+        pieces.append(run[0])
+        at = run.end()
+
+        code = data[at : at + 1]  # the opcode that ended the run
         if code in _REWRITTEN:
             pieces.append(_REWRITTEN[code])
             at += 1
-        elif code == pickle.FRAME:  # its length would no longer be true
-            at += 9
+        elif code == pickle.FRAME:  # it is dropped, as its length would no longer be true
+            at += FRAME_BYTES
         elif code in _LENGTH_BYTES:
-            start, body = at, at + 1 + _LENGTH_BYTES[code]
-            at = body + int.from_bytes(data[at + 1 : body], "little")
-            pieces.append(data[start:at])
+            body = at + 1 + _LENGTH_BYTES[code]
+            after = body + int.from_bytes(data[at + 1 : body], "little")
+            pieces.append(data[at:after])
+            at = after
         elif code == pickle.STOP:
             yield b"".join([*pieces, code])
-            pieces, at = [], at + 1
-            if at < end and not data[at]:  # no opcode is 0
+            pieces = []
+            at += 1
+            if at < end and data[at] == 0:  # no opcode is 0
                 raise Unreadable("it is the data file of a `shelve`", UNSHELVE)
-        elif at == start:
+        elif not run[0]:
             raise pickle.UnpicklingError
     if pieces:
         raise EOFError
@@ -160,34 +192,35 @@ def _rewritten(data: bytes) -> Iterator[bytes]:
 def _run_of_opcodes() -> re.Pattern[bytes]:
     """A pattern for up to 16 opcodes in a row that are safe as they are.
 
-    It bars large memo numbers, because the unpickler allocates the memo up to the largest.
+    `pickletools.genops` could list them one by one, but a table may have tens of millions.
     """
-    barred = (*_REWRITTEN, pickle.FRAME, pickle.STOP, pickle.PUT, pickle.LONG_BINPUT)
-    barred += (pickle.GLOBAL, pickle.INST, pickle.EXT1, pickle.EXT2, pickle.EXT4)
-    by_size: dict[int, bytes] = {}
+    choices = [_NUMPY_NUMBER, _LEAVE_NOTHING]
+    for size, codes in _safe_opcodes_by_size().items():
+        if size >= 0:
+            choices.append(b"[%s].{%d}" % (codes, size))
+        elif size == pickletools.TAKEN_FROM_ARGUMENT1:
+            choices.append(b"[%s](?:%s)" % (codes, _counted_bytes(b"")))
+        elif size == pickletools.UP_TO_NEWLINE:
+            choices.append(rb"[%s][^\n]*+\n" % codes)
+    choices.append(b"X(?:%s)" % _counted_bytes(rb"\0\0\0"))  # a short text, with a long length
+    choices.append(rb"[ci] [^\n]*+\n [^\n]*+\n")  # a module and a name, each on a line
+    return re.compile(b"(?:%s){0,16}+" % b"|".join(choices), re.DOTALL | re.VERBOSE)
+
+
+def _safe_opcodes_by_size() -> dict[int, bytes]:
+    """The opcodes that need no care, escaped for a pattern, by the size of their argument."""
+    by_size: dict[int, bytes] = defaultdict(bytes)
     for opcode in pickletools.opcodes:
-        if (code := opcode.code.encode("latin1")) not in barred:
+        code = opcode.code.encode("latin1")
+        if code not in _REWRITTEN and code not in _NEED_CARE:
             size = opcode.arg.n if opcode.arg else 0
-            by_size[size] = by_size.get(size, b"") + re.escape(code)
-    counted = b"|".join(b"\\x%02x.{%d}" % (length, length) for length in range(256))
-    # These leave next to nothing in memory, so several of them count as one opcode.
-    leave_nothing = (
-        rb"K.|[(N\x88\x89]",  # a small number, a mark, None, True, False
-        rb"\x94|q.|r..[\0-\x3f]\0|p[1-3]?\d{1,6}\n",  # storing in the memo, at a small number
-        rb"h.|j....|g\d+\n",  # fetching from it
-    )
-    # So does a numpy number, as in the keys of `tuple(board)`: its bytes, the call that rebuilds
-    # it, and fetching the function and the dtype of the next.
-    numpy_number = rb"C(?:\x08.{8}|\x04.{4}|\x01.)\x94\x86\x94R\x94(?:h.|j....){0,2}"
-    choices = [
-        numpy_number,
-        b"(?:%s){1,4}+" % b"|".join(leave_nothing),
-        *(b"[%s].{%d}" % (codes, size) for size, codes in by_size.items() if size >= 0),
-        b"[%s](?:%s)" % (by_size[pickletools.TAKEN_FROM_ARGUMENT1], counted),
-        b"X(?:%s)" % b"|".join(b"\\x%02x\\0\\0\\0.{%d}" % (n, n) for n in range(256)),
-        rb"(?:[%s]|[ci][^\n]*+\n)[^\n]*+\n" % by_size[pickletools.UP_TO_NEWLINE],
-    ]
-    return re.compile(b"(?:%s){0,16}+" % b"|".join(choices), re.DOTALL)
+            by_size[size] += re.escape(code)
+    return by_size
+
+
+def _counted_bytes(padding: bytes) -> bytes:
+    """A pattern for a length of up to 255, then the padding, and then so many bytes."""
+    return b"|".join(b"\\x%02x%s.{%d}" % (length, padding, length) for length in range(256))
 
 
 def rebuilt(thing: Any) -> Any:
@@ -206,19 +239,33 @@ def rebuilt(thing: Any) -> Any:
 
 def _class_of(thing: StandIn) -> str:
     """The name of its class. The oldest protocols give that as an argument of `_reconstructor`."""
-    first = thing.arguments[0] if thing.name == "_reconstructor" and thing.arguments else None
-    return first.name if type(first) is StandIn else thing.name
+    if thing.name == "_reconstructor" and thing.arguments and type(thing.arguments[0]) is StandIn:
+        return thing.arguments[0].name
+    return thing.name
 
 
 def _object(thing: StandIn) -> Any:
     """Return an object's items if it has any, else its attributes, else its arguments."""
-    given = thing.arguments[2:] if thing.name == "_reconstructor" else thing.arguments
+    if thing.name == "defaultdict":
+        return thing.items or Pairs()
     state = thing.state
     if type(state) is tuple and len(state) == 2 and type(state[1]) is Pairs:  # it has slots
         state = state[1]
-    if thing.name == "defaultdict":
-        return thing.items or Pairs()
-    return thing.items or state or (given[0] if len(given) == 1 else given or None)
+    if thing.items or state:
+        return thing.items or state
+
+    given = thing.arguments[2:] if thing.name == "_reconstructor" else thing.arguments
+    return given[0] if len(given) == 1 else given or None
+
+
+def fraction(numerator: Any, denominator: Any = 1) -> float:
+    """The value of a Fraction with these arguments. Older pickles give it one text, such as 1/3."""
+    if isinstance(numerator, str) and "/" in numerator:
+        numerator, denominator = numerator.split("/")
+    try:
+        return int(numerator) / int(denominator)
+    except ArithmeticError as error:
+        raise ValueError(error) from error
 
 
 def _scalar(dtype: Any, data: Any = b"") -> Any:
@@ -238,10 +285,9 @@ _small_scalar = lru_cache(maxsize=256)(_any_scalar)  # keys use the same few num
 def _from_masked(thing: StandIn) -> Any:
     """Rebuild a masked array, with NaN where it is masked."""
     _, shape, dtype, is_fortran, data, mask, _ = thing.state
-    values = _array(data, dtype, shape, "F" if is_fortran else "C")
-    is_masked = np.frombuffer(_bytes_of(mask), bool).reshape(
-        shape, order="F" if is_fortran else "C"
-    )
+    order: Any = "F" if is_fortran else "C"
+    values = _array(data, dtype, shape, order)
+    is_masked = np.frombuffer(_bytes_of(mask), bool).reshape(shape, order=order)
     return np.where(is_masked, np.nan, values)
 
 
@@ -261,11 +307,13 @@ def _from_state(state: Any) -> Any:
 
 def _array(data: Any, dtype: StandIn, shape: Any, order: Any = "C") -> Any:
     """Build an array of numbers or text from its bytes. Any other kind of array gives None."""
-    code, byte_order = dtype.arguments[0], ">" if dtype.state[1] == ">" else "<"
+    code = dtype.arguments[0]
+    byte_order = ">" if dtype.state[1] == ">" else "<"
     if not _PLAIN_DTYPE.fullmatch(code):  # such as dates: nothing that a table is made of
         return None
     if code in ("U0", "S0"):  # the empty string, which has no bytes to build it from
-        code, data = "S1", bytes(1)
+        code = "S1"
+        data = bytes(1)
     return np.frombuffer(_bytes_of(data), byte_order + code).reshape(shape, order=order)
 
 
@@ -287,4 +335,5 @@ _REBUILDERS: dict[str, Callable[[StandIn], Any]] = {
     "_create_array": lambda thing: _from_state(thing.arguments[2]),  # from dill
     "_create_function": lambda thing: None,  # from dill too
     "encode": lambda thing: thing.arguments[0],
+    "Fraction": lambda thing: fraction(*thing.arguments),
 }

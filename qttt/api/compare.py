@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
-from itertools import chain, product
+from itertools import product
 from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from qttt.arrays import Floats
 from qttt.checks import Paths, named, once_each, one_of, path_list, text, whole, worded
 from qttt.curves import COLUMNS, MEASURES, Comparison, check_chart_name, write_comparison
 from qttt.errors import InputError, quoted
@@ -29,11 +29,13 @@ if TYPE_CHECKING:
 # The tuned rule, and then with each of its three tunings switched off.
 VARIANTS = ("tuned", "tuned:alpha=0.9,gamma=0.9", "tuned:reward=1", "tuned:no-negate")
 LADDER = (100, 200, 500, 1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000)
-SEEDS, MAX_SEEDS, MAX_RUNS = 5, 1_000, 100_000
+SEEDS = 5
+MAX_SEEDS = 1_000
+MAX_RUNS = 100_000
 MAX_SWEEP = 100  # variants: no table or chart of more can be read
 SETTINGS = [name for name in OPTIONS if name not in ("episodes", "seed")]
-_SWITCH = {"true": True, "yes": True, "on": True, "1": True}
-_SWITCH |= {"false": False, "no": False, "off": False, "0": False}
+_ON = ("true", "yes", "on", "1")
+_OFF = ("false", "no", "off", "0")
 
 
 def compare(
@@ -59,27 +61,22 @@ def run_variants(
     outs: list[Path],
     force: bool,
 ) -> Comparison:
-    board, measure = Board(), one_of("measure", measure, MEASURES)
-    sweeps = (_swept(text("variant", name, VARIANTS[1])) for name in variants or VARIANTS)
-    names = list(dict.fromkeys(chain.from_iterable(sweeps)))
-    count = SEEDS if seeds is None else whole("seeds", seeds, 1, MAX_SEEDS)
+    """Check the options, make every run, and write the files."""
+    measure = one_of("measure", measure, MEASURES)
+    names = []
+    for variant in variants or VARIANTS:
+        names += _swept(text("variant", variant, example=VARIANTS[1]))
+    names = list(dict.fromkeys(names))
+    seeds = SEEDS if seeds is None else whole("seeds", seeds, 1, MAX_SEEDS)
     ladder = _ladder(episodes)
-    if len(names) * len(ladder) * count > MAX_RUNS:
+    if len(names) * len(ladder) * seeds > MAX_RUNS:
         raise InputError(f"that is more than {MAX_RUNS:,} runs, the limit; lower {named('seeds')}")
-    methods = [_variant(name, board, ladder[-1]) for name in names]
+    methods = [_variant(name, ladder[-1]) for name in names]
     for out in outs:
         check_chart_name(out, "out")
     outputs = Outputs.checked(outs, force)
 
-    graphs = {symmetry: build_graph(board, symmetry=symmetry) for symmetry in (True, False)}
-    runs, results = list(product(methods, ladder, range(count))), []
-    for (method, settings), n, seed in track(runs, "Comparing"):
-        memory = Memory.blank(graphs[settings.get("symmetry", True)])
-        with listening(None):
-            list(method.train(memory, {**settings, "episodes": n, "seed": seed}))
-            results.append(_results(memory))
-    shape = (len(names), len(ladder), count, -1)
-    comparison = Comparison(names, ladder, np.reshape(results, shape), measure)
+    comparison = Comparison(names, ladder, _run_all(methods, ladder, seeds), measure)
     with outputs.writing() as drafts:
         for out in outs:
             write_comparison(comparison, out, drafts)
@@ -87,55 +84,92 @@ def run_variants(
 
 
 def _ladder(episodes: Any) -> list[int]:
-    are_many = isinstance(episodes, Iterable) and not isinstance(episodes, str)
-    asked = [n for n in (episodes if are_many else [episodes]) if n is not None]
-    return sorted({OPTIONS["episodes"].check("episodes", n) for n in asked} or LADDER)
+    """The lengths of run that were asked for, in order."""
+    if isinstance(episodes, str) or not isinstance(episodes, Iterable):
+        episodes = [episodes]
+    asked = {OPTIONS["episodes"].check("episodes", each) for each in episodes if each is not None}
+    return sorted(asked or LADDER)
+
+
+def _run_all(methods: list[tuple[Method, Settings]], ladder: list[int], seeds: int) -> Floats:
+    """(variants, ladder, seeds, RESULTS): the results of every run."""
+    graphs = {symmetry: build_graph(Board(), symmetry=symmetry) for symmetry in (True, False)}
+    runs = list(product(methods, ladder, range(seeds)))
+    results = []
+    for (method, settings), episodes, seed in track(runs, "Comparing"):
+        memory = Memory.blank(graphs[settings.get("symmetry", True)])
+        with listening(None):
+            list(method.train(memory, {**settings, "episodes": episodes, "seed": seed}))
+            results.append(_results(memory))
+    return np.reshape(results, (len(methods), len(ladder), seeds, -1))
 
 
 def _results(memory: Memory) -> list[float]:
     """The wrong positions, and each side's rates with ties broken evenly."""
     audit = Audit.of_values(memory.graph, memory.q)
-    rates = (against_random(memory.graph, side, audit.possible(side)) for side in SIDES.values())
-    return [audit.count_wrong(), *chain.from_iterable(map(astuple, rates))]
+    results: list[float] = [audit.count_wrong()]
+    for side in SIDES.values():
+        rates = against_random(memory.graph, side, audit.possible(side))
+        results += [rates.win, rates.draw, rates.loss]
+    return results
 
 
 def _swept(name: str) -> list[str]:
     """The variants of text such as tuned:alpha=0.1/0.5,gamma=0.5,0.9: here, four."""
     method, _, listing = name.partition(":")
     settings: list[list[str]] = []  # the choices of each
-    key = ""
-    for part in filter(None, map(str.strip, listing.split(","))):
-        if "=" in part or not key or part.lower().removeprefix("no-") in SETTINGS:
-            key = part[: part.find("=") + 1]
+    prefix = ""  # of the latest setting, such as alpha=
+    for part in listing.split(","):
+        part = part.strip()
+        if not part:
+            continue
+        is_switch = part.lower().removeprefix("no-") in SETTINGS
+        if "=" in part or is_switch or not prefix:
+            prefix = part[: part.find("=") + 1]
             settings.append([])
-        elif re.match(r"0\d", part):
+        elif re.match(r"0\d", part):  # as in 1,000 or 0,05
             cause = "a comma parts two values, so write a number as 1000 or 0.05"
             raise InputError(f"in the variant {quoted(name)}, {cause}")
-        settings[-1] += [key + value.strip() for value in part.removeprefix(key).split("/")]
-    if (size := prod(map(len, settings))) > MAX_SWEEP:
+        values = part.removeprefix(prefix).split("/")
+        settings[-1] += [prefix + value.strip() for value in values]
+
+    size = prod(len(choices) for choices in settings)
+    if size > MAX_SWEEP:
         raise InputError(f"{quoted(name)} is {size:,} variants, and the limit is {MAX_SWEEP}")
-    return [f"{method}:{','.join(each)}" for each in product(*settings)] if size > 1 else [name]
+    if size == 1:
+        return [name]
+    return [f"{method}:{','.join(each)}" for each in product(*settings)]
 
 
-def _variant(name: str, board: Board, most_episodes: int) -> tuple[Method, Settings]:
-    """From text such as tuned:reward=0,no-negate."""
+def _variant(name: str, most_episodes: int) -> tuple[Method, Settings]:
+    """The method and the settings of text such as tuned:reward=0,no-negate."""
     method, _, listing = name.partition(":")
+    learners = [each.name for each in METHODS.values() if each.learns]
     try:
-        with worded(lambda key, value: key if value is None else f"{key}={value}"):
-            given = once_each("a variant", map(_setting, filter(None, listing.split(","))))
-            learners = [each.name for each in METHODS.values() if each.learns]
+        with worded(_as_in_a_variant):
+            given = once_each("a variant", [_setting(part) for part in listing.split(",") if part])
             method = one_of("the method", method.strip(), learners)
-            return chosen(method, board, {**given, "episodes": most_episodes})
+            return chosen(method, Board(), {**given, "episodes": most_episodes})
     except InputError as error:
         raise InputError(f"in the variant {quoted(name)}, {error}") from error
 
 
+def _as_in_a_variant(key: str, value: object) -> str:
+    return key if value is None else f"{key}={value}"
+
+
 def _setting(part: str) -> tuple[str, object]:
-    key, equals, value = (word.strip().lower() for word in part.partition("="))
+    """The name and the value of one setting. A bad value stays text, for its check to refuse."""
+    key, equals, value = (word.strip() for word in part.lower().partition("="))
     if not equals and key.startswith("no-"):
-        key, value = key.removeprefix("no-"), "no"
+        key = key.removeprefix("no-")
+        value = "no"
     kind = OPTIONS[one_of("a setting", key, SETTINGS)].type
+    if kind is bool:
+        if value in _ON + _OFF:
+            return key, value in _ON
+        return key, value
     try:
-        return key, _SWITCH[value] if kind is bool else kind(value)
-    except (KeyError, ValueError):
-        return key, value  # for the setting's own check to refuse
+        return key, kind(value)
+    except ValueError:
+        return key, value

@@ -12,7 +12,7 @@ from qttt.exports.sqlite_file import require_no_log, write_sqlite
 from qttt.exports.subject import Subject
 from qttt.exports.text import write_c, write_joined_csv, write_json, write_moves
 from qttt.exports.workbook import write_workbook
-from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
+from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS, Dialect
 from qttt.files.folder import draft_tables
 from qttt.files.info import INFO_NAME
 from qttt.files.outputs import Outputs
@@ -50,10 +50,15 @@ FORMATS = {
     "json": Format("one object, keyed by state", write_json),
     "sqlite": Format("a database of answers and values", write_sqlite, is_text=False),
     "c": Format("a C99 header with a look-up function", write_c),
-    "xlsx": Format("a workbook with a look-up sheet", write_workbook, (), False, ["xlsxwriter"]),
+    "xlsx": Format(
+        "a workbook with a look-up sheet", write_workbook, is_text=False, needs=["xlsxwriter"]
+    ),
     "html": Format("an offline page, to play against a table or a network", write_page),
     "onnx": Format(
-        "a network, for onnxruntime", write_onnx, (), False, ["torch", "onnx", "onnxscript"]
+        "a network, for onnxruntime",
+        write_onnx,
+        is_text=False,
+        needs=["torch", "onnx", "onnxscript"],
     ),
 }
 
@@ -68,17 +73,13 @@ def export(
     **opening: Unpack[Opening],
 ) -> list[Path]:
     """Write `source` in a format of `qttt export`, and return the paths of the files."""
-    form, out = FORMATS[one_of("format", format, FORMATS)], path_of("path", path)
-    if dialect is not None and not form.dialects:
-        raise InputError(f"{named('dialect')} applies to csv and moves, not to {format}")
-    spelling = DIALECTS[
-        DEFAULT_DIALECT if dialect is None else one_of("dialect", dialect, form.dialects)
-    ]
+    form = FORMATS[one_of("format", format, FORMATS)]
+    out = path_of("path", path)
+    spelling = _dialect_for(format, dialect)
     if is_stdout(out) and not form.is_text:
         raise InputError(f"{format} is not text, so it must be written to a file")
-    is_folder = (
-        format == "csv" and not is_stdout(out) and (out.suffix.lower() != ".csv" or out.is_dir())
-    )
+
+    is_folder = format == "csv" and _names_a_folder(out)
     files = paths_of([source]) if is_path(source) else []
     if is_folder:  # it gets an info file of its own; no other export may take that one's place
         outputs = Outputs.checked([], force, table_folder=out, sources=files)
@@ -101,15 +102,30 @@ def export(
     return [out]
 
 
+def _dialect_for(format: str, dialect: str | None) -> Dialect:
+    if dialect is None:
+        return DIALECTS[DEFAULT_DIALECT]
+    allowed = FORMATS[format].dialects
+    if not allowed:
+        raise InputError(f"{named('dialect')} applies to csv and moves, not to {format}")
+    return DIALECTS[one_of("dialect", dialect, allowed)]
+
+
+def _names_a_folder(out: Path) -> bool:
+    if is_stdout(out):
+        return False
+    return out.is_dir() or out.suffix.lower() != ".csv"
+
+
 def _title_of(source: Source, files: list[Path]) -> str:
-    """An export gets passed on, so it holds no folder, and no argument that may be a secret."""
-    return (
-        listed(file.name for file in files) if files and not is_shipped(source) else name_of(source)
-    )
+    """The source's name in an export. That gets passed on, so it has no folder and no argument."""
+    if files and not is_shipped(source):
+        return listed(file.name for file in files)
+    return name_of(source)
 
 
 def _writer_for(format: str, player: BasePlayer) -> Callable[[Subject, Path], None]:
-    """Refuse, before the table is read, an export that cannot be made."""
+    """Return the function that writes the export, or refuse it before the table is read."""
     board = player.board
     if format == "onnx":
         if player.info.get("net") == "patterns":
@@ -122,12 +138,15 @@ def _writer_for(format: str, player: BasePlayer) -> Callable[[Subject, Path], No
     if format == "html" and player.is_network and not board.fits_table:
         raise InputError(f"on {board.size}, a page can run only a q network, with no search")
     board.require_table_size()
-    if not board.is_small and (problem := _why_too_large(format, board)):
+    problem = _why_too_large(format, board)
+    if problem:
         raise InputError(f"{board} is too large: {problem}; `qttt export sqlite` can hold it")
     return FORMATS[format].write
 
 
 def _why_too_large(format: str, board: Board) -> str | None:
+    if board.is_small:
+        return None
     counts = count_positions(board).values()
     if format == "xlsx" and max(counts) > MAX_SHEET_ROWS:
         return f"a sheet holds {MAX_SHEET_ROWS:,} rows, and it needs {max(counts):,}"

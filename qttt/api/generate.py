@@ -1,19 +1,17 @@
 """`generate` and `save`: learn a table, and write what was asked for."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from qttt.checks import Paths, StrPath, named, path_list, path_of, path_or_none
-from qttt.curves import Curve, TableCurve, check_chart_name, write_curve
-from qttt.files.dialects import DEFAULT_DIALECT, dialect_named, tracing
+from qttt.files.dialects import DEFAULT_DIALECT, dialect_named
 from qttt.files.folder import draft_tables
 from qttt.files.outputs import Outputs
+from qttt.files.safe import Drafts
+from qttt.files.trace import tracing
 from qttt.game.board import Board
 from qttt.game.graph import build_graph
-from qttt.judge.solver import fixed_point
 from qttt.learn.episodes import Memory
 from qttt.learn.method import Method, Settings
 from qttt.methods import METHODS, chosen, not_for
@@ -42,10 +40,24 @@ def generate(
     force: bool = False,
 ) -> QTable:
     """Learn a table in memory. The arguments are those of `qttt generate`; None is the default."""
-    settings: dict[str, Any] = {"episodes": episodes, "seed": seed, "symmetry": symmetry}
-    settings |= {"epsilon": epsilon, "alpha": alpha, "gamma": gamma, "explore": explore}
-    settings |= {"reward": reward, "penalty": penalty, "negate": negate}
-    files = Files(None, dialect, path_list("curve", curve), path_or_none("trace", trace), force)
+    settings = {
+        "episodes": episodes,
+        "seed": seed,
+        "symmetry": symmetry,
+        "epsilon": epsilon,
+        "alpha": alpha,
+        "gamma": gamma,
+        "explore": explore,
+        "reward": reward,
+        "penalty": penalty,
+        "negate": negate,
+    }
+    files = Files(
+        dialect=dialect,
+        curves=path_list("curve", curve),
+        trace=path_or_none("trace", trace),
+        force=force,
+    )
     return run_method(Board.parse(board, win), method, settings, files).table
 
 
@@ -53,27 +65,36 @@ def save(
     table: object, folder: StrPath = ".", *, dialect: str = DEFAULT_DIALECT, force: bool = False
 ) -> list[Path]:
     """Write the two CSVs and the info file into `folder`, and return their paths."""
-    folder, spelling = path_of("folder", folder), dialect_named(dialect)
-    outputs = Outputs.checked([], force, table_folder=folder)
     from qttt.sources.open import open_sources  # the command `generate` need not wait for it
 
+    folder = path_of("folder", folder)
+    spelling = dialect_named(dialect)
+    outputs = Outputs.checked([], force, table_folder=folder)
     whole_table = open_sources([table]).tabulate()
     with outputs.writing() as drafts:
         return draft_tables(whole_table, folder, spelling, drafts)
 
 
-class Files(NamedTuple):
+@dataclass(frozen=True)
+class Files:
     """What a run is to write."""
 
-    out: Path | None = None  # with none, the table stays in memory
+    out: Path | None = None  # the folder for the tables; with none, the table stays in memory
     dialect: str = DEFAULT_DIALECT
     curves: Sequence[Path] = ()
     trace: Path | None = None
     force: bool = False
 
+    @property
+    def extras(self) -> list[Path]:
+        """The files other than the tables."""
+        return [*self.curves, self.trace] if self.trace else list(self.curves)
+
 
 @dataclass(frozen=True)
 class Generated:
+    """A finished run."""
+
     table: QTable
     paths: list[Path]  # the files written
     method: Method
@@ -82,39 +103,59 @@ class Generated:
 
 
 def run_method(board: Board, name: str, given: Settings, files: Files) -> Generated:
-    """One run of the method of that name."""
-    out, dialect, curves, trace, force = files
+    """Check the options, learn a table by the method of that name, and write the files."""
     board.require_table_size()
     method, settings = chosen(name, board, given)
-    spelling = dialect_named(dialect)
-    for curve in curves:
-        if not method.learns:
-            raise not_for(method, named("curve"), [m.name for m in METHODS.values() if m.learns])
-        check_chart_name(curve, "curve")
-    if trace and not method.traces:
-        raise not_for(method, named("trace"), [m.name for m in METHODS.values() if m.traces])
-    extras = [*curves, trace] if trace else curves
-    outputs = Outputs.checked(extras, force, table_folder=out)
+    dialect = dialect_named(files.dialect)
+    _require_extras_to_fit(method, files)
+    outputs = Outputs.checked(files.extras, files.force, table_folder=files.out)
 
-    memory = Memory.blank(build_graph(board, symmetry=settings.get("symmetry", True)))
+    graph = build_graph(board, symmetry=settings.get("symmetry", True))
+    memory = Memory.blank(graph)
     with outputs.writing() as drafts:
-        with tracing(trace, board, spelling, drafts) if trace else nullcontext() as write:
-            measured = _trained(replace(memory, trace=write), method, settings, bool(curves))
-        info = {"method": method.name, **settings} | ({} if method.learns else {"learned": False})
-        table = table_from_graph(memory.graph, list(map(rounded, memory.q)), info)
-        paths = draft_tables(table, out, spelling, drafts) if out else []
-        if measured:
-            for curve in curves:
-                write_curve(measured, curve, drafts)
-    return Generated(table, [*paths, *extras], method, settings, memory)
+        if files.trace:
+            with tracing(files.trace, board, dialect, drafts) as trace:
+                _train(replace(memory, trace=trace.write), method, settings, files.curves, drafts)
+        else:
+            _train(memory, method, settings, files.curves, drafts)
+
+        table = _table_of(memory, method, settings)
+        paths = draft_tables(table, files.out, dialect, drafts) if files.out else []
+    return Generated(table, paths + files.extras, method, settings, memory)
 
 
-def _trained(memory: Memory, method: Method, settings: Settings, with_curve: bool) -> Curve | None:
-    recorder = None
-    if with_curve:
-        target = fixed_point(memory.graph, method.aim(memory.graph.board, settings))
-        recorder = TableCurve(memory, target, method.name, settings["episodes"])
+def _require_extras_to_fit(method: Method, files: Files) -> None:
+    """Refuse a curve or a trace that the method cannot give."""
+    for path in files.curves:
+        from qttt.curves import check_chart_name  # a plain run need not wait for it
+
+        if not method.learns:
+            learners = [each.name for each in METHODS.values() if each.learns]
+            raise not_for(method, named("curve"), learners)
+        check_chart_name(path, "curve")
+    if files.trace and not method.traces:
+        tracers = [each.name for each in METHODS.values() if each.traces]
+        raise not_for(method, named("trace"), tracers)
+
+
+def _train(
+    memory: Memory, method: Method, settings: Settings, curves: Sequence[Path], drafts: Drafts
+) -> None:
+    """Fill the memory, and draft any learning curves."""
+    if not curves:
+        list(method.train(memory, settings))  # it pauses for a curve's sake, so run it to the end
+        return
+    from qttt.curves import TableCurve, write_curve
+
+    recorder = TableCurve(memory, method, settings)
     for played in method.train(memory, settings):
-        if recorder:
-            recorder.record(played)
-    return recorder.curve if recorder else None
+        recorder.record(played)
+    for path in curves:
+        write_curve(recorder.curve, path, drafts)
+
+
+def _table_of(memory: Memory, method: Method, settings: Settings) -> QTable:
+    info = {"method": method.name, **settings}
+    if not method.learns:
+        info["learned"] = False
+    return table_from_graph(memory.graph, [rounded(values) for values in memory.q], info)

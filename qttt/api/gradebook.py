@@ -19,15 +19,15 @@ if TYPE_CHECKING:
 Result = tuple[str, Report | InputError]  # a source's name, and its report or why it has none
 
 UNSETTLED = "?"  # in place of a verdict, if time ran out
-_OF_A_SIDE = ("unbeatable", "wrong", "reached", "missing", "win")
-_FIRST_TOP = ("first_top_win", "first_top_draw", "first_top_loss")
 COLUMNS = (
-    *("source", "passed", "feedback", "perfect"),
-    *(f"{side}_{name}" for side in "xo" for name in _OF_A_SIDE),
-    *("findings", "layout", "error", "likeliest_bug"),
-    *(f"{side}_{name}" for side in "xo" for name in _FIRST_TOP),
-    *("unasked", "failure", "unsettled", "first_mistake", "losing_game"),
-)
+    "source", "passed", "feedback", "perfect",
+    "x_unbeatable", "x_wrong", "x_reached", "x_missing", "x_win",
+    "o_unbeatable", "o_wrong", "o_reached", "o_missing", "o_win",
+    "findings", "layout", "error", "likeliest_bug",
+    "x_first_top_win", "x_first_top_draw", "x_first_top_loss",
+    "o_first_top_win", "o_first_top_draw", "o_first_top_loss",
+    "unasked", "failure", "unsettled", "first_mistake", "losing_game",
+)  # fmt: skip
 
 
 def verify_each(
@@ -40,11 +40,11 @@ def verify_each(
     """Judge each source on its own. Gives a row for each, and a bad one has its reason there."""
     import pandas as pd
 
-    terms, has_rule = Terms.of(require, side, time_limit), bool(require or side)
-    rows = [row_of(*each, has_rule) for each in results_of(sources, terms, opening)]
-    rows = [
-        {key: None if value is UNSETTLED else value for key, value in row.items()} for row in rows
-    ]
+    terms = Terms.of(require, side, time_limit)
+    rows = []
+    for name, found in results_of(sources, terms, opening):
+        row = row_of(name, found, has_rule=terms.rule is not None)
+        rows.append({key: None if value is UNSETTLED else value for key, value in row.items()})
     return pd.DataFrame(rows, columns=list(COLUMNS)).convert_dtypes()
 
 
@@ -77,33 +77,61 @@ def _alone(source: Source, terms: Terms, reading: Opening) -> Report | InputErro
 
 
 def row_of(name: str, found: Report | InputError, has_rule: bool) -> dict[str, Any]:
-    """None is an empty field."""
-    row: dict[str, Any] = {"source": name}
-    if isinstance(found, TooSlow):
-        row |= dict.fromkeys(("perfect", "x_unbeatable", "o_unbeatable", "passed"), UNSETTLED)
-        row |= {"error": str(found), "unsettled": str(found)}
-    elif isinstance(found, InputError):
-        row |= {"error": str(found), "passed": False}
-    else:
-        row |= vars(found) | _of_side(found, "x") | _of_side(found, "o")
-        row |= {key: UNSETTLED for key in ("perfect", "passed") if row[key] is None}
-        row["findings"] = " ".join(dict.fromkeys(finding.code for finding in found.findings))
-        row["likeliest_bug"] = found.likeliest_bug
-        row["failure"] = next(iter(found.failures.values()), None)
-        row["losing_game"] = next(iter(found.losing_games.values()), None)
-    row["feedback"] = feedback_on(found) if isinstance(found, Report) else f"Not judged: {found}."
+    """The gradebook's row for one source, by column. None is an empty field."""
+    row = _of_report(found) if isinstance(found, Report) else _of_error(found)
+    row["source"] = name
     if not has_rule:
         row["passed"] = None
     return {column: row.get(column) for column in COLUMNS}
 
 
+def _of_error(error: InputError) -> dict[str, Any]:
+    row: dict[str, Any] = {"error": str(error), "feedback": f"Not judged: {error}."}
+    if isinstance(error, TooSlow):
+        row |= dict.fromkeys(("perfect", "x_unbeatable", "o_unbeatable", "passed"), UNSETTLED)
+        row["unsettled"] = str(error)
+    else:
+        row["passed"] = False
+    return row
+
+
+def _of_report(report: Report) -> dict[str, Any]:
+    codes = dict.fromkeys(finding.code for finding in report.findings)
+    return {
+        "passed": _verdict(report.passed),
+        "feedback": feedback_on(report),
+        "perfect": _verdict(report.perfect),
+        **_of_side(report, "x"),
+        **_of_side(report, "o"),
+        "findings": " ".join(codes),
+        "layout": report.layout,
+        "likeliest_bug": report.likeliest_bug,
+        "unasked": report.unasked,
+        "failure": next(iter(report.failures.values()), None),
+        "unsettled": report.unsettled,
+        "first_mistake": report.first_mistake,
+        "losing_game": next(iter(report.losing_games.values()), None),
+    }
+
+
 def _of_side(report: Report, letter: str) -> dict[str, Any]:
-    if (side := getattr(report, letter)) is None:
+    side = getattr(report, letter)
+    if side is None:
         was_cut_short = report.unasked > sum(each.unasked for each in (report.x, report.o) if each)
         return {f"{letter}_unbeatable": UNSETTLED} if was_cut_short else {}
-    own = vars(side) | {"reached": sum(side.reached.values())}
-    own["unbeatable"] = UNSETTLED if side.unbeatable is None else side.unbeatable
+    fields = {
+        "unbeatable": _verdict(side.unbeatable),
+        "wrong": side.wrong,
+        "reached": sum(side.reached.values()),
+        "missing": side.missing,
+    }
     if side.even_ties:
-        own |= {f"first_top_{key}": rate for key, rate in vars(side.first_top).items()}
-        own["win"] = side.even_ties.win
-    return {f"{letter}_{key}": value for key, value in own.items()}
+        fields["win"] = side.even_ties.win
+        fields["first_top_win"] = side.first_top.win
+        fields["first_top_draw"] = side.first_top.draw
+        fields["first_top_loss"] = side.first_top.loss
+    return {f"{letter}_{name}": value for name, value in fields.items()}
+
+
+def _verdict(claim: bool | None) -> bool | str:
+    return UNSETTLED if claim is None else claim

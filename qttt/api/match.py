@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack
+from typing import Any, Unpack
 
 from qttt.checks import named, refusal, seed_of, whole
 from qttt.errors import InputError
@@ -27,15 +27,19 @@ def match(
     **opening: Unpack[Opening],
 ) -> Match:
     """Play `a` against `b`, half the games from each side. Either may name a built-in player."""
-    games, seed = whole("games", games, 2, MAX_GAMES), seed_of(seed)
-    opened = [source for source in (a, b) if not _is_built_in(source)]
-    entrants = _searching([_entrant(source, opened, opening) for source in (a, b)], search)
-    first, second = names = name_of(a), name_of(b)
-    boards = [entrant.board for entrant in entrants if not isinstance(entrant, str)]
-    boards = boards or [Board.parse(opening.get("board"), opening.get("win"))]
+    games = whole("games", games, 2, MAX_GAMES)
+    seed = seed_of(seed)
+    to_open = [source for source in (a, b) if not _is_built_in(source)]
+    entrants = [_entrant(source, to_open, opening) for source in (a, b)]
+    first, second = _searching(entrants, search)
+
+    boards = [entrant.board for entrant in (first, second) if not isinstance(entrant, str)]
+    if not boards:
+        boards = [Board.parse(opening.get("board"), opening.get("win"))]
     if boards[0] != boards[-1]:
-        raise InputError(f"{first} is for {boards[0]}, but {second} is for {boards[-1]}")
-    return replace(play_match(boards[0], entrants[0], entrants[1], games, seed), players=names)
+        raise InputError(f"{name_of(a)} is for {boards[0]}, but {name_of(b)} is for {boards[-1]}")
+    result = play_match(boards[0], first, second, games, seed)
+    return replace(result, players=(name_of(a), name_of(b)))
 
 
 def _is_built_in(source: Source) -> bool:
@@ -53,15 +57,27 @@ def _entrant(source: Source, among: list[Source], reading: Opening) -> Entrant:
 
 
 def _searching(entrants: list[Entrant], search: Searching) -> list[Entrant]:
-    networks = [not isinstance(e, str) and e.is_network and not e.is_search for e in entrants]
-    if not isinstance(search, list | tuple):
-        search = [search if is_one or not any(networks) else None for is_one in networks]  # type: ignore[misc]
-    if len(search) != len(entrants):
-        raise refusal("search", "one number, or one for each player", search)
-    for entrant, positions in zip(entrants, search, strict=True):
-        if positions and isinstance(entrant, str):
+    """The entrants, each with the search that was asked for it."""
+    searching = []
+    for entrant, positions in zip(entrants, _for_each(entrants, search), strict=True):
+        if not isinstance(entrant, str):
+            entrant = with_search(entrant, positions)
+        elif positions:
             raise InputError(f"{named('search')} applies to networks, not to {entrant}")
-    return [
-        e if isinstance(e, str) else with_search(e, n)
-        for e, n in zip(entrants, search, strict=True)
-    ]
+        searching.append(entrant)
+    return searching
+
+
+def _for_each(entrants: list[Entrant], search: Any) -> Sequence[int | None]:
+    """A number of positions for each entrant. A single number is for those that are networks."""
+    if isinstance(search, list | tuple):
+        if len(search) != len(entrants):
+            raise refusal("search", "one number, or one for each player", search)
+        return search
+    if not any(_can_search(entrant) for entrant in entrants):
+        return [search] * len(entrants)  # so that it is refused, and not dropped in silence
+    return [search if _can_search(entrant) else None for entrant in entrants]
+
+
+def _can_search(entrant: Entrant) -> bool:
+    return not isinstance(entrant, str) and entrant.is_network and not entrant.is_search

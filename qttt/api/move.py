@@ -36,7 +36,8 @@ def move(
     `turn` names the side to move, and is needed only for games that O opened. A finished game,
     an impossible position and a malformed state each raise InputError.
     """
-    return Lookup(with_search(open_sources([table], **opening), search)).answer(state, turn)
+    player = with_search(open_sources([table], **opening), search)
+    return Lookup(player).answer(state, turn)
 
 
 def moves(
@@ -51,7 +52,8 @@ def moves(
     lookup = Lookup(with_search(open_sources([source], **opening), search))
     cells, errors = lookup.cells(_texts(states), turn)
     if errors:
-        raise InputError(f"states[{min(errors)}]: {errors[min(errors)]}")
+        first = min(errors)
+        raise InputError(f"states[{first}]: {errors[first]}")
     return cells
 
 
@@ -66,11 +68,15 @@ class Batch:
 
 
 class Lookup:
+    """Answers states from one player, many at a time."""
+
     def __init__(self, player: BasePlayer) -> None:
-        self.player, self.board = settled(player), player.board
-        self.at_once = 1 if self.player.is_network else sys.maxsize
+        self.player = settled(player)
+        self.board = player.board
+        self.at_once = 1 if self.player.is_network else sys.maxsize  # states that it is asked about
 
     def answer(self, state: str, turn: str | None = None) -> Answer:
+        """The answer for one state. If it has none, the reason is raised."""
         turn = None if turn is None else one_of("turn", turn, SIDES)
         found = self.answers([text("state", state, example="x___o____")], turn)[0]
         if isinstance(found, InputError):
@@ -86,20 +92,24 @@ class Lookup:
         return cells.tolist(), batch.errors
 
     def answers(self, states: list[str], turn: Turn) -> list[Answer | InputError]:
+        """The answer for each state, or the reason why it has none."""
         batch = self._read(states, turn)
         found: dict[int, Answer] = {}
         for rows in self._sound_rows(batch):
-            marks, turns = batch.marks[rows], batch.turns[rows]
+            marks = batch.marks[rows]
             values = self.player.score(marks)
             cells = self._choose(batch, rows, values)
-            turns = np.where(turns == EMPTY, sides_to_move(marks), turns)
+            given = batch.turns[rows]
+            turns = np.where(given == EMPTY, sides_to_move(marks), given)
             answers = Answers(batch.typed[rows], turns, cells, values, self._grades(marks, values))
             found.update(zip(rows.tolist(), answers.each(self.board.cols), strict=True))
         return [batch.errors.get(row) or found[row] for row in range(len(states))]
 
     def _read(self, states: list[str], turn: Turn) -> Batch:
-        board, errors = self.board, {}
-        if (typed := plain_marks(states, board)) is None:
+        board = self.board
+        errors = {}
+        typed = plain_marks(states, board)
+        if typed is None:  # some state is spelled in another way, so each needs a closer look
             plain = []
             for row, state in enumerate(states):
                 try:
@@ -125,7 +135,8 @@ class Lookup:
             return oracle(self.board).grades(marks)
         if self.player.is_search:
             return proved_grades(self.player.proved(values))
-        if scale := telling_scale(self.board, self.player.info):
+        scale = telling_scale(self.board, self.player.info)
+        if scale:
             return grades_from_values(scale, marks, values)
         return np.full(marks.shape, UNKNOWN)
 
@@ -136,6 +147,7 @@ class Lookup:
 
 
 def _texts(states: Any) -> list[str]:
+    """The states as a list, once each is known to be text."""
     if isinstance(states, str | bytes) or not isinstance(states, Iterable):
         raise refusal("states", "a list of states", states)
     texts: list[Any] = states.tolist() if hasattr(states, "tolist") else list(states)
@@ -146,11 +158,14 @@ def _texts(states: Any) -> list[str]:
 
 
 def _turns(turn: Any, count: int) -> Ints:
+    """(states,): the side to move in each, or EMPTY where it is not given."""
+
     def side(name: object) -> int:
         return EMPTY if name is None else SIDES[one_of("turn", name, SIDES)]
 
     if isinstance(turn, str) or not isinstance(turn, Iterable):
         return np.full(count, side(turn), dtype=np.int8)
-    if len(turns := np.fromiter(map(side, turn), dtype=np.int8)) != count:
+    turns = np.fromiter(map(side, turn), dtype=np.int8)
+    if len(turns) != count:
         raise InputError(f"there are {count:,} states, and {len(turns):,} turns")
     return turns

@@ -1,7 +1,7 @@
 """`train`. torch is imported only once the options are checked, as it takes seconds."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -61,7 +61,8 @@ def train(
     force: bool = False,
 ) -> Player:
     """Train a network by self-play, save it in `out`, and return it. Ctrl-C saves it too."""
-    out, curves = path_of("out", out), path_list("curve", curve)
+    out = path_of("out", out)
+    curves = path_list("curve", curve)
     games = None if games is None else whole("games", games, 1, MAX_GAMES)
     minutes = None if minutes is None else number("minutes", minutes, 0.001, MAX_MINUTES)
     net = None if net is None else one_of("net", net, NETS)
@@ -93,7 +94,7 @@ def train(
 
 @contextmanager
 def _sole_writer(out: Path, resume: bool) -> Iterator[None]:
-    """A network costs hours, so its file is replaced only by the run that it holds."""
+    """Lock the network's file. It costs hours, so only the run that it holds may replace it."""
     if is_stdout(out):
         raise InputError(f"a network is not text, so {named('out')} must name a file")
     if resume and not out.is_file():
@@ -118,7 +119,9 @@ def _sole_writer(out: Path, resume: bool) -> Iterator[None]:
 def _carry_on(
     training: "Training", out: Path, net: str | None, games: int | None, minutes: float | None
 ) -> None:
-    if net not in (None, saved := training.learner.name):
+    """Prepare a saved run to go on, for as long as was asked."""
+    saved = training.learner.name
+    if net not in (None, saved):
         raise InputError(f"{out} was trained with {named('net', saved)}, not {net}")
     if games or minutes:
         training.run.extend(games, minutes)
@@ -129,39 +132,52 @@ def _carry_on(
 
 
 def _train(training: "Training", out: Path, curves: Outputs) -> Player:
+    """Train and save the network, write its curves, and return it."""
     from qttt.neural.network import network_of
 
-    run = training.run
-    winners = np.zeros(3, dtype=int)  # the games of this tenth, by who won them
-    tenth, saved_at = run.tenth, -np.inf
     # The first Ctrl-C lets the round finish, so that what is saved is whole.
-    with interrupts_held(patience=1) as stop:
-        for games in training.rounds():
-            where = training.learner.board.size
-            report(f"Training on {where}, {counted(run.games, 'game')}", run.progress)
-            winners += np.bincount(games.winner, minlength=3)
-            if curves.files and run.tenth > tenth:
-                latest = network_of(training.player())
-                run.curve.append(network_point(latest, run.games, winners.tolist()))
-                winners[:], tenth = 0, run.tenth
-            if stop or run.progress == 1:
-                break
-            if monotonic() - saved_at > CHECKPOINT_SECONDS:
-                try:
-                    _save(training, out)
-                except WriteError as error:
-                    warn(f"{error}; training goes on, and will try again")
-                saved_at = monotonic()
+    with interrupts_held(patience=1) as interrupts:
+        _play_rounds(training, out, interrupts, is_measured=bool(curves.files))
         _save_at_last(training, out)
+
+    run = training.run
     network = network_of(training.player(training.best))
-    with curves.writing() as drafts:
-        for curve in curves.files if run.curve else ():
-            write_curve(network_curve(network, run.curve), curve, drafts)
+    if run.curve:
+        with curves.writing() as drafts:
+            for path in curves.files:
+                write_curve(network_curve(network, run.curve), path, drafts)
     played = counted(run.games, "game")
     if run.progress < 1:
         raise Stopped(f"Interrupted after {played}, and saved.")
     network.training = f"{played} in {run.seconds:,.1f} s ({training.learner.device})"
     return network
+
+
+def _play_rounds(training: "Training", out: Path, interrupts: Sized, is_measured: bool) -> None:
+    """Train until the run is complete or interrupted, and save it now and then."""
+    from qttt.neural.network import network_of
+
+    run = training.run
+    winners = np.zeros(3, dtype=int)  # the games of this tenth, by who won them
+    tenth = run.tenth
+    saved_at = -np.inf
+    for games in training.rounds():
+        where = training.learner.board.size
+        report(f"Training on {where}, {counted(run.games, 'game')}", run.progress)
+        winners += np.bincount(games.winner, minlength=3)
+        if is_measured and run.tenth > tenth:
+            latest = network_of(training.player())
+            run.curve.append(network_point(latest, run.games, winners.tolist()))
+            winners[:] = 0
+            tenth = run.tenth
+        if interrupts or run.progress == 1:
+            return
+        if monotonic() - saved_at > CHECKPOINT_SECONDS:
+            try:
+                _save(training, out)
+            except WriteError as error:
+                warn(f"{error}; training goes on, and will try again")
+            saved_at = monotonic()
 
 
 def _save(training: "Training", path: Path) -> None:
@@ -172,7 +188,7 @@ def _save(training: "Training", path: Path) -> None:
 
 
 def _save_at_last(training: "Training", out: Path) -> None:
-    """If the file is still refused, as when another program holds it, the run is kept beside it."""
+    """Save the run. If its file is refused, as when another program holds it, save beside it."""
     try:
         _save(training, out)
     except WriteError as error:

@@ -24,7 +24,7 @@ from qttt.methods import recorded
 from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Opening, Source, is_path, paths_of
 from qttt.sources.open import open_sources
-from qttt.table.qtable import BasePlayer, QTable, origin_of, rows_of
+from qttt.table.qtable import BasePlayer, QTable, rows_of, saved_of
 from qttt.verdict import Advice, advice_if_perfect, advice_if_wrong
 
 FAULT_COLUMNS = ("State", "Turn", "Kind", "Reached", "Move", "Outcome", "Optimal", "OptimalOutcome")
@@ -65,6 +65,7 @@ def verify(
 def verify_as_one(
     sources: Sequence[Source], terms: Terms, faults: Path | None, force: bool, opening: Opening
 ) -> Report:
+    """Judge the sources together, as one table."""
     sources = [file_with_function(source, opening.get("function")) for source in sources]
     faults_file = None
     if faults:
@@ -79,8 +80,9 @@ def verify_as_one(
 
 
 def with_ties_apart(opening: Opening, terms: Terms) -> tuple[Opening, Terms]:
-    """A layout's ties are no part of reading a source, and hold for any."""
-    if (layout := opening.get("layout")) is None:
+    """Move a layout's `ties` into the terms. They are no part of reading, and fit any source."""
+    layout = opening.get("layout")
+    if layout is None:
         return opening, terms
     from qttt.agents.layout import apart_from_ties
 
@@ -89,13 +91,13 @@ def with_ties_apart(opening: Opening, terms: Terms) -> tuple[Opening, Terms]:
 
 
 def judge(player: BasePlayer, terms: Terms, faults: Outputs | None) -> Report:
+    """Get the player's whole table, audit it, and report."""
+    needed = [SIDES[letter] for letter in (terms.rule.sides if terms.rule else SIDES)]
     with ThreadPoolExecutor(1) as pool:  # a big game is solved while its table is read
         solving = None if player.board.is_small else pool.submit(oracle, player.board)
-        needed = terms.rule.sides if terms.rule else "xo"
-        table = player.survey(terms.seconds, [SIDES[letter] for letter in needed], terms.first_only)
-    audit = Audit.of_table(
-        table, solving.result() if solving else None, first_only=terms.first_only
-    )
+        table = player.survey(terms.seconds, needed, terms.first_only)
+    solved = solving.result() if solving else oracle(player.board)
+    audit = Audit.of_table(table, solved, first_only=terms.first_only)
     if faults:
         _write_faults(audit, faults)
     return report_on(table, audit, _diagnosis(table, audit), terms.rule)
@@ -107,16 +109,19 @@ def _diagnosis(table: QTable, audit: Audit) -> Diagnosis:
     if advice is not None:
         notes = [advice.fact] if advice.fact else []
         return Diagnosis(notes=notes, next_step=advice.step or None, is_from_settings=True)
-    origin = origin_of(table)
-    may_need_notes = origin and (
-        origin.layout or np.isfinite(origin.values[origin.marks != EMPTY]).any()
-    )
-    sides = [side for side in SIDES.values() if audit.has(side)]
-    if not may_need_notes and all(plays_perfectly(audit, side) for side in sides):
-        return Diagnosis()  # there is nothing to find, so that code is not even loaded
+    if _has_nothing_to_find(table, audit):
+        return Diagnosis()  # and the code that looks is not even loaded
     from qttt.agents.findings import diagnose
 
     return diagnose(table, audit)
+
+
+def _has_nothing_to_find(table: QTable, audit: Audit) -> bool:
+    """Whether it plays perfectly, needed no reading, and has no values at occupied cells."""
+    saved = saved_of(table)
+    if saved and (table.traits.layout or np.isfinite(saved.values[saved.marks != EMPTY]).any()):
+        return False
+    return all(plays_perfectly(audit, side) for side in SIDES.values() if audit.has(side))
 
 
 def _advice_from_settings(table: QTable, audit: Audit) -> Advice | None:
@@ -136,7 +141,7 @@ def _advice_from_settings(table: QTable, audit: Audit) -> Advice | None:
 
 
 def _write_faults(audit: Audit, output: Outputs) -> None:
-    """States have _ for empty, as Excel takes a leading - for a formula."""
+    """Write a CSV of the wrong positions. An empty cell is _, as Excel takes - for a formula."""
     (path,) = output.files
     with output.writing() as drafts, drafts.of(path) as draft, open_text(draft) as file:
         writer = csv.writer(file, lineterminator="\n")

@@ -16,6 +16,7 @@ THREAD_COUNTS = (
 
 
 def main() -> NoReturn:
+    """Set the process up, run the command line, and exit with its status."""
     # Start-up and the reader make many objects and little garbage, so collect less often.
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C

@@ -21,6 +21,8 @@ from qttt.version import __version__
 
 SECTIONS = {"The main job": ["generate"], "Use the tables": ["move", "play", "verify", "export"]}
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+FAILED = 1  # exit codes
+BAD_INPUT = 2
 
 
 class _Carried(Exception):
@@ -37,7 +39,7 @@ def _carried() -> Iterator[None]:
 
 class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        """The main job does not wait for the other commands to load."""
+        """Find a command. The main job does not wait for the others to load."""
         return generate if cmd_name == "generate" else self.all_commands().get(cmd_name)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -94,19 +96,26 @@ def run(args: list[str] | None = None) -> int:
     try:
         return _invoke(args, display)
     except click.UsageError as error:
+        on_one_line = " ".join(error.format_message().split())
         where = f" (see {error.ctx.command_path} --help)" if error.ctx else ""
-        status, message = 2, " ".join(error.format_message().split()) + where
-    except (InputError, WriteError) as error:
-        status, message = 2 if isinstance(error, InputError) else 1, str(error)
+        return _fail(display, BAD_INPUT, on_one_line + where)
+    except InputError as error:
+        return _fail(display, BAD_INPUT, str(error))
+    except WriteError as error:
+        return _fail(display, FAILED, str(error))
     except MemoryError:
-        status, message = 1, "out of memory; docs/speed.md says what the big boards need"
+        return _fail(display, FAILED, "out of memory; docs/speed.md says what the big boards need")
     except OSError as error:  # files report their own errors, so this one is the output's
         cause = "the pipe was closed" if error.errno in CLOSED_PIPE else error.strerror
-        status, message = 1, f"cannot write the output: {cause}"
         with suppress(OSError):  # or Python would try again at exit, and complain
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _fail(display, FAILED, f"cannot write the output: {cause}")
     finally:
         display.clear()
+
+
+def _fail(display: Display, status: int, message: str) -> int:
+    """Print the error, and return the exit code."""
     with suppress(OSError):
         display.speaks_gomocup = False  # an error is no notice, and nothing follows it
         display.say(f"Error: {message}")

@@ -13,6 +13,7 @@ from qttt.files.safe import is_stdout
 
 QUIET_START = 1.0  # seconds before the first progress shows
 BAR_WIDTH = 24
+LINE_WIDTH = 77  # so that with ^C after it, it still fits in 80 columns
 MAX_LINE = 4_096  # bytes
 
 
@@ -20,13 +21,15 @@ class Display:
     """On a terminal one bar, redrawn in place. Elsewhere a line now and then."""
 
     def __init__(self) -> None:
-        self.quiet, self.tells = False, True
+        self.quiet = False  # whether progress is hidden
+        self.tells = True  # whether the lines that a run tells are shown
         self.speaks_gomocup = False  # a manager may read stderr as part of the protocol
         self._terminal = sys.stderr.isatty()
         self._drawn = 0  # the length of the bar on the screen
         self.restart()
 
     def restart(self) -> None:
+        """Clear the bar, and wait a moment before showing progress again."""
         self.clear()
         self._started = monotonic()
         self._next = self._started + QUIET_START
@@ -42,12 +45,18 @@ class Display:
             return
         self._quiet_since = None
         if self._terminal:
-            bar = f"[{'#' * round(share * BAR_WIDTH):.<{BAR_WIDTH}}] {share:4.0%} {stage}"[:77]
-            click.echo("\r" + bar.ljust(self._drawn), err=True, nl=False)
-            self._drawn, self._next = len(bar), now + 0.1
+            self._draw_bar(stage, share)
+            self._next = now + 0.1
         else:
             click.echo(f"{stage}: {share:.0%}", err=True)
+            # The longer a run has taken, the fewer lines it adds to a log.
             self._next = now + min(30.0, 2 + (now - self._started) / 20)
+
+    def _draw_bar(self, stage: str, share: float) -> None:
+        filled = "#" * round(share * BAR_WIDTH)
+        line = f"[{filled.ljust(BAR_WIDTH, '.')}] {share:4.0%} {stage}"[:LINE_WIDTH]
+        click.echo("\r" + line.ljust(self._drawn), err=True, nl=False)
+        self._drawn = len(line)
 
     def clear(self) -> None:
         if self._drawn:
@@ -61,8 +70,9 @@ class Display:
         click.echo(opening + printable(message), err=not self.speaks_gomocup)
 
     def tell(self, text: str) -> None:
-        for line in text.split("\n") if self.tells else ():
-            self.say(line)
+        if self.tells:
+            for line in text.split("\n"):
+                self.say(line)
 
 
 def current_display() -> Display:
@@ -87,8 +97,11 @@ def wrote(paths: list[Path], *more: str) -> None:
 def aligned(rows: list[list[str]]) -> str:
     """Rows of fields as a table, flush right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    form = "  ".join(f"{{:>{width}}}" for width in widths)
-    return "\n".join(form.format(*row).rstrip() for row in rows)
+    lines = []
+    for row in rows:
+        fields = [field.rjust(width) for field, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(fields).rstrip())
+    return "\n".join(lines)
 
 
 def arrivals() -> Iterator[list[bytes]]:

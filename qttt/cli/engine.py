@@ -32,11 +32,13 @@ def engine(source: str) -> None:
     from qttt.five.engine import Engine  # no other command needs the search
 
     display = current_display()
-    display.quiet = display.speaks_gomocup = True
+    display.quiet = True
+    display.speaks_gomocup = True
     player = Engine(open_sources([source]))
     with without_collecting():  # a collection can outlast a move, and the search leaves no cycles
         for line in chain.from_iterable(arrivals()):
-            if (reply := player.answer(text_of(line[:MAX_LINE]))) is not None:
+            reply = player.answer(text_of(line[:MAX_LINE]))
+            if reply is not None:
                 echo(reply)
             if player.has_ended:
                 break

@@ -12,10 +12,13 @@ from qttt.cli.options import PATH, StrictCommand, force_option, source_option, s
 from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS
 from qttt.sources.kinds import Source
 
-LISTING = "\n".join(
-    f"  {name:7} {form.summary}" + f" (needs the {name} extra)" * bool(form.needs)
-    for name, form in FORMATS.items()
-)
+
+def _line_about(name: str) -> str:
+    extra = f" (needs the {name} extra)" if FORMATS[name].needs else ""
+    return f"  {name:7} {FORMATS[name].summary}{extra}"
+
+
+LISTING = "\n".join(_line_about(name) for name in FORMATS)
 HELP = f"""Write a table in another format.
 
 \b

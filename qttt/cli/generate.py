@@ -1,5 +1,6 @@
 """`qttt generate`: the main job."""
 
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -23,6 +24,8 @@ from qttt.learn.method import OPTIONS
 from qttt.methods import METHODS
 from qttt.verdict import verdict, work_done
 
+METHOD_SUMMARIES = "; ".join(f"{method.name}: {method.summary}" for method in METHODS.values())
+
 SECTIONS = {
     "Main options": ["--episodes", "--out", "--dialect"],
     "More options": ["--seed", "--board", "--win", "--force", "--quiet", "--help"],
@@ -31,14 +34,20 @@ SECTIONS = {
 
 
 class Generate(StrictCommand):
+    """A command whose help lists its options in sections."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = ((option.opts, option.get_help_record(ctx)) for option in self.get_params(ctx))
-        rows = {max(flags, key=len): row for flags, row in records if row}
+        rows = {}  # by the option's long flag
+        for option in self.get_params(ctx):
+            row = option.get_help_record(ctx)
+            if row:
+                rows[max(option.opts, key=len)] = row
         write_sections(formatter, rows, SECTIONS, "Change the rule")
 
 
-def _switched_on(context: click.Context, flag: click.Parameter, given: bool) -> bool:
-    return not given
+def _is_still_on(context: click.Context, flag: click.Parameter, is_given: bool) -> bool:
+    """The value of a setting whose flag, such as --no-symmetry, switches it off."""
+    return not is_given
 
 
 def setting_options(command: F) -> F:
@@ -46,7 +55,7 @@ def setting_options(command: F) -> F:
     for name, option in reversed(OPTIONS.items()):
         if option.type is bool:
             flag = click.option(
-                f"--no-{name}", name, is_flag=True, callback=_switched_on, help=option.help
+                f"--no-{name}", name, is_flag=True, callback=_is_still_on, help=option.help
             )
         else:
             kind = Count() if option.type is int else option.type
@@ -79,13 +88,24 @@ def setting_options(command: F) -> F:
     type=click.Choice(list(METHODS)),
     default="tuned",
     metavar="M",
-    help="; ".join(f"{m.name}: {m.summary}" for m in METHODS.values()) + ".  [default: tuned]",
+    help=f"{METHOD_SUMMARIES}.  [default: tuned]",
 )
 @setting_options
 @click.option(
     "--trace", type=PATH, metavar="FILE", help="With stepwise: write every update as a CSV row."
 )
-def generate(board: str | None, win: int | None, quiet: bool, method: str, **settings: Any) -> None:
+def generate(
+    out: Path,
+    dialect: str,
+    board: str | None,
+    win: int | None,
+    quiet: bool,
+    force: bool,
+    curves: tuple[Path, ...],
+    method: str,
+    trace: Path | None,
+    **settings: Any,
+) -> None:
     """Learn the game and write the CSV tables.
 
     Writes q-table-x.csv, q-table-o.csv and q-table-info.json, and says whether they are perfect.
@@ -99,7 +119,7 @@ def generate(board: str | None, win: int | None, quiet: bool, method: str, **set
     """
     started = perf_counter()
     current_display().quiet = quiet
-    files = Files(*map(settings.pop, Files._fields))
+    files = Files(out, dialect, curves, trace, force)
     done = run_method(Board.parse(board, win), method, settings, files)
     if not quiet:
         lines = verdict(done.memory, done.method, done.settings)

@@ -26,10 +26,11 @@ JSON_KEYS = ("players", "board", "win", "games", "distinct", "opening_moves")
 
 
 def _searches(context: click.Context, option: click.Parameter, text: str | None) -> Searching:
+    """The value of --search: one number for N, and a list for N:M."""
     if text is None:
         return None
-    first, *second = (Count().convert(part, option, context) for part in text.split(":"))
-    return [first, *second] if second else first
+    counts = [Count().convert(part, option, context) for part in text.split(":")]
+    return counts[0] if len(counts) == 1 else counts
 
 
 @click.command(cls=StrictCommand)
@@ -68,27 +69,30 @@ def match(first: Source, second: Source, as_json: bool, **options: Any) -> None:
 
 
 def _as_json(result: Match) -> str:
-    tallies: dict[str, Tally] = {key: getattr(result, key) for key in ("x", "o", "total")}
-    return json.dumps(
-        {key: getattr(result, key) for key in JSON_KEYS}
-        | {k: {"games": t.games, **asdict(t), "intervals": t.intervals} for k, t in tallies.items()}
-    )
+    fields = {key: getattr(result, key) for key in JSON_KEYS}
+    for key, tally in (("x", result.x), ("o", result.o), ("total", result.total)):
+        fields[key] = {"games": tally.games, **asdict(tally), "intervals": tally.intervals}
+    return json.dumps(fields)
 
 
 def _describe(result: Match) -> str:
-    (first, second), board = result.players, Board.parse(result.board, result.win)
+    first, second = result.players
+    board = Board.parse(result.board, result.win)
     games = f"{result.games:,} games, {result.distinct:,} distinct"
     lines = [f"{first} against {second} on {board}: {games}."]
     if result.opening_moves:
         opening = counted(result.opening_moves, "random move")
         lines.append(f"For variety, each game began with {opening}.")
-    tallies = {"as X": result.x, "as O": result.o, "total": result.total}
-    rows = [[label, *(_entry(tally, name) for name in COUNTS)] for label, tally in tallies.items()]
-    lines += [f"Results for {first}, with 95% confidence intervals:", ""]
-    return "\n".join([*lines, aligned([["", *COUNTS], *rows])])
+
+    rows = [["", *COUNTS]]
+    for label, tally in (("as X", result.x), ("as O", result.o), ("total", result.total)):
+        rows.append([label, *(_entry(tally, name) for name in COUNTS)])
+    lines += [f"Results for {first}, with 95% confidence intervals:", "", aligned(rows)]
+    return "\n".join(lines)
 
 
 def _entry(tally: Tally, name: str) -> str:
-    count, (low, high) = getattr(tally, name), tally.intervals[name]
+    count = getattr(tally, name)
+    low, high = tally.intervals[name]
     interval = f"({100 * low:.1f}-{100 * high:.1f})"
     return f"{count:,} {count / tally.games:6.1%} {interval:>12}"

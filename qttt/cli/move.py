@@ -1,7 +1,6 @@
 """`qttt move`."""
 
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ import click
 
 from qttt.api.move import Lookup
 from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
-from qttt.cli.options import Count, StrictCommand, json_option, source_option, source_options
+from qttt.cli.options import Count, TakesStates, json_option, source_option, source_options
 from qttt.errors import InputError
 from qttt.game.board import SIDES, Board
 from qttt.game.notation import draw, draw_lettered, square_name, state_after
@@ -19,28 +18,6 @@ from qttt.sources.open import open_sources, with_search
 
 MAX_WIDTH = 80
 JSON_KEYS = ("state", "turn", "move", "best", "values", "outcome", "moves_left")
-
-
-class TakesStates(StrictCommand):
-    """Most states look like options. Mark them, so that click passes them through as they are."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        options = {name: p for p in self.get_params(ctx) for name in p.opts if name[0] == "-"}
-        flags, words, remaining = [], [], iter(args)
-        for arg in remaining:
-            option = options.get(arg)
-            if isinstance(option, click.Option) and not option.is_flag:
-                if (value := next(remaining, None)) is None:
-                    raise click.UsageError(f"Option '{arg}' requires an argument.", ctx)
-                flags += [arg, value]
-            elif option or re.fullmatch(r"--(?![xo]+$)[a-z]+(=.*)?", arg):
-                flags.append(arg)
-            else:
-                words.append(arg)
-        if len(words) > 1 and words[0] == "--":  # the usual end of options, out of habit
-            del words[0]
-        rest = ["--", *words] if words else []
-        return super().parse_args(ctx, flags + rest)
 
 
 @click.command(cls=TakesStates)
@@ -85,16 +62,19 @@ def move(
         answer = lookup.answer(state, turn)
         echo(_as_json(answer) if as_json else _describe(answer, lookup.board))
         return
+
     for lines in arrivals():
         for start in range(0, len(lines), lookup.at_once):
             echo(_replies(lookup, lines[start : start + lookup.at_once], turn, as_json))
 
 
 def _replies(lookup: Lookup, lines: list[bytes], turn: str | None, as_json: bool) -> str:
+    """A line of reply for each of the lines. One that is repeated is answered once."""
     too_long = InputError(f"the line is longer than {MAX_LINE:,} bytes")
-    replies = dict.fromkeys(lines, _refusal(too_long, as_json))  # each is answered once
-    asked = [line for line in replies if len(line.removesuffix(b"\r")) <= MAX_LINE]
-    states = list(map(text_of, asked))
+    reply_to = dict.fromkeys(lines, _refusal(too_long, as_json))  # until it is answered
+    asked = [line for line in reply_to if len(line.removesuffix(b"\r")) <= MAX_LINE]
+    states = [text_of(line) for line in asked]
+
     found: Sequence[Answer | InputError | int]
     if as_json:
         found = lookup.answers(states, turn)
@@ -103,10 +83,12 @@ def _replies(lookup: Lookup, lines: list[bytes], turn: str | None, as_json: bool
         found = [errors.get(row, cell) for row, cell in enumerate(cells)]
     for line, each in zip(asked, found, strict=True):
         if isinstance(each, InputError):
-            replies[line] = _refusal(each, as_json)
+            reply_to[line] = _refusal(each, as_json)
+        elif isinstance(each, Answer):
+            reply_to[line] = _as_json(each)
         else:
-            replies[line] = _as_json(each) if isinstance(each, Answer) else str(each)
-    return "\n".join(map(replies.__getitem__, lines))
+            reply_to[line] = str(each)
+    return "\n".join([reply_to[line] for line in lines])
 
 
 def _refusal(error: InputError, as_json: bool) -> str:
@@ -118,19 +100,32 @@ def _as_json(answer: Answer) -> str:
 
 
 def _describe(answer: Answer, board: Board) -> str:
-    decimals, digits = 6 if board.cols <= 4 else 2, len(str(board.cells))
-    labels = {
-        cell: f"{cell:>{digits}}:{value: .{decimals}f}{'*' if cell == answer.move else ' '}"
-        for cell, value in answer.values.items()
-    }
-    picture = draw(answer.state, board, labels)
+    picture = _board_of_values(answer, board)
     if max(map(len, picture.splitlines())) > MAX_WIDTH:
-        others = sorted(answer.values.keys() - {answer.move}, key=lambda c: (-answer.values[c], c))
-        ranked = [answer.move, *others[:3]]
-        values = (f"{square_name(c - 1, board)} ({c}) {answer.values[c]:.3f}" for c in ranked)
-        picture = f"{draw_lettered(answer.state, board, answer.move - 1)}\n\n{', '.join(values)}"
+        picture = _board_and_best_values(answer, board)
     if board.is_roomy:  # the number is the answer, and the square helps a person to find it
         words = advice(answer, lambda cell: f"{cell} ({square_name(cell - 1, board)})")
     else:
         words = advice(answer)
     return f"{picture}\n\n{answer.turn.upper()} to move: {words}"
+
+
+def _board_of_values(answer: Answer, board: Board) -> str:
+    decimals = 6 if board.cols <= 4 else 2  # so that a row fits on a line
+    digits = len(str(board.cells))
+    labels = {}
+    for cell, value in answer.values.items():
+        star = "*" if cell == answer.move else " "
+        labels[cell] = f"{cell:>{digits}}:{value: .{decimals}f}{star}"
+    return draw(answer.state, board, labels)
+
+
+def _board_and_best_values(answer: Answer, board: Board) -> str:
+    """A compact board, and under it the values of the move and the three next best."""
+    others = [cell for cell in answer.values if cell != answer.move]
+    others.sort(key=lambda cell: -answer.values[cell])
+    values = [
+        f"{square_name(cell - 1, board)} ({cell}) {answer.values[cell]:.3f}"
+        for cell in [answer.move, *others[:3]]
+    ]
+    return f"{draw_lettered(answer.state, board, answer.move - 1)}\n\n{', '.join(values)}"

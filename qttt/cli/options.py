@@ -17,21 +17,66 @@ from qttt.sources.kinds import Command
 F = TypeVar("F", bound=Callable[..., Any])
 Rows = Mapping[str, tuple[str, str]]  # by name: what to type, and what it does
 RUN = "run:"
+_COUNT = re.compile(
+    r"""
+    [-+]?
+    ( \d+
+    | \d{1,3} ([,_] \d{3})+          # in groups of three
+    | \d+ (\.\d+)? e \+? \d{1,9}     # with an exponent
+    )
+    """,
+    re.VERBOSE,
+)
+_LONG_OPTION = re.compile(
+    r"""
+    -- (?! [xo]+ $)    # but not a state such as --x
+    [a-z]+ (=.*)?
+    """,
+    re.VERBOSE,
+)
 
 
 class StrictCommand(click.Command):
     """Refuses a second value for an option, where click would drop the first in silence."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        *_, given = self.make_parser(ctx).parse_args(list(args))
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(given).items():
-            if (
-                times > 1
-                and isinstance(option, click.Option)
-                and not (option.multiple or option.is_flag)
-            ):
+            if not isinstance(option, click.Option) or option.multiple or option.is_flag:
+                continue
+            if times > 1:
                 raise click.UsageError(f"Give {option.opts[0]} only once.", ctx)
         return super().parse_args(ctx, args)
+
+
+class TakesStates(StrictCommand):
+    """A command that takes a state. Most states look like options, so they are put after a `--`."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = []
+        words = []
+        remaining = iter(args)
+        for arg in remaining:
+            option = self._option_named(ctx, arg)
+            if option and not option.is_flag:
+                value = next(remaining, None)
+                if value is None:
+                    raise click.UsageError(f"Option '{arg}' requires an argument.", ctx)
+                flags += [arg, value]
+            elif option or _LONG_OPTION.fullmatch(arg):
+                flags.append(arg)
+            else:
+                words.append(arg)
+
+        if len(words) > 1 and words[0] == "--":  # the usual end of options, out of habit
+            del words[0]
+        return super().parse_args(ctx, [*flags, "--", *words] if words else flags)
+
+    def _option_named(self, ctx: click.Context, name: str) -> click.Option | None:
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and name in option.opts:
+                return option
+        return None
 
 
 class Count(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -40,10 +85,14 @@ class Count(click.ParamType):  # type: ignore[type-arg, unused-ignore]
     name = "N"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        text = re.sub(r"^10(\^|\*\*)", "1e", str(value).strip().lower())
-        if re.fullmatch(r"[-+]?(\d+|\d{1,3}([,_]\d{3})+|\d+(\.\d+)?e\+?\d{1,9})", text):
+        text = str(value).strip().lower()
+        for power in ("10^", "10**"):
+            if text.startswith(power):
+                text = "1e" + text.removeprefix(power)
+        if _COUNT.fullmatch(text):
+            number = Decimal(text.replace(",", "").replace("_", ""))
             # Anything past 1e30 is past every limit, and could take for ever to spell out.
-            number = max(Decimal(-1), min(Decimal(re.sub("[,_]", "", text)), Decimal("1e30")))
+            number = max(Decimal(-1), min(number, Decimal("1e30")))
             if number == int(number):
                 return int(number)
         self.fail(f"{quoted(str(value))} is not a whole number", param, ctx)
@@ -69,6 +118,7 @@ force_option = click.option(
 
 
 def board_options(purpose: str) -> Callable[[F], F]:
+    """Return a decorator that adds --board and --win."""
     board = click.option("--board", metavar="RxC", help=f"{purpose}  [default: 3x3]")
     win = click.option(
         "--win", type=Count(), metavar="K", help="Marks in a row that win.  [default: shorter side]"
@@ -77,7 +127,7 @@ def board_options(purpose: str) -> Callable[[F], F]:
 
 
 def source_options(command: F) -> F:
-    """How to read a source."""
+    """Add the options that say how to read a source."""
     layout = click.option(
         "--layout",
         metavar="TEXT",
@@ -100,14 +150,17 @@ def source_options(command: F) -> F:
 def write_sections(
     formatter: click.HelpFormatter, rows: Rows, sections: Mapping[str, list[str]], rest: str
 ) -> None:
-    """`sections` has the names under each heading. Those that it lacks go under `rest`."""
+    """Write help under the headings of `sections`. Rows that it lacks go under `rest`."""
     placed = {name for names in sections.values() for name in names}
-    for heading, names in {**sections, rest: [n for n in rows if n not in placed]}.items():
+    others = [name for name in rows if name not in placed]
+    for heading, names in {**sections, rest: others}.items():
         with formatter.section(heading):
             formatter.write_dl([rows[name] for name in names])
 
 
 class SourceType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    """A path, or run:COMMAND."""
+
     name = "SOURCE"
 
     def __init__(self, otherwise: type = Path) -> None:
@@ -119,7 +172,8 @@ class SourceType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
         if not value.startswith(RUN) or os.path.lexists(value):  # a wildcard may bring such a file
             return self._otherwise(value)
         words = shlex.shlex(value.removeprefix(RUN), posix=True)
-        words.whitespace_split, words.commenters = True, ""
+        words.whitespace_split = True
+        words.commenters = ""
         words.escape = "" if os.name == "nt" else "\\"  # there a backslash is part of a path
         try:
             command = tuple(map(os.path.expanduser, words))

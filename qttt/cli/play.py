@@ -10,12 +10,13 @@ import numpy as np
 
 from qttt.api.generate import generate
 from qttt.api.move import Lookup
+from qttt.arrays import Ints
 from qttt.checks import named
 from qttt.cli.display import current_display, echo
 from qttt.cli.options import Count, StrictCommand, source_option, source_options
 from qttt.errors import InputError, listed
 from qttt.files.folder import has_tables
-from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, side_after, swapped
+from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, other, side_after, swapped
 from qttt.game.levels import LEVELS, among_the_best, odds_of_moves
 from qttt.game.notation import cell_name, cells_by_name, draw, draw_lettered, read_moves
 from qttt.game.state import as_x_opened, replay, to_marks, to_states, winner
@@ -26,17 +27,24 @@ from qttt.sources.open import open_sources, with_search
 from qttt.table.qtable import BasePlayer, QTable, rows_of
 
 SIDE = click.Choice(list(SIDES), case_sensitive=False)
+ENDINGS = {"won": "You win!", "drawn": "A draw.", "lost": "The computer wins."}
 
 
 class Computer:
+    """The opponent: a player at some level."""
+
     def __init__(self, player: BasePlayer, level: str, search: int | None, *, opens: bool) -> None:
-        is_usual = search is None and level == "best"
-        self.lookup = Lookup(player.at_its_best() if is_usual else with_search(player, search))
+        if search is None and level == "best":
+            self.lookup = Lookup(player.at_its_best())
+        else:
+            self.lookup = Lookup(with_search(player, search))
         self.board = player.board
-        self._level, self._rng = level, np.random.default_rng()
+        self.gap = f"{has_no_answer(player)} for this position"
+        self._level = level
+        self._rng = np.random.default_rng()
         has_own_levels = player.is_network and self.board.is_roomy
         self._randomness = 0 if has_own_levels else LEVELS[level].random_share
-        self.gap = f"{has_no_answer(player)} for this position"
+
         table = self.lookup.player
         if isinstance(table, QTable) and not len(rows_of(table).of_side(X if opens else O)):
             seat = "first" if opens else "second"
@@ -48,22 +56,25 @@ class Computer:
     def move(self, state: str, turn: str) -> int:
         """The cell to play, from 0."""
         if self._rng.random() >= self._randomness:
-            if isinstance(answer := self.hint(state, turn), Answer):
+            answer = self.hint(state, turn)
+            if isinstance(answer, Answer):
                 return self._choice(answer)
             if not self.lookup.player.guesses:
                 raise answer
             tell(f"{self.gap.capitalize()}, so the move is random.")
-        return int(self._rng.choice([at for at, letter in enumerate(state) if letter == "-"]))
+        empty_cells = [cell for cell, letter in enumerate(state) if letter == "-"]
+        return int(self._rng.choice(empty_cells))
 
     def _choice(self, answer: Answer) -> int:
-        if not self.lookup.player.is_network or not answer.state.strip("-"):
+        """A table plays its move. A network varies its play, once the game is opened."""
+        is_opening = not answer.state.strip("-")
+        if not self.lookup.player.is_network or is_opening:
             return answer.move - 1
         values = np.array([answer.values.get(cell + 1, np.nan) for cell in range(self.board.cells)])
         if self.board.is_roomy:
-            marks = as_x_opened(
-                to_marks([answer.state], self.board), SIDES[answer.turn], self.board
-            )[0][0]
-            odds = odds_of_moves(self.board, marks, values, self._level)
+            typed = to_marks([answer.state], self.board)
+            marks, _ = as_x_opened(typed, SIDES[answer.turn], self.board)
+            odds = odds_of_moves(self.board, marks[0], values, self._level)
         else:
             odds = among_the_best(values)
         return int(self._rng.choice(len(odds), p=odds))
@@ -118,25 +129,33 @@ def play(
     computer = Computer(player_for(source, **reading), level, search, opens=side != first)
     where = "a square such as c3" if computer.board.is_roomy else "a cell's number"
     keys = f"Type {where}, h for a hint, u to undo or q to quit."
-    game = Game(computer, side, first, keys, read_moves(moves, computer.board)[0])
+    cells, _ = read_moves(moves, computer.board)
+    game = Game(computer, side, first, keys, cells)
     echo(f"You are {side.upper()} on {computer.board}, at level {level}.\n{keys}")
-    results = []
+
+    score = dict.fromkeys(ENDINGS, 0)
     try:
         while True:
-            results.append(game.play())
-            won, drawn, lost = (results.count(result) for result in (1, 0, -1))
-            echo(f"So far: {won} won, {drawn} drawn, {lost} lost.")
-            while (again := _ask("Play again? (y/n)")) not in ("y", "yes", "n", "no"):
-                echo("Type y or n.")
-            if again.startswith("n"):
+            score[game.play()] += 1
+            echo(f"So far: {score['won']} won, {score['drawn']} drawn, {score['lost']} lost.")
+            if not _wants_another():
                 break
             game = Game(computer, side, first, keys, [])
     except EOFError:
         pass
     finally:  # after Ctrl-C too
-        if names := [cell_name(cell, computer.board) for cell in game.moves]:
-            echo(f'To come back to this game, add --moves "{" ".join(names)}"')
+        if game.moves:
+            names = " ".join(cell_name(cell, computer.board) for cell in game.moves)
+            echo(f'To come back to this game, add --moves "{names}"')
     echo("Thanks for playing.")
+
+
+def _wants_another() -> bool:
+    while True:
+        reply = _ask("Play again? (y/n)")
+        if reply in ("y", "yes", "n", "no"):
+            return reply.startswith("y")
+        echo("Type y or n.")
 
 
 def _ask(question: str) -> str:
@@ -153,31 +172,44 @@ def _ask(question: str) -> str:
 
 
 class Game:
+    """One game between the person, who plays `side`, and the computer."""
+
     def __init__(
         self, computer: Computer, side: str, first: str, keys: str, moves: list[int]
     ) -> None:
-        self.computer, self.board = computer, computer.board
-        self.side, self.first, self.keys = side, first, keys
-        self.moves = moves
+        self.computer = computer
+        self.board = computer.board
+        self.side = side
+        self.first = first
+        self.keys = keys  # the line that says what to type
+        self.moves = moves  # cells, from 0
 
-    def play(self) -> int:
-        """Play to the end: 1 if the person wins, 0 for a draw, -1 for a loss."""
+    def play(self) -> str:
+        """Play to the end, and return how it went for the person: a key of ENDINGS."""
         while True:
-            marks, turn = replay(self.moves, self.board), LETTERS[side_after(len(self.moves))]
+            marks = replay(self.moves, self.board)
+            turn = side_after(len(self.moves))
             if self.first == "o":
-                marks, turn = swapped(marks), "x" if turn == "o" else "o"
-            state, won = to_states(marks[None])[0], winner(marks, self.board)
-            over = won is not None or EMPTY not in marks
-            if not over and turn != self.side:
-                self.moves.append(self.computer.move(state, turn))
+                marks = swapped(marks)
+                turn = other(turn)
+            state = to_states(marks[None])[0]
+            ending = self._ending(marks)
+
+            if not ending and turn != SIDES[self.side]:
+                self.moves.append(self.computer.move(state, LETTERS[turn]))
                 echo(f"The computer plays {cell_name(self.moves[-1], self.board)}.")
                 continue
             echo("\n" + re.sub("[XO]", _coloured, self._picture(state)) + "\n")
-            if over:
-                result = 0 if won is None else 1 if won == SIDES[self.side] else -1
-                echo(("A draw.", "You win!", "The computer wins.")[result])
-                return result
+            if ending:
+                echo(ENDINGS[ending])
+                return ending
             self._person_moves(state)
+
+    def _ending(self, marks: Ints) -> str | None:
+        won_by = winner(marks, self.board)
+        if won_by is not None:
+            return "won" if won_by == SIDES[self.side] else "lost"
+        return None if EMPTY in marks else "drawn"
 
     def _picture(self, state: str) -> str:
         if self.board.is_roomy:

@@ -48,6 +48,9 @@ def verify(
     as_csv: bool,
     as_json: bool,
     force: bool,
+    require: str | None,
+    side: str | None,
+    time_limit: float | None,
     **options: Any,
 ) -> None:
     """Prove a table with the exact solver, or show its faults.
@@ -69,11 +72,14 @@ def verify(
         raise InputError("--csv goes with --each, and not with --json")
     if each and faults:
         raise InputError("--faults is for one table, so it does not go with --each")
-    terms = Terms.of(*map(options.pop, ("require", "side", "time_limit")))
-    has_rule, opening, display = terms.rule is not None, cast(Opening, options), current_display()
+    terms = Terms.of(require, side, time_limit)
+    has_rule = terms.rule is not None
+    opening = cast(Opening, options)
     if each:
-        form = "json" if as_json else "csv" if as_csv else "all" if in_full else "table"
+        form = _form(as_json, as_csv, in_full)
         click.get_current_context().exit(print_gradebook(sources or [Path()], terms, form, opening))
+
+    display = current_display()
     display.tells = as_json  # otherwise the account of the reading is part of the result
     try:
         report = verify_as_one(sources, terms, faults, force, opening)
@@ -85,5 +91,16 @@ def verify(
     finally:
         display.tells = True
     text = json.dumps(as_object(report, has_rule)) if as_json else screen(report, in_full)
-    (display.tell if faults and is_stdout(faults) else echo)(text)
+    if faults and is_stdout(faults):
+        display.tell(text)
+    else:
+        echo(text)
     click.get_current_context().exit(status_of(report))
+
+
+def _form(as_json: bool, as_csv: bool, in_full: bool) -> str:
+    if as_json:
+        return "json"
+    if as_csv:
+        return "csv"
+    return "all" if in_full else "table"

@@ -19,7 +19,8 @@ def write_onnx(subject: Subject, draft: Path) -> None:
     from qttt.five.network import Network
     from qttt.neural.portable import onnx_bytes
 
-    network, board = subject.player, subject.player.board
+    network = subject.player
+    board = network.board
     assert isinstance(network, Network)
     metadata = {"board": board.size, "win": str(board.win), "net": network.info["net"]}
     metadata |= {"input": INPUT, "output": OUTPUT, "qttt_version": __version__}

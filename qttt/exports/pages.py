@@ -41,11 +41,11 @@ def write_page(subject: Subject, draft: Path) -> None:
     board = subject.table.board
     # Few moves differ in all that is shown of them, so a position lists the numbers of its own.
     verdicts: dict[Verdict, int] = {}
-    positions = {
-        state: [cell + 1, *(verdicts.setdefault(move, len(verdicts)) for move in moves)]
-        for answers in chain(subject.answers("Writing the page"), _where_it_has_no_row(subject))
-        for state, cell, moves in _with_verdicts(answers, subject.solved)
-    }
+    positions = {}
+    for answers in chain(subject.answers("Writing the page"), _where_it_has_no_row(subject)):
+        for state, cell, moves in _with_verdicts(answers, subject.solved):
+            numbers = [verdicts.setdefault(verdict, len(verdicts)) for verdict in moves]
+            positions[state] = [cell + 1, *numbers]
     data = {
         "levels": {name: level.random_share for name, level in LEVELS.items()},
         "seats": [subject.audit.has(side) for side in SIDES.values()],  # the opener's, the other's
@@ -59,29 +59,34 @@ def write_page(subject: Subject, draft: Path) -> None:
 
 
 def _where_it_has_no_row(subject: Subject) -> Iterator[Answers]:
-    """Answers with the solver's grades alone."""
+    """Yield answers for the positions that the table lacks, with the solver's grades alone."""
     keys = subject.solved.graph.all_keys()
-    marks = decode(np.setdiff1d(keys, rows_of(subject.table).keys), subject.table.board.cells)
-    cells, values = np.full(len(marks), NO_MOVE), np.full(marks.shape, np.nan)
+    lacking = np.setdiff1d(keys, rows_of(subject.table).keys)
+    marks = decode(lacking, subject.table.board.cells)
+    cells = np.full(len(marks), NO_MOVE)
+    values = np.full(marks.shape, np.nan)
     yield Answers(marks, sides_to_move(marks), cells, values, subject.solved.grades(marks))
 
 
 def _with_verdicts(answers: Answers, solved: Oracle) -> Iterator[tuple[str, int, list[Verdict]]]:
-    """Each state, the table's cell in it, and a verdict on each legal move."""
-    columns = (answers.values, answers.grades, solved.losing_replies(answers.marks))
-    rows = zip(answers.cells.tolist(), *(column.tolist() for column in columns), strict=True)
-    for state, (cell, *row) in zip(to_states(answers.marks), rows, strict=True):
-        empty = state.count("-")
-        moves = [
-            (None if isnan(value) else value, str(outcome_of(grade, empty)), grade, losing)
-            for letter, value, grade, losing in zip(state, *row, strict=True)
-            if letter == "-"
-        ]
-        yield state, cell, moves
+    """Yield each state, the table's cell in it, and a verdict on each legal move."""
+    values = answers.values.tolist()
+    grades = answers.grades.tolist()
+    losing_replies = solved.losing_replies(answers.marks).tolist()
+    for row, state in enumerate(to_states(answers.marks)):
+        empty_cells = [cell for cell, letter in enumerate(state) if letter == "-"]
+        verdicts = []
+        for cell in empty_cells:
+            value = None if isnan(values[row][cell]) else values[row][cell]
+            grade = grades[row][cell]
+            outcome = str(outcome_of(grade, len(empty_cells)))
+            verdicts.append((value, outcome, grade, losing_replies[row][cell]))
+        yield state, int(answers.cells[row]), verdicts
 
 
 def write_network_page(subject: Subject, draft: Path) -> None:
-    network, board = subject.player, subject.player.board
+    network = subject.player
+    board = network.board
     searches = network.info["net"] == "patterns"
     data = {
         "squares": [square_name(cell, board) for cell in range(board.cells)],
@@ -115,7 +120,9 @@ def write_network_page(subject: Subject, draft: Path) -> None:
 
 
 def _encoded(array: np.ndarray) -> str:
-    return b64encode(array.astype(array.dtype.newbyteorder("<")).tobytes()).decode()
+    """The array's bytes, little-endian, in base 64."""
+    little_endian = array.astype(array.dtype.newbyteorder("<"))
+    return b64encode(little_endian.tobytes()).decode()
 
 
 def _in_a_row(length: int) -> str:

@@ -15,6 +15,7 @@ from qttt.files.database import connect
 from qttt.files.info import FORMAT_VERSION, header_of
 from qttt.game.board import LETTERS
 from qttt.game.state import to_states
+from qttt.judge.answers import Answers
 from qttt.judge.solver import RESULT_OF_SIGN
 
 SCHEMA = """
@@ -35,37 +36,43 @@ LOG_MAGIC_BYTES = 8  # a log that counts starts with so many, not all zero
 
 
 def write_sqlite(subject: Subject, draft: Path) -> None:
-    letters, results = (np.array(list(texts), dtype=object) for texts in (LETTERS, RESULT_OF_SIGN))
     try:
         with closing(sqlite3.connect(draft)) as database, database:
             database.executescript(SCHEMA)
             header = header_of(subject.table.board, FORMAT_VERSION)
             database.execute("INSERT INTO info VALUES (:format_version, :board, :win)", header)
             for answers in subject.answers("Writing the database"):
-                states = np.array(to_states(answers.marks), dtype=object)
-                outcomes = results[np.sign(answers.played_grades)]
-                turns, moves = letters[answers.turns], answers.cells + 1
-                _insert(database, "positions", states, turns, moves, outcomes)
-                rows, cells = np.nonzero(~np.isnan(answers.values))
-                _insert(database, "q", states[rows], cells + 1, answers.values[rows, cells])
+                _insert_answers(database, answers)
     except sqlite3.OperationalError as error:  # how SQLite reports a full disk
         raise OSError(str(error)) from error
 
 
+def _insert_answers(database: sqlite3.Connection, answers: Answers) -> None:
+    states = np.array(to_states(answers.marks), dtype=object)
+    turns = np.array(list(LETTERS), dtype=object)[answers.turns]
+    outcomes = np.array(RESULT_OF_SIGN, dtype=object)[np.sign(answers.played_grades)]
+    _insert(database, "positions", states, turns, answers.cells + 1, outcomes)
+
+    rows, cells = np.nonzero(~np.isnan(answers.values))
+    _insert(database, "q", states[rows], cells + 1, answers.values[rows, cells])
+
+
 def _insert(database: sqlite3.Connection, name: str, *columns: NDArray[Any]) -> None:
-    """Many rows to a statement, which is several times faster than one."""
+    """Insert the columns' rows, many to a statement, which is several times faster than one."""
     width = len(columns)
-    flat: list[object] = [None] * (width * len(columns[0]))
+    flat: list[object] = [None] * (width * len(columns[0]))  # the fields, row after row
     for index, column in enumerate(columns):
         flat[index::width] = column.tolist()
+
+    one_row = "(" + ",".join("?" * width) + ")"
     for start in range(0, len(flat), width * ROWS_A_STATEMENT):
         bound = flat[start : start + width * ROWS_A_STATEMENT]
-        rows = ",".join([f"({','.join('?' * width)})"] * (len(bound) // width))
+        rows = ",".join([one_row] * (len(bound) // width))
         database.execute(f"INSERT OR FAIL INTO {name} VALUES {rows}", bound)
 
 
 def require_no_log(path: Path) -> None:
-    """SQLite would replay the old database's log into the new one."""
+    """Refuse to replace a database that has a log, which SQLite would replay into the new one."""
     for name in (path, os.path.realpath(path)):
         for log in (Path(f"{name}-wal"), Path(f"{name}-journal")):
             if log.exists() and (_has_changes(log) or _is_open(path)):
@@ -76,13 +83,13 @@ def require_no_log(path: Path) -> None:
 
 
 def _has_changes(log: Path) -> bool:
-    """When all is written, some journal modes empty the log, and one zeroes its header."""
+    """Whether a log holds anything. When all is written, it is emptied or its header zeroed."""
     with log.open("rb") as file:
         return any(file.read(LOG_MAGIC_BYTES))
 
 
 def _is_open(path: Path) -> bool:
-    """A program that has yet to write in WAL mode has an empty log too."""
+    """Whether another program has the database open. In WAL mode its log may still be empty."""
     try:
         with closing(connect(path, "rw", timeout=0)) as database:
             database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; ROLLBACK")

@@ -12,7 +12,7 @@ from qttt.judge.audit import Audit
 from qttt.judge.legend import legend
 from qttt.judge.solver import Oracle, oracle
 from qttt.methods import how_made, scale_of
-from qttt.table.qtable import NETWORK, BasePlayer, QTable, origin_of, rows_of
+from qttt.table.qtable import NETWORK, BasePlayer, QTable, rows_of
 
 OPENER_WINS = "On this board the opener can force a win, even against perfect play."
 
@@ -32,11 +32,15 @@ class Subject:
     @property
     def reading(self) -> str:
         """How someone else's file was read, if it is one."""
-        origin = origin_of(self.table)
-        words = origin.in_words if origin else ""
-        return words and printable(
-            f"How the table's file is written, which is no rule of the game: {words}."
-        )
+        if not self.table.traits.layout:
+            return ""
+        from qttt.agents.foreign import reading_of
+
+        reading = reading_of(self.table)
+        if reading is None:
+            return ""
+        words = printable(reading.in_words)
+        return f"How the table's file is written, which is no rule of the game: {words}."
 
     @cached_property
     def table(self) -> QTable:
@@ -68,10 +72,13 @@ class Subject:
 
     @property
     def _soundness(self) -> str:
-        audit, count = self.audit, len(self.table)
-        sides = [side for side in SIDES.values() if audit.has(side)]
-        missing = sum(int(audit.missing[d].sum()) for side in sides for d in audit.depths(side))
-        if not (wrong := audit.count_wrong()) and not missing:
+        audit = self.audit
+        count = len(self.table)
+        wrong = audit.count_wrong()
+        missing = 0
+        for side in filter(audit.has, SIDES.values()):
+            missing += sum(int(audit.missing[depth].sum()) for depth in audit.depths(side))
+        if not wrong and not missing:
             return f"Perfect: the exact solver agrees in all {count:,} positions that it has."
         verb = "is" if missing == 1 else "are"
         gaps = f", and {missing:,} more {verb} missing" if missing else ""

@@ -13,17 +13,17 @@ from qttt.judge.solver import Outcome
 from qttt.table.values import column_names
 
 NOTES = ("Move", "Outcome", "Ties", "Better", "Losing replies")
-_RANK = {"loss": 0, "draw": 1, "win": 2}
+RESULTS = ("loss", "draw", "win")  # from the worst to the best
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetEntry:
     answer: Answer
     notes: dict[str, str]  # by their names in NOTES, all but the move
 
 
 def heat_map(largest: float) -> dict[str, object]:
-    """One fixed scale everywhere, so that a draw never looks like a loss for being the worst."""
+    """The colour scale. It is the same everywhere, so the worst draw never looks like a loss."""
     stops = {"min": (-largest, "#F4A46C"), "mid": (0, "#FFFFFF"), "max": (largest, "#74B3EA")}
     scale: dict[str, object] = {"type": "3_color_scale"}
     for stop, (value, colour) in stops.items():
@@ -36,40 +36,51 @@ def reply_width(board: Board) -> int:
     return 1 + len(str(board.cells - 1))
 
 
-def rows_for(subject: Subject) -> Iterator[Row]:
+def entries_for(subject: Subject) -> Iterator[SheetEntry]:
+    """Yield the answer and the notes for each position of the table."""
     board = subject.table.board
     width = reply_width(board)
     for answers in subject.answers("Writing the workbook"):
         counts = subject.solved.losing_replies(answers.marks).tolist()
         for answer, losing in zip(answers.each(board.cols), counts, strict=True):
-            outcomes, ties = answer.outcomes, [c for c in answer.best if c != answer.move]
-            goes_on = {c for c, o in outcomes.items() if len(outcomes) > 1 and o != ("win", 1)}
-            replies = (str(n) if cell in goes_on else "-" for cell, n in enumerate(losing, 1))
+            ties = [cell for cell in answer.best if cell != answer.move]
             notes = {
-                "Outcome": str(outcomes[answer.move]),
+                "Outcome": str(answer.outcomes[answer.move]),
                 "Ties": listed(ties) if ties else "none",
-                "Better": _better(outcomes, answer.move),
-                "Losing replies": "".join(text.rjust(width) for text in replies),
+                "Better": _better(answer.outcomes, answer.move),
+                "Losing replies": _losing_replies(answer.outcomes, losing, width),
             }
-            yield Row(answer, notes)
+            yield SheetEntry(answer, notes)
+
+
+def _losing_replies(outcomes: dict[int, Outcome], counts: list[int], width: int) -> str:
+    """Each cell's count of replies that lose, or a dash where no reply can follow."""
+    note = ""
+    for cell, count in enumerate(counts, 1):
+        has_replies = len(outcomes) > 1 and cell in outcomes and outcomes[cell] != ("win", 1)
+        note += (str(count) if has_replies else "-").rjust(width)
+    return note
 
 
 def _better(outcomes: dict[int, Outcome], move: int) -> str:
-    best = max((outcome.result for outcome in outcomes.values()), key=_RANK.__getitem__)
+    """Name the moves that have a better result than `move`, or win sooner."""
+    best = max((outcome.result for outcome in outcomes.values()), key=RESULTS.index)
     as_good = {cell: outcome for cell, outcome in outcomes.items() if outcome.result == best}
     if move not in as_good:
         return f"{listed(as_good, 'or')}: a {best}"
     quickest = min(as_good.values())
     if best != "win" or outcomes[move] == quickest:
         return "No move is better."
-    cells = (cell for cell, outcome in as_good.items() if outcome == quickest)
+    cells = [cell for cell, outcome in as_good.items() if outcome == quickest]
     return f"{listed(cells, 'or')}: a quicker {quickest}"
 
 
 class TableSheet:
     def __init__(self, book: Any, board: Board, side: str) -> None:
-        self.cells, self.row = board.cells, 0
-        self.sheet = sheet = book.add_worksheet(side.upper())
+        sheet = book.add_worksheet(side.upper())
+        self.sheet = sheet
+        self.cells = board.cells
+        self.row = 0  # the last one written
         self.fixed = book.add_format({"num_format": "@", "font_name": "Courier New"})
         self.number = book.add_format({"num_format": "0.000000"})
         self.best = book.add_format({"num_format": "0.000000", "bold": True, "border": 2})
@@ -84,9 +95,11 @@ class TableSheet:
         sheet.fit_to_pages(1, 0)
         sheet.repeat_rows(0)
 
-    def append(self, entry: Row) -> None:
+    def append(self, entry: SheetEntry) -> None:
         self.row += 1
-        sheet, row, answer = self.sheet, self.row, entry.answer
+        sheet = self.sheet
+        row = self.row
+        answer = entry.answer
         sheet.write_string(row, 0, shown(answer.state), self.fixed)
         # A spreadsheet keeps 15 digits, at which a move that is not the best must still be lower.
         best = answer.values[answer.move]

@@ -1,6 +1,5 @@
 """`export csv`, `moves`, `json` and `c`: every position's answer as text, spelled in bulk."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,19 +25,20 @@ def write_joined_csv(subject: Subject, draft: Path) -> None:
 
 
 def write_moves(subject: Subject, draft: Path) -> None:
-    gap, counts = subject.dialect.separator, _cell_numbers(subject.table.board.cells)
+    gap = subject.dialect.separator
+    counts = _cell_numbers(subject.table.board.cells)
 
     def rows(answers: Answers) -> bytes:
-        left = moves_left(answers.played_grades, (answers.marks == EMPTY).sum(axis=1))
-        fields = (
-            picked(LETTERS, answers.turns),
-            _move(answers),
-            _best(answers, " "),
-            _outcome(answers),
-            picked(counts, left - 1),
-        )
-        states = picked(subject.dialect.letters, answers.marks)
-        return lines(states, *(part for field in fields for part in (gap, field)), "\n")
+        empty_cells = (answers.marks == EMPTY).sum(axis=1)
+        left = moves_left(answers.played_grades, empty_cells)
+        return lines(
+            picked(subject.dialect.letters, answers.marks), gap,
+            picked(LETTERS, answers.turns), gap,
+            _move(answers), gap,
+            _best(answers, " "), gap,
+            _outcome(answers), gap,
+            picked(counts, left - 1), "\n",
+        )  # fmt: skip
 
     with draft.open("wb") as file:
         file.write(f"{gap.join(MOVES_COLUMNS)}\n".encode())
@@ -56,18 +56,23 @@ def write_json(subject: Subject, draft: Path) -> None:
 
 
 def _entries(answers: Answers) -> bytes:
-    shape = (*answers.marks.shape, -1)  # (positions, cells, bytes)
-    texts, codes = numbers(answers.values, repr)
-    keys = _listing(codes >= 0, ",", '"{}":').reshape(shape)
-    values = np.dstack([keys, picked([*texts, ""], codes).reshape(shape)])
+    """The JSON of each position, with a comma before it."""
     return lines(
-        *(',\n"', picked(LETTERS, answers.marks)),
-        *('":{"move":', _move(answers)),
-        *(',"best":[', _best(answers, ",")),
-        *('],"outcome":"', _outcome(answers)),
-        *('","values":{', values.reshape(len(values), -1)),
-        "}}",
-    )
+        ',\n"', picked(LETTERS, answers.marks),
+        '":{"move":', _move(answers),
+        ',"best":[', _best(answers, ","),
+        '],"outcome":"', _outcome(answers),
+        '","values":{', _values(answers), "}}",
+    )  # fmt: skip
+
+
+def _values(answers: Answers) -> Column:
+    """Each position's values by cell, as in `"1":0.5,"3":-1.0`."""
+    texts, codes = numbers(answers.values, repr)
+    by_cell = (*answers.marks.shape, -1)  # (positions, cells, bytes)
+    keys = _listing(codes >= 0, ",", '"{}":').reshape(by_cell)
+    values = picked([*texts, ""], codes).reshape(by_cell)
+    return np.dstack([keys, values]).reshape(len(keys), -1)
 
 
 def _cell_numbers(cells: int) -> list[str]:
@@ -88,24 +93,23 @@ def _outcome(answers: Answers) -> Column:
 
 def _listing(included: Bools, gap: str, form: str) -> Column:
     """The numbers of the included cells, (rows, cells), with `gap` before all but the first."""
-    cells = included.shape[1]
-    codes = np.where(included, np.arange(cells), -1)
-    codes[np.arange(len(codes)), included.argmax(axis=1)] += cells
-    return picked(_numbered(cells, gap, form), codes)
+    rows, cells = included.shape
+    names = [form.format(number) for number in _cell_numbers(cells)]
+    texts = [gap + name for name in names] + names + [""]
 
-
-@cache
-def _numbered(cells: int, gap: str, form: str) -> list[str]:
-    names = list(map(form.format, _cell_numbers(cells)))
-    return [*(gap + name for name in names), *names, ""]
+    codes = np.where(included, np.arange(cells), -1)  # which picks the empty text
+    codes[np.arange(rows), included.argmax(axis=1)] += cells  # the first is a name with no gap
+    return picked(texts, codes)
 
 
 def write_c(subject: Subject, draft: Path) -> None:
-    board, stored = subject.table.board, rows_of(subject.table)
+    board = subject.table.board
+    stored = rows_of(subject.table)
     moves = np.zeros(3**board.cells + 1, dtype=np.uint8)  # (every key,) an even number of them
     moves[stored.keys] = choose(subject.table, stored.marks()) + 1
-    packed = list(map(str, (moves[0::2] | moves[1::2] << 4).tolist()))
-    lines = (",".join(packed[at : at + PER_LINE]) for at in range(0, len(packed), PER_LINE))
+    two_to_a_byte = moves[0::2] | (moves[1::2] << 4)
+    packed = [str(byte) for byte in two_to_a_byte.tolist()]
+    rows = [",".join(packed[start : start + PER_LINE]) for start in range(0, len(packed), PER_LINE)]
     text = fill(
         "qttt.h",
         board=board,
@@ -115,6 +119,6 @@ def write_c(subject: Subject, draft: Path) -> None:
         win=board.win,
         example="x".ljust(board.cells, "-"),
         size=len(packed),
-        table=",\n".join(lines),
+        table=",\n".join(rows),
     )
     draft.write_bytes(text.encode())

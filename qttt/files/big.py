@@ -3,6 +3,7 @@
 Anything unexpected raises NotAsWritten, and is left to the forgiving reader.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from qttt.files.dialects import DIALECTS
+from qttt.files.dialects import DIALECTS, Dialect
 from qttt.files.exporter import header_line
 from qttt.files.reader import Chunk
 from qttt.game.board import EMPTY, Board
@@ -21,9 +22,13 @@ from qttt.table.values import column_names
 
 BLOCK = 4_096  # bytes that are searched in one go
 CHUNK_ROWS = 1 << 16
-MAX_ROW = 512  # bytes
-MAX_LANDMARKS = 1 << 15
-_PLAIN = bytes.maketrans(b"_", b"-")
+TWO_ROWS = 1_024  # bytes: wherever a read of so many starts, a whole row is in it
+MAX_LANDMARKS = 1 << 15  # that are remembered, which takes a few megabytes
+_ROW = r"""
+    ( [-_ox\ ]{{1,32}} )                                  # the state
+    ( (?: {separator} (?: -9* | -?\d+ {decimal} \d{{6}} ) ){{{cells}}} )  # a filler or a value each
+    \n
+"""
 
 
 class NotAsWritten(Exception):
@@ -33,48 +38,60 @@ class NotAsWritten(Exception):
 class SortedFile:
     def __init__(self, path: Path, board: Board, size: int | None) -> None:
         """`size` is the one that the file was written with, if that is known."""
-        self._path, self._board, self._size = path, board, size
-        self._stamp: object = None
-        self._landmarks: dict[int, tuple[int, bytes]] = {}  # offset -> the next row's start, state
+        self._path = path
+        self._board = board
+        self._size = size
+        self._stamp: object = None  # of the file when it was last surveyed
+        # For some offsets, the start and the state of the next row. Searches share their steps.
+        self._landmarks: dict[int, tuple[int, bytes]] = {}
 
     def rows(self, states: list[str]) -> list[list[float] | None]:
-        """The values of each state, NaN where occupied; None for a state that is not found."""
+        """The values of each state, with NaN where occupied. None for a state that is not found."""
         with self._opened() as file:
             return [self._values(file, state) for state in states]
 
     def chunks(self) -> list[Chunk]:
-        """All its rows, several times as fast as the forgiving reader gives them."""
+        """Read all its rows, several times as fast as the forgiving reader does."""
         import pandas as pd  # slow to import, so only on demand
 
-        chunks, board, line = [], self._board, 2
+        chunks = []
+        line = 2  # below the header
         with self._opened() as file:
             file.seek(0)
-            options: dict[str, Any] = {
-                "sep": self._dialect.separator,
-                "decimal": self._dialect.decimal,
-            }
-            options["dtype"] = dict.fromkeys(column_names(board), float) | {"State": object}
-            options |= {"keep_default_na": False, "na_values": ["-"], "skip_blank_lines": False}
-            for frame in pd.read_csv(file, chunksize=CHUNK_ROWS, **options):
-                states = frame.pop("State")
-                marks = plain_marks(
-                    (states.str.replace(" ", "") if self._spaced else states).tolist(), board
-                )
-                values, lines = (
-                    np.ascontiguousarray(frame),
-                    np.arange(line, line := line + len(frame)),
-                )
-                if marks is None or not (np.isfinite(values) | (marks != EMPTY)).all():
-                    raise NotAsWritten
-                chunks.append(Chunk(str(self._path), lines, marks, values, board.in_play(marks)))
+            types: Any = dict.fromkeys(column_names(self._board), float) | {"State": object}
+            for frame in pd.read_csv(
+                file,
+                chunksize=CHUNK_ROWS,
+                sep=self._dialect.separator,
+                decimal=self._dialect.decimal,
+                dtype=types,
+                keep_default_na=False,
+                na_values=["-"],
+                skip_blank_lines=False,
+            ):
+                chunks.append(self._chunk_of(frame, line))
+                line += len(frame)
         return chunks
+
+    def _chunk_of(self, frame: Any, first_line: int) -> Chunk:
+        states = frame.pop("State")
+        if self._is_spaced:
+            states = states.str.replace(" ", "")
+        marks = plain_marks(states.tolist(), self._board)
+        values = np.ascontiguousarray(frame)
+        if marks is None or not (np.isfinite(values) | (marks != EMPTY)).all():
+            raise NotAsWritten
+        lines = np.arange(first_line, first_line + len(frame))
+        return Chunk(str(self._path), lines, marks, values, self._board.in_play(marks))
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
+        """Open the file, and survey it if it is new or has changed."""
         try:
             with self._path.open("rb", buffering=0) as file:
                 status = self._path.stat()
-                if self._stamp != (stamp := (status.st_size, status.st_mtime_ns, status.st_ino)):
+                stamp = (status.st_size, status.st_mtime_ns, status.st_ino)
+                if stamp != self._stamp:
                     self._survey(file, status.st_size)
                     self._stamp = stamp
                 yield file
@@ -82,58 +99,98 @@ class SortedFile:
             raise NotAsWritten from error
 
     def _survey(self, file: BinaryIO, size: int) -> None:
-        """Check what is cheap to check: the size, the header, and that no row was appended."""
-        header, _, rest = file.read(MAX_ROW * 2).partition(b"\n")
-        written = (d for d in DIALECTS.values() if header_line(self._board, d) == header + b"\n")
-        if self._size not in (None, size) or not (dialect := next(written, None)):
+        """Learn how the file is spelled, and check what is cheap to check."""
+        if self._size not in (None, size):
             raise NotAsWritten
-        self._dialect, self._separator = dialect, dialect.separator.encode()
-        value = rb"(?:-9*|-?\d+%b\d{6})" % re.escape(dialect.decimal.encode())
-        row = rb"([-_ox ]{1,32})((?:%b%b){%d})\n" % (self._separator, value, self._board.cells)
-        self._row = re.compile(row)
-        self._empty, self._spaced = b"_" if b"_" in rest else b"-", b" " in rest
-        self._span, self._landmarks = (len(header) + 1, size), {}
+        header, _, first_rows = file.read(TWO_ROWS).partition(b"\n")
+        self._dialect = self._dialect_of(header + b"\n")
+        self._row = self._pattern_of_a_row()
+        self._empty = "_" if b"_" in first_rows else "-"
+        self._is_spaced = b" " in first_rows
+        self._span = (len(header) + 1, size)  # where the rows start and end
+        self._landmarks = {}
+        self._require_a_sorted_end(file, size)
+
+    def _dialect_of(self, header: bytes) -> Dialect:
+        for dialect in DIALECTS.values():
+            if header_line(self._board, dialect) == header:
+                return dialect
+        raise NotAsWritten
+
+    def _pattern_of_a_row(self) -> re.Pattern[bytes]:
+        pattern = _ROW.format(
+            separator=self._dialect.separator,
+            decimal=re.escape(self._dialect.decimal),
+            cells=self._board.cells,
+        )
+        return re.compile(pattern.encode(), re.VERBOSE)
+
+    def _require_a_sorted_end(self, file: BinaryIO, size: int) -> None:
+        """Check that no row was appended: the last rows are in order, and bisecting finds them."""
         file.seek(max(0, size - BLOCK))
-        last = [self._state(line) for line in file.read().splitlines(keepends=True)[1:]]
-        if not last or any(a >= b for a, b in pairwise(last)):
+        whole_lines = file.read().splitlines(keepends=True)[1:]
+        states = [self._state(line) for line in whole_lines]
+        if not states or any(first >= second for first, second in pairwise(states)):
             raise NotAsWritten
-        if self._bisect(file, last[-1])[1] != size:
+        _, end = self._bisect(file, states[-1])
+        if end != size:
             raise NotAsWritten
 
     def _state(self, line: bytes) -> bytes:
-        if not (found := self._row.match(line)):
+        """The plain state of the row that starts here."""
+        found = self._row.match(line)
+        if not found:
             raise NotAsWritten
-        return found[1].translate(_PLAIN, delete=b" ")
+        return found[1].replace(b"_", b"-").replace(b" ", b"")
 
     def _bisect(self, file: BinaryIO, state: bytes) -> tuple[int, int]:
         """The starts of two rows, at most a block apart, with the state's row between them."""
         low, high = self._span
         while high - low > BLOCK:
-            middle = (low + high) // 2
-            if not (landmark := self._landmarks.get(middle)):
-                file.seek(middle)
-                before, _, line = file.read(MAX_ROW * 2).partition(b"\n")
-                landmark = middle + len(before) + 1, self._state(line)
-                if len(self._landmarks) < MAX_LANDMARKS:
-                    self._landmarks[middle] = landmark
-            low, high = (landmark[0], high) if landmark[1] <= state else (low, landmark[0])
+            start, state_there = self._row_after(file, (low + high) // 2)
+            if state_there <= state:
+                low = start
+            else:
+                high = start
         return low, high
+
+    def _row_after(self, file: BinaryIO, offset: int) -> tuple[int, bytes]:
+        """The start and the state of the first whole row after this offset."""
+        if offset in self._landmarks:
+            return self._landmarks[offset]
+        file.seek(offset)
+        rest_of_a_row, _, line = file.read(TWO_ROWS).partition(b"\n")
+        landmark = offset + len(rest_of_a_row) + 1, self._state(line)
+        if len(self._landmarks) < MAX_LANDMARKS:
+            self._landmarks[offset] = landmark
+        return landmark
 
     def _values(self, file: BinaryIO, state: str) -> list[float] | None:
         low, high = self._bisect(file, state.encode())
-        file.seek(low - 1)
-        block, spelled = file.read(high - low + 1), state.encode().replace(b"-", self._empty)
-        if self._spaced:
-            cols = self._board.cols
-            spelled = b" ".join(spelled[at : at + cols] for at in range(0, len(spelled), cols))
-        start = b"\n" + spelled + self._separator
+        file.seek(low - 1)  # from the line end before the first row
+        block = file.read(high - low + 1)
+        start = f"\n{self._spelled(state)}{self._dialect.separator}".encode()
         if block.count(start) != 1:
             return None
-        if not (found := self._row.match(block, block.index(start) + 1)):
+        found = self._row.match(block, block.index(start) + 1)
+        if not found:
             raise NotAsWritten
+
         values = []
-        for letter, field in zip(state, found[2].split(self._separator)[1:], strict=True):
-            if letter == "-" and not field.strip(b"-9"):
+        fields = found[2].decode().split(self._dialect.separator)[1:]
+        for letter, field in zip(state, fields, strict=True):
+            if letter != "-":
+                values.append(math.nan)
+            elif not field.strip("-9"):  # a legal move with no value
                 raise NotAsWritten
-            values.append(float(field.replace(b",", b".") if letter == "-" else "nan"))
+            else:
+                values.append(float(field.replace(",", ".")))
         return values
+
+    def _spelled(self, state: str) -> str:
+        """A plain state as this file has it."""
+        spelled = state.replace("-", self._empty)
+        if not self._is_spaced:
+            return spelled
+        cols = self._board.cols
+        return " ".join(spelled[start : start + cols] for start in range(0, len(spelled), cols))

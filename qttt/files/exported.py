@@ -12,7 +12,7 @@ from qttt.errors import FileError
 from qttt.files.database import connect
 from qttt.files.info import FORMAT_VERSION, Recorded, board_from
 from qttt.files.kinds import OR_ASK_IT, Container, Kind
-from qttt.files.sheets import Sheet, properties_of
+from qttt.files.sheets import Fields, Sheet, properties_of
 from qttt.game.board import Board
 from qttt.table.values import column_names
 
@@ -20,16 +20,8 @@ MAX_JSON_MEBIBYTES = 64  # it is parsed whole, which takes ten times that in mem
 
 
 def record_in(file: Container) -> Recorded | None:
-    """What an export says about its table. A database of version 1.0.0 says nothing."""
-    header: dict[str, Any] = {}
-    if file.kind is Kind.EXPORT:
-        header = {"format_version": 1, **_parsed(file)}
-    elif file.kind is Kind.WORKBOOK:
-        header = properties_of(file)
-    elif file.kind is Kind.DATABASE:
-        with _opened(file.path) as database:
-            if database.execute("PRAGMA table_info(info)").fetchone():
-                header = dict(database.execute("SELECT * FROM info").fetchone() or {})
+    """What an export says about its table. None for any other file, and a database of 1.0.0."""
+    header = _header_of(file)
     if "format_version" not in header:
         return None
     try:
@@ -39,25 +31,44 @@ def record_in(file: Container) -> Recorded | None:
     return Recorded(board_from(header, file.path, FORMAT_VERSION), info)
 
 
+def _header_of(file: Container) -> dict[str, Any]:
+    if file.kind is Kind.EXPORT:
+        return {"format_version": 1, **_parsed(file)}
+    if file.kind is Kind.WORKBOOK:
+        return properties_of(file)
+    if file.kind is Kind.DATABASE:
+        with _opened(file.path) as database:
+            has_info = database.execute("PRAGMA table_info(info)").fetchone()
+            if has_info:
+                return dict(database.execute("SELECT * FROM info").fetchone() or {})
+    return {}
+
+
 def exported_sheet(file: Container, board: Board) -> Sheet:
     """A JSON or SQLite export as the rows that a CSV would have."""
+    read = _json_values if file.kind is Kind.EXPORT else _database_values
+    cells = [str(cell + 1) for cell in range(board.cells)]
 
-    def rows() -> Iterator[list[str]]:
+    def rows() -> Iterator[Fields]:
         yield ["State", *column_names(board)]
-        for state, values in (_json_values if file.kind is Kind.EXPORT else _database_values)(file):
-            yield [str(state), *(str(values.get(str(n + 1), "")) for n in range(board.cells))]
+        for state, values in read(file):
+            fields = [str(values.get(cell, "")) for cell in cells]
+            yield [str(state), *fields]
 
     return Sheet(str(file.path), enumerate(rows(), 1))
 
 
 def _json_values(file: Container) -> Iterable[tuple[Any, dict[str, Any]]]:
+    """Each state, and its values by cell."""
     try:
-        return [(state, {**each["values"]}) for state, each in _parsed(file)["positions"].items()]
+        positions = _parsed(file)["positions"]
+        return [(state, {**answer["values"]}) for state, answer in positions.items()]
     except (KeyError, TypeError, AttributeError) as error:
         raise FileError(f"{file.path} is damaged: a position has no values") from error
 
 
 def _database_values(file: Container) -> Iterable[tuple[Any, dict[str, Any]]]:
+    """Each state, and its values by cell."""
     with _opened(file.path) as database:
         found = database.execute("SELECT state, cell, value FROM q ORDER BY state")
         for state, entries in groupby(found, lambda entry: entry["state"]):
@@ -78,6 +89,7 @@ def _parsed(container: Container) -> Any:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open a database for reading, if it is one of our exports."""
     try:
         with closing(connect(path, "ro")) as database:
             columns = {row[1] for row in database.execute("PRAGMA table_info(q)")}

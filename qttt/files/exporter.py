@@ -1,7 +1,7 @@
 """The exporter: rows of a table as a CSV file, written by pandas."""
 
 from dataclasses import dataclass
-from itertools import count
+from functools import cache
 from math import floor
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def write_csv(table: QTable, rows: Ints, path: Path, style: "Style") -> None:
     frame.to_csv(
         path,
         sep=style.dialect.separator,
-        float_format=style.number,
+        float_format=cache(style.number),  # a table has few different values
         na_rep=style.filler,  # occupied cells are NaN
         lineterminator="\n",
     )
@@ -45,20 +45,27 @@ class Style:
 
     @classmethod
     def of(cls, table: QTable, dialect: Dialect) -> "Style":
+        """The style that keeps this table's best moves apart from the others."""
         stored = rows_of(table)
 
         def survey(part: slice) -> tuple[int, bool]:
-            values, legal = stored.values[part], stored.marks(part) == EMPTY
-            return _decimals_needed(values), bool((np.isnan(values) & legal).any())
+            values = stored.values[part]
+            is_gap = np.isnan(values) & (stored.marks(part) == EMPTY)
+            return _decimals_needed(values), bool(is_gap.any())
 
-        needs, has_gaps = zip(*in_order(survey, chunks(len(table), "Checking ties")), strict=True)
-        lowest = round(float(np.nanmin(stored.values)), max(needs))
-        # Taking 1 from a huge float would leave it as it is.
-        gap = float(floor(lowest - max(1, abs(lowest) / 1e9)))
-        return cls(dialect, max(needs), gap if any(has_gaps) else lowest, gap)
+        surveys = list(in_order(survey, chunks(len(table), "Checking ties")))
+        decimals = max(needed for needed, _ in surveys)
+        has_gaps = any(has_gap for _, has_gap in surveys)
+
+        lowest = round(float(np.nanmin(stored.values)), decimals)
+        margin = max(1, abs(lowest) / 1e9)  # taking 1 from a huge float would leave it as it is
+        gap = float(floor(lowest - margin))
+        return cls(dialect, decimals, gap if has_gaps else lowest, gap)
 
     def number(self, value: object) -> str:
-        return f"{value:z.{self.decimals}f}".replace(".", self.dialect.decimal)  # z: never -0.0
+        """The field for a value."""
+        text = f"{value:z.{self.decimals}f}"  # with z, it is never -0.0
+        return text.replace(".", self.dialect.decimal)
 
     @property
     def filler(self) -> str:
@@ -80,12 +87,19 @@ def _decimals_needed(values: Floats) -> int:
     best = np.fmax.reduce(values, axis=1)
     second = np.fmax.reduce(values, axis=1, where=values < best[:, None], initial=-np.inf)
     is_close = best - second < 2 * 10.0**-DECIMALS
-    pairs = set(zip(best[is_close].tolist(), second[is_close].tolist(), strict=True))
-    return next(n for n in count(DECIMALS) if all(round(a, n) > round(b, n) for a, b in pairs))
+    close_pairs = set(zip(best[is_close].tolist(), second[is_close].tolist(), strict=True))
+
+    decimals = DECIMALS
+    while any(round(high, decimals) == round(low, decimals) for high, low in close_pairs):
+        decimals += 1
+    return decimals
 
 
 def _marks_and_values(table: QTable, rows: Ints, style: Style) -> tuple[Ints, Floats]:
-    marks, values = rows_of(table).marks(rows), rows_of(table).values[rows]
+    """The positions of these rows, and their values with any gaps filled."""
+    stored = rows_of(table)
+    marks = stored.marks(rows)
+    values = stored.values[rows]
     values[np.isnan(values) & (marks == EMPTY)] = style.gap
     return marks, values
 
@@ -94,7 +108,8 @@ def write_in_bulk(table: QTable, rows: Ints, path: Path, style: Style) -> None:
     """Write the same bytes several times as fast, for tables with millions of rows."""
 
     def spell(part: slice) -> bytes:
-        return rows_in_bulk(*_marks_and_values(table, rows[part], style), table.board, style)
+        marks, values = _marks_and_values(table, rows[part], style)
+        return rows_in_bulk(marks, values, table.board, style)
 
     with path.open("wb") as file:
         file.write(header_line(table.board, style.dialect))
@@ -106,8 +121,10 @@ def header_line(board: Board, dialect: Dialect) -> bytes:
 
 
 def rows_in_bulk(marks: Ints, values: Floats, board: Board, style: Style) -> bytes:
+    """The lines of the CSV for these positions and their values."""
     dialect = style.dialect
-    texts, codes = numbers(values, style.number)
-    fields = [dialect.separator + text for text in (*texts, style.filler)]
     states = picked(dialect.letters + dialect.row_gap, dialect.with_gaps(marks, board.cols))
+    texts, codes = numbers(values, style.number)
+    # An occupied cell has the code -1, which picks the last of these: the filler.
+    fields = [dialect.separator + text for text in (*texts, style.filler)]
     return lines(states, picked(fields, codes), "\n")

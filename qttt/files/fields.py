@@ -15,24 +15,34 @@ Column = NDArray[np.uint8]
 
 
 def picked(texts: Sequence[str], codes: Ints) -> Column:
-    """For each row of `codes`, (rows,) or (rows, fields), its `texts` one after another."""
+    """Make a column in which each row has the `texts` that its codes pick, one after another.
+
+    `codes` is (rows,) or (rows, fields).
+    """
     spelled = np.array([text.encode() for text in texts], dtype=bytes)
     as_bytes = spelled.view(np.uint8).reshape(len(texts), -1)
     return as_bytes.take(codes, axis=0).reshape(len(codes), -1)
 
 
 def numbers(values: Floats, spell: Callable[[float], str]) -> tuple[list[str], Ints]:
-    """The texts and codes of `values`. Few are distinct, so each is spelled once. NaN is -1."""
+    """Spell each different value once. Return those texts, and each value's code; -1 for NaN."""
     import pandas as pd  # slow to import, so only on demand
 
     codes, distinct = pd.factorize(values.ravel())
-    return list(map(spell, distinct.tolist())), codes.reshape(values.shape)
+    return [spell(value) for value in distinct.tolist()], codes.reshape(values.shape)
 
 
 def lines(*columns: Column | str) -> bytes:
-    """The rows of the columns. A string stands in every row."""
+    """Lay the columns side by side, and return the text. A string stands in every row."""
     count = next(len(column) for column in columns if not isinstance(column, str))
-    parts = [picked([c], np.zeros(count, dtype=int)) if isinstance(c, str) else c for c in columns]
+    parts = []
+    for column in columns:
+        if isinstance(column, str):
+            parts.append(picked([column], np.zeros(count, dtype=int)))
+        else:
+            parts.append(column)
+
     padded = bytearray(sum(part.size for part in parts))
-    np.concatenate(parts, axis=1, out=np.frombuffer(padded, np.uint8).reshape(count, -1))
-    return bytes(padded.translate(None, b"\0"))
+    as_rows = np.frombuffer(padded, np.uint8).reshape(count, -1)
+    np.concatenate(parts, axis=1, out=as_rows)
+    return bytes(padded.translate(None, delete=b"\0"))

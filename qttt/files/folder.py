@@ -63,7 +63,10 @@ def _board_of_tables(folder: Path) -> Board | None:
 
 
 def stamp(folder: Path) -> list[object]:
-    """Something that changes when the folder's tables are replaced. Refuses a mix of two runs."""
+    """Return something that changes when the folder's tables are replaced.
+
+    Tables that may be a mix of two runs are refused.
+    """
     if os.path.lexists(folder / NOTICE_NAME):
         with turn_in(folder, FileError):  # its writer may be alive, and about to finish
             if os.path.lexists(folder / NOTICE_NAME):
@@ -72,8 +75,8 @@ def stamp(folder: Path) -> list[object]:
                     f"stopped while it replaced them; write them again, or delete {NOTICE_NAME} "
                     "to use them"
                 )
-    found = (path.stat() for path in table_paths(folder) if path.exists())
-    return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in found]
+    statuses = [path.stat() for path in table_paths(folder) if path.exists()]
+    return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in statuses]
 
 
 @contextmanager

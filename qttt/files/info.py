@@ -21,18 +21,26 @@ OWN_DIGEST = "own_sha256"  # the key for the digest of the info file's own text
 
 
 def header_of(board: Board, version: int) -> dict[str, object]:
+    """The keys that every saved file has."""
     return {"format_version": version, "board": board.size, "win": board.win}
 
 
+def _as_whole(value: object) -> int | None:
+    """The value if it is a whole number, which a spreadsheet may have saved again as 3.0."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, int) else None
+
+
 def board_from(header: Mapping[str, object], path: Path, newest: int, advice: str = "") -> Board:
-    version, size, win = (
-        int(value) if isinstance(value, float) and value.is_integer() else value  # re-saved as 3.0
-        for value in map(header.get, ("format_version", "board", "win"))
-    )
-    if isinstance(version, int) and version > newest:
+    """The board that a file's header names. A format version above `newest` is refused."""
+    version = _as_whole(header.get("format_version"))
+    size = header.get("board")
+    win = _as_whole(header.get("win"))
+    if version is not None and version > newest:
         raise FileError(f"{path} has format version {version}, and needs a newer qttt")
     try:
-        if not (isinstance(version, int) and isinstance(size, str) and isinstance(win, int)):
+        if version is None or win is None or not isinstance(size, str):
             raise InputError("it does not give format_version, board and win")
         return Board.parse(size, win)
     except InputError as error:
@@ -55,7 +63,7 @@ class Recorded:
         return self.info if self.is_unchanged else {}
 
     def as_of_now(self, path: Path, *, by_digest: bool) -> "Recorded":
-        """Compare one of its CSVs with what was written."""
+        """The record for one of its CSVs, which may have changed since it was written."""
         is_same = not self.sizes or self.sizes.get(path.name) == path.stat().st_size
         if is_same and by_digest and self.digests is not None:
             is_same = has_digest(path, [self.digests.get(path.name)])

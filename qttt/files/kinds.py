@@ -6,7 +6,6 @@ import json
 import re
 import zipfile
 import zlib
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -21,8 +20,69 @@ ADAPTERS = "docs/agents.md#adapters"
 ASK_IT = f"to judge the agent in it, write ten lines that ask it: see {ADAPTERS}"
 OR_ASK_IT = f"(or ask the agent itself: see {ADAPTERS})"
 UNSHELVE = "open it with shelve, and save dict(shelf) with pickle.dump"
-# What may stand before JSON or a literal: comments, a Markdown fence, and as in `const q = `.
-PREAMBLE = re.compile(r"(?:\s*(?:#|//|```).*\n){0,50}\s*(?:(?:\w+ )?\w+ ?= ?)?")
+NOT_OUR_TORCH = f"a PyTorch file that `qttt train` did not write; {ASK_IT}"
+KERAS = f"a Keras or HDF5 file; {ASK_IT}"
+_PREAMBLE = re.compile(
+    r"""
+    (?: \s* (?: \# | // | ``` ) .* \n ){0,50}    # lines of comments, or a Markdown fence
+    \s*
+    (?: (?: \w+ \  )? \w+ \ ? = \ ? )?           # an assignment, as in `const q = `
+    """,
+    re.VERBOSE,
+)
+_OUR_JSON = re.compile(
+    r"""
+    \s* {
+    \s* "board": \s* "\d+x\d+",
+    (\s* "win": \s* \d+,)?
+    \s* "positions"
+    """,
+    re.VERBOSE,
+)
+_LITERAL_STARTS = ("[", "(", "{", "defaultdict(", "OrderedDict(", "Counter(")
+# Pickles of protocols 0 and 1 have no signature, so they are known by their first instructions.
+_OLD_PICKLE = re.compile(
+    rb"""
+    ( \(+                                                    # perhaps a tuple,
+      (G.{8} | K. | M.. | J.... | [FIL][-+\d.e]+L?\r?\n)*    # with some numbers in it
+    )?
+    ( \([dl]p\d+\r?\n               # and then a dict or a list, in protocol 0
+    | [}\]]q[\0\x01]                # or in protocol 1,
+    | c[\w.]+\r?\n\w+\r?\n[pq(]     # or a class,
+    | \(i[\w.]+\r?\n                # or an instance of one
+    )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_SHELF = re.compile(
+    rb"""
+    [\xcd-\xcf]\x9a\x57\x13                   # GNU dbm
+    | (.{12})? (\0\x06\x15a | a\x15\x06\0)    # Berkeley DB, in either byte order
+    | '[^\n]*',\ \(0,\ \d\d+\)\r?\n           # the index of dbm.dumb
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_ZLIB = re.compile(
+    rb"""
+    x [\x01\x9c\xda]
+    | x\^ .{0,99} [\0-\x08]    # text can begin with x^ too, so a binary byte must follow
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_ARCHIVE = re.compile(
+    rb"""
+    BZh\d1AY          # bzip2
+    | \xfd7zXZ        # xz
+    | 7z\xbc\xaf      # 7-Zip
+    | Rar!\x1a
+    """,
+    re.VERBOSE,
+)
+_ZIP = b"PK\x03\x04"
+_FIRST_NAME_AT = 30  # the byte of a zip archive at which the name of its first member starts
+_WORKBOOK_PARTS = ("[Content_Types]", "xl/", "_rels/", "docProps/")
+_PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")  # by protocol
+_OLD_TORCH = b"\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19"  # a pickled number, after the protocol's two bytes
 
 
 class Kind(Enum):
@@ -62,52 +122,108 @@ class Folder:
             return [path for path in paths if path.is_file() and not path.name.startswith(".")]
 
 
-_AS_PICKLE = f"save its table with pickle.dump {OR_ASK_IT}"
-_NOT_OUR_TORCH = f"a PyTorch file that `qttt train` did not write; {ASK_IT}"
-_ZIP = rb"PK\x03\x04"
-# How a file starts, and its kind, or else what it is that qttt does not read. The first that fits
-# counts. A zip archive is followed here by the names in it, each on a line.
-SIGNATURES: dict[bytes, Kind | str] = {
-    _ZIP + rb"(?=.*qttt_version).*/data\.pkl": Kind.NETWORK,
-    _ZIP + rb".*/data\.pkl|..\x8a\nl\xfc\x9cF\xf9 j\xa8P\x19": _NOT_OUR_TORCH,
-    _ZIP + rb".*\nmodel\.weights\.h5\n|\x89HDF": f"a Keras or HDF5 file; {ASK_IT}",
-    _ZIP + rb".{26}[^\0]*?\.npy": Kind.NPZ,
-    _ZIP + rb".{26}mimetype": "an OpenDocument file; save it as CSV or .xlsx",
-    _ZIP + rb"(.{26}|.*\n)(\[Content_Types\]|xl/|_rels/|docProps/)": Kind.WORKBOOK,
-    _ZIP: "a zip archive, not a table; unpack it first",
-    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "a compressed archive, not a table; unpack it first",
-    rb"x[\x01\x9c\xda]|x\^.{0,99}[\0-\x08]": f"compressed as joblib does it; {_AS_PICKLE}",
-    rb"MATLAB \d\.\d MAT-file": f"a MATLAB file; save its table with writematrix {OR_ASK_IT}",
-    rb"SQLite format 3\0": Kind.DATABASE,
-    rb"[\xcd-\xcf]\x9a\x57\x13|(.{12})?(\0\x06\x15a|a\x15\x06\0)|'[^\n]*', \(0, \d\d+\)\r?\n": (
-        f"a file of a `shelve`; {UNSHELVE} {OR_ASK_IT}"
-    ),
-    rb"\x93NUMPY": Kind.NPY,
-    rb"\x80[\x02-\x05]": Kind.PICKLE,
-    # Protocols 0 and 1 have no signature, but start with a container or a class, after any numbers.
-    rb"(\(+(G.{8}|K.|M..|J....|[FIL][-+\d.e]+L?\r?\n)*)?"
-    rb"(\([dl]p\d+\r?\n|[}\]]q[\0\x01]|c[\w.]+\r?\n\w+\r?\n[pq(]|\(i[\w.]+\r?\n)": Kind.PICKLE,
-}
-
-
 def container_of(path: Path) -> Container:
+    """Find out what the file is. A kind that qttt does not read is refused by its name."""
     with readable(path):
         if not path.is_file():
             raise FileError(f"{path} is not an ordinary file")
         with path.open("rb") as file:
             head = file.read(HEAD)
-        unpacked = _gunzipped(path) if head.startswith(b"\x1f\x8b") else None
-        head, size = (
-            (head, path.stat().st_size) if unpacked is None else (unpacked[:HEAD], len(unpacked))
-        )
-        start, encoding = head + _zipped_names(path, head), json.detect_encoding(head)
-    fitting = (kind for sign, kind in SIGNATURES.items() if re.match(sign, start, re.DOTALL))
-    kind = next(fitting, None) or _kind_of_text(head.decode(encoding, errors="replace"))
+        size = path.stat().st_size
+        unpacked = None
+        if head.startswith(b"\x1f\x8b"):
+            unpacked = _gunzipped(path)
+            head = unpacked[:HEAD]
+            size = len(unpacked)
+        encoding = json.detect_encoding(head)
+        kind = _kind_of_zip(path, head) or _kind_by_signature(head) or _kind_of_text(head, encoding)
+
     if isinstance(kind, str):
         raise FileError(f"{path} is {kind}")
     if unpacked is not None and kind in (Kind.NETWORK, Kind.DATABASE):
         raise FileError(f"{path} is {kind.value}, gzipped; unpack it first")
     return Container(path, kind, size, encoding, unpacked)
+
+
+def literal_in(text: str) -> str:
+    """The text without the comments, assignment or Markdown fence around JSON or a literal."""
+    return _PREAMBLE.sub("", text, count=1).rstrip("`; \r\n")
+
+
+# Each of the next three returns a Kind, or else the words for a kind that qttt does not read.
+
+
+def _kind_of_zip(path: Path, head: bytes) -> Kind | str | None:
+    if not head.startswith(_ZIP):
+        return None
+    # A damaged or gzipped archive has no list of its members, but the first is named in the head.
+    first = head[_FIRST_NAME_AT:].partition(b"\0")[0].decode("latin-1")
+    names = [first, *_zipped_names(path)]
+
+    if any("/data.pkl" in name for name in names):
+        is_ours = b"qttt_version" in head or any("qttt_version" in name for name in names)
+        return Kind.NETWORK if is_ours else NOT_OUR_TORCH
+    if "model.weights.h5" in names:
+        return KERAS
+    if ".npy" in first:
+        return Kind.NPZ
+    if first.startswith("mimetype"):
+        return "an OpenDocument file; save it as CSV or .xlsx"
+    if any(name.startswith(_WORKBOOK_PARTS) for name in names):
+        return Kind.WORKBOOK
+    return "a zip archive, not a table; unpack it first"
+
+
+def _kind_by_signature(head: bytes) -> Kind | str | None:
+    if head[2:].startswith(_OLD_TORCH):
+        return NOT_OUR_TORCH
+    if head.startswith(b"\x89HDF"):
+        return KERAS
+    if _ARCHIVE.match(head):
+        return "a compressed archive, not a table; unpack it first"
+    if _ZLIB.match(head):
+        return f"compressed as joblib does it; save its table with pickle.dump {OR_ASK_IT}"
+    if re.match(rb"MATLAB \d\.\d MAT-file", head):
+        return f"a MATLAB file; save its table with writematrix {OR_ASK_IT}"
+    if head.startswith(b"SQLite format 3\0"):
+        return Kind.DATABASE
+    if _SHELF.match(head):
+        return f"a file of a `shelve`; {UNSHELVE} {OR_ASK_IT}"
+    if head.startswith(b"\x93NUMPY"):
+        return Kind.NPY
+    if head.startswith(_PICKLES) or _OLD_PICKLE.match(head):
+        return Kind.PICKLE
+    return None
+
+
+def _kind_of_text(head: bytes, encoding: str) -> Kind | str:
+    text = head.decode(encoding, errors="replace")
+    control_code = re.search(r"[\x00-\x08]", text)
+    if control_code:
+        line = text.count("\n", 0, control_code.start()) + 1
+        return f"no kind of file that qttt reads: line {line} has binary data {OR_ASK_IT}"
+    if _OUR_JSON.match(text):
+        return Kind.EXPORT
+    return Kind.LITERAL if _is_literal(text) else Kind.ROWS
+
+
+def _is_literal(text: str) -> bool:
+    """Whether it opens a bracket. So may rows, but each of those closes it on its own line."""
+    first, *rest = literal_in(text).splitlines() or [""]
+    if not first.startswith(_LITERAL_STARTS):
+        return False
+    opened = sum(first.count(bracket) for bracket in "[({")
+    closed = sum(first.count(bracket) for bracket in "])}")
+    has_more_rows = any(line.strip() and not line.startswith("{") for line in rest)
+    return opened != closed or not has_more_rows
+
+
+def _zipped_names(path: Path) -> list[str]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.namelist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return []
 
 
 def _gunzipped(path: Path) -> bytes:
@@ -119,27 +235,3 @@ def _gunzipped(path: Path) -> bytes:
     if len(data) > MAX_GZIP_MEBIBYTES << 20:
         raise FileError(f"{path} unpacks to more than {MAX_GZIP_MEBIBYTES} MiB, the limit")
     return data
-
-
-def _zipped_names(path: Path, head: bytes) -> bytes:
-    if head.startswith(b"PK"):
-        with (
-            suppress(zipfile.BadZipFile, ValueError, NotImplementedError),
-            zipfile.ZipFile(path) as archive,
-        ):
-            return "\n".join(["", *archive.namelist(), ""]).encode(errors="replace")
-    return b""
-
-
-def _kind_of_text(text: str) -> Kind | str:
-    if control := re.search(r"[\x00-\x08]", text):
-        line = text.count("\n", 0, control.start()) + 1
-        return f"no kind of file that qttt reads: line {line} has binary data {OR_ASK_IT}"
-    if re.match(r'\s*{\s*"board":\s*"\d+x\d+",(\s*"win":\s*\d+,)?\s*"positions"', text):
-        return Kind.EXPORT
-    # A literal opens a bracket. So may rows, but each of those closes it on its own line.
-    first, *rest = PREAMBLE.sub("", text, count=1).rstrip("`; \r\n").splitlines() or [""]
-    opens = re.match(r"[\[({]|(defaultdict|OrderedDict|Counter)\(", first)
-    is_closed = sum(map(first.count, "[({")) == sum(map(first.count, "])}"))
-    has_rows = is_closed and any(line.strip() and line[0] != "{" for line in rest)
-    return Kind.LITERAL if opens and not has_rows else Kind.ROWS

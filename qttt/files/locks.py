@@ -30,7 +30,8 @@ def locked(path: Path, patience: float) -> Iterator[None]:
     """Hold the lock for `path`, or raise Busy after so many seconds."""
     target = Path(os.path.realpath(path))
     # The name is short however long the file's is, and the same in any letter case.
-    lock = target.with_name(f".qttt-{crc32(os.fsencode(target.name.lower())):08x}.lock")
+    checksum = crc32(os.fsencode(target.name.lower()))
+    lock = target.with_name(f".qttt-{checksum:08x}.lock")
     purpose = f"another qttt to finish writing in {target.parent}"
     with patiently(lambda: _take(lock), Busy, patience, purpose):
         yield
@@ -40,12 +41,14 @@ def patiently(
     attempt: Callable[[], T], refusal: type[Exception], patience: float, purpose: str
 ) -> T:
     """Try until `attempt` no longer raises `refusal`, for at most `patience` seconds."""
-    started, has_told = monotonic(), False
+    started = monotonic()
+    has_told = False
     while True:
         try:
             return attempt()
         except refusal:
-            if (waited := monotonic() - started) >= patience:
+            waited = monotonic() - started
+            if waited >= patience:
                 raise
         if waited > QUIET_WAIT and not has_told:
             warn(f"waiting up to {patience:g} s for {purpose}")
@@ -54,7 +57,10 @@ def patiently(
 
 
 def _take(lock: Path) -> ExitStack:
-    """What lets go of the lock. Where none can be had, as on some network disks, work goes on."""
+    """Take the lock, and return what lets go of it.
+
+    Where no lock can be had, as on some network disks, work goes on without one.
+    """
     with ExitStack() as release:
         with suppress(OSError):
             _hold(lock, release)
@@ -64,7 +70,7 @@ def _take(lock: Path) -> ExitStack:
 if sys.platform == "win32":
 
     def _hold(lock: Path, release: ExitStack) -> None:
-        """The file's being there is the lock: Windows deletes it when its holder ends."""
+        """Create the lock's file, or raise Busy. Windows deletes it when its holder ends."""
         try:
             release.callback(os.close, os.open(lock, os.O_CREAT | os.O_EXCL | os.O_TEMPORARY))
         except (FileExistsError, PermissionError) as error:  # the second, while it is deleted
@@ -74,6 +80,7 @@ else:
     import fcntl
 
     def _hold(lock: Path, release: ExitStack) -> None:
+        """Lock the lock's file, or raise Busy. The system unlocks it when its holder ends."""
         handle, kinds = _open(lock)
         release.callback(os.close, handle)
         try:
@@ -124,11 +131,12 @@ def interrupts_held(patience: int) -> Iterator[list[int]]:
             raise KeyboardInterrupt
         held.append(number)
 
-    # Only the main thread gets signals, or may set their handlers.
-    on_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main else ()
-    # A handler that a program with Python embedded has set reads as None, and cannot be put back.
-    handlers = {n: signal.signal(n, hold) for n in numbers if signal.getsignal(n) is not None}
+    handlers = {}  # the earlier ones, by signal
+    if threading.current_thread() is threading.main_thread():  # no other may set a handler
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # A handler that was set outside Python reads as None, and could not be put back.
+            if signal.getsignal(number) is not None:
+                handlers[number] = signal.signal(number, hold)
     try:
         yield held
     finally:

@@ -17,7 +17,15 @@ from qttt.files.digests import RECORD_NAME, Record, has_digest, read_record, wri
 from qttt.files.folder import replace_tables, table_paths, turns_in
 from qttt.files.info import INFO_NAME, digests_of_tables
 from qttt.files.locks import interrupts_deferred
-from qttt.files.safe import Drafts, drafting, explained, is_stdout, require_writable, same_file
+from qttt.files.safe import (
+    Drafts,
+    drafting,
+    explained,
+    is_stdout,
+    real_path,
+    require_writable,
+    same_file,
+)
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Outputs:
         require_usable_places(paths, sources)
         taken = [path for path in paths if _has_content(path)]
         if not outputs.force:
-            with turns_in(_real(path).parent for path in taken):
+            with turns_in(real_path(path).parent for path in taken):
                 outputs._require_replaceable(taken)
         return outputs
 
@@ -58,7 +66,7 @@ class Outputs:
     def _publish(self, drafts: Drafts) -> None:
         """Rename the drafts, while no other qttt writes in their folders."""
         new_digests = {path: drafts.digest_of(path) for path in drafts.paths}
-        folders = [_real(path).parent for path in drafts.paths]
+        folders = [real_path(path).parent for path in drafts.paths]
         if self.table_folder:
             folders.append(self.table_folder)
 
@@ -136,13 +144,8 @@ def _has_content(path: Path) -> bool:
         return not is_stdout(path) and path.is_file() and path.stat().st_size > 0
 
 
-def _real(path: Path) -> Path:
-    """The file that is written for this path, which may be a link."""
-    return Path(os.path.realpath(path))
-
-
 def _recorded_digests(path: Path) -> list[str]:
-    file = _real(path)
+    file = real_path(path)
     return read_record(file.parent).get(file.name, [])
 
 
@@ -150,7 +153,7 @@ def _record(digests_by_path: dict[Path, list[str]]) -> None:
     """Set these files' entries in the records of their folders. No digests means no entry."""
     changes: dict[Path, Record] = {}  # by folder
     for path, digests in digests_by_path.items():
-        file = _real(path)
+        file = real_path(path)
         changes.setdefault(file.parent, {})[file.name] = digests
 
     for folder, changed in changes.items():

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 from operator import itemgetter
 
 import numpy as np
@@ -12,21 +12,41 @@ import numpy as np
 from qttt.arrays import Bools, Floats, Ints
 from qttt.checks import named
 from qttt.errors import InputError, quoted
-from qttt.files.sheets import SEPARATOR_LINE, Sheet
+from qttt.files.sheets import SEPARATOR_LINE, Fields, Sheet
 from qttt.game.board import EMPTY, Board
 from qttt.game.state import plain_state, to_marks
 
-Row = list[str]
 Entry = tuple[int, str, tuple[str, ...]]  # a line's number, its plain state, and each cell's field
 MAX_COLUMNS = 64  # that are looked at for a state, and read of a worksheet
 CHUNK = 4_096  # rows that are parsed together
 SAMPLE = 100  # rows that say whether a sheet is ours: past any titles
 TITLE_FIELDS = 5  # a row with more, and no state, is someone else's header
 POINT_LOST = 1_000  # with the default rewards, no method's values come near this
-_STATE = re.compile(r"""=?["']?[-xo_. /|]{2,}|#\w.*|err:.*""")  # or what a spreadsheet left of one
-_VALUE_NAME = re.compile(r"(?:a|action)[ _]*(\d{1,3})")
-_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?", re.ASCII)
-_OUR_NUMBER = re.compile(r"-?\d+[.,]\d{6,}", re.ASCII)
+LAST_ROWS = 20  # whose numbers show how many decimals the file has
+_STATE = re.compile(
+    r"""
+    =? ["']? [-xo_.\ /|]{2,}    # marks, perhaps behind what a spreadsheet puts before text
+    | \#\w.* | err:.*           # or the error that it has made of them
+    """,
+    re.VERBOSE,
+)
+_STATE_WRAPPING = re.compile(
+    r"""
+    ^ \ufeff? (\s* (=? ["'\u2018\u2019]+ | =))?    # quotes or an equals sign before a state
+    | ["'\u2018\u2019]+ \s* $                      # and quotes after it
+    """,
+    re.VERBOSE,
+)
+_VALUE_NAME = re.compile(r"(?:a|action)[ _]*(\d{1,3})")  # such as a3 or action_3
+_NUMBER = re.compile(
+    r"""
+    [-+]?
+    (?: \d+ [.,]? \d* | [.,] \d+ )    # with a decimal point, a decimal comma or neither
+    (?: e [-+]? \d+ )?                # and perhaps an exponent
+    """,
+    re.ASCII | re.VERBOSE,
+)
+_OUR_NUMBER = re.compile(r"-?\d+[.,]\d{6,}", re.ASCII)  # with six decimals or more
 _OUR_FILLER = re.compile(r"-99+([.,]0+)?")  # with no decimals up to version 2.0.0
 _DASHES = str.maketrans("\u2212\u2013\u2014\u2010\u2011", "-----")
 _WRAPPING = " \t\r\n\u00a0\u202f\u200b\ufeff\x1a\"'\u2018\u2019\u201c\u201d"
@@ -50,158 +70,217 @@ class Chunk:
 def is_our_sheet(sheet: Sheet) -> bool:
     """Whether it has our states under our header or, with no header at all, our rows."""
     rows = [row for _, row in islice(sheet.rows, SAMPLE) if not _is_blank(row)]
-    first = next((at for at, row in enumerate(rows) if _starts_the_table(row)), None)
-    if first is None:
+    titles = list(takewhile(lambda row: not _starts_the_table(row), rows))
+    table = rows[len(titles) :]
+    if not table:
         return False
-    if cells_in_header(rows[first]):
-        fits = [_state_column(row) is not None for row in rows[first + 1 :]]
-    elif any(sum(map(bool, row)) > TITLE_FIELDS for row in rows[:first]):
+
+    if cells_in_header(table[0]):
+        fits = [_state_column(row) is not None for row in table[1:]]
+    elif any(_count_filled(row) > TITLE_FIELDS for row in titles):
         return False
     else:
-        fits = list(map(_is_our_row, rows[first:]))
-    return 2 * sum(fits) >= len(fits)
+        fits = [_is_our_row(row) for row in table]
+    return sum(fits) >= len(fits) / 2
 
 
-def _starts_the_table(row: Row) -> bool:
+def _count_filled(row: Fields) -> int:
+    return sum(1 for field in row if field)
+
+
+def _starts_the_table(row: Fields) -> bool:
     """Whether it is our header, or has a state and then a value. The rows above are titles."""
+    if cells_in_header(row):
+        return True
     column = _state_column(row)
-    return bool(cells_in_header(row)) or (
-        column is not None and any(map(_is_value, row[column + 1 :]))
-    )
+    return column is not None and any(_is_value(field) for field in row[column + 1 :])
 
 
-def cells_in_header(row: Row) -> list[tuple[int, int]]:
+def cells_in_header(row: Fields) -> list[tuple[int, int]]:
     """The cell and the column of each name such as `A3` or `Action 3`; none if it is no header."""
-    names = (_VALUE_NAME.fullmatch(_bare(field)) for field in row)
-    found = sorted((int(name[1]), column) for column, name in enumerate(names) if name)
-    return found if [cell for cell, _ in found[:2]] == [1, 2] else []
+    found = []
+    for column, field in enumerate(row):
+        name = _VALUE_NAME.fullmatch(_bare(field))
+        if name:
+            found.append((int(name[1]), column))
+    found.sort()
+    first_cells = [cell for cell, _ in found[:2]]
+    return found if first_cells == [1, 2] else []
 
 
-def _state_column(row: Row) -> int | None:
-    for column, text in enumerate(row[:MAX_COLUMNS]):
-        if _STATE.fullmatch(_bare(text)) or (len(text) > 2 and set(text.lower()) <= set("xo ")):
+def _state_column(row: Fields) -> int | None:
+    """The first column that holds a state, if any does."""
+    for column, field in enumerate(row[:MAX_COLUMNS]):
+        has_spaces_for_cells = len(field) > 2 and set(field.lower()) <= set("xo ")
+        if has_spaces_for_cells or _STATE.fullmatch(_bare(field)):
             return column
     return None
 
 
-def _is_our_row(row: Row) -> bool:
-    """A value for each cell, with our dashes among them or our own spelling of the state."""
-    if (column := _state_column(row)) is None:
+def _is_our_row(row: Fields) -> bool:
+    """Whether it has a value for each cell, and our dashes or our own spelling of the state."""
+    column = _state_column(row)
+    if column is None:
         return False
     state, *values = row[column:]
-    cells = len(re.sub(r"[^-xo_.]", "", _bare(state)))
-    has_dashes = "-" in map(_bare, values) and len(values) >= cells
-    is_plain = bool(re.fullmatch(r"'?[-xo_ ]+", state)) and cells > 1
-    return has_dashes or (is_plain and cells in (len(values), sum(map(_is_value, values))))
+    cells = sum(letter in "-xo_." for letter in _bare(state))
+    if len(values) >= cells and any(_bare(field) == "-" for field in values):
+        return True
+
+    is_plain = cells > 1 and set(state.removeprefix("'")) <= set("-xo_ ")
+    filled = sum(_is_value(field) for field in values)
+    return is_plain and cells in (len(values), filled)
 
 
 class SheetReader:
+    """Reads the rows of one sheet as a table for this board."""
+
     def __init__(self, sheet: Sheet, board: Board) -> None:
-        self._sheet, self._board = sheet, board
-        self._header: Row = []
+        self._sheet = sheet
+        self._board = board
+        self._header: Fields = []
         self._columns: list[int] = []  # of the state, and then of each cell
         self._titles: set[str] = set()
         self._left_out: list[str] = []
-        self._last_width = 0
+        self._last_width = 0  # of the last row that was an entry
 
     def chunks(self) -> list[Chunk]:
-        chunks, entries = [], self._entries()
+        """Read the whole sheet."""
+        entries = self._entries()
+        chunks = []
+        last_batch: list[Entry] = []
         while batch := list(islice(entries, CHUNK)):
-            chunks.append(self._parsed(last := batch))
+            chunks.append(self._parsed(batch))
+            last_batch = batch
+
+        if not chunks and self._header:
+            raise self._sheet.error(1, "there is a header and no rows")
         if not chunks:
-            cause = f"unknown layout: expected State and A1 to A{self._board.cells}"
-            raise self._sheet.error(1, "there is a header and no rows" if self._header else cause)
-        if self._sheet.ends_mid_line and self._columns[-1] == self._last_width - 1:
-            self._refuse_a_cut_number(last)
-        return [*chunks[:-1], replace(chunks[-1], left_out=tuple(self._left_out))]
+            expected = f"State and A1 to A{self._board.cells}"
+            raise self._sheet.error(1, f"unknown layout: expected {expected}")
+        ends_in_a_value = self._columns[-1] == self._last_width - 1
+        if self._sheet.ends_mid_line and ends_in_a_value:
+            self._refuse_a_cut_number(last_batch)
+        chunks[-1] = replace(chunks[-1], left_out=tuple(self._left_out))
+        return chunks
 
     def _entries(self) -> Iterator[Entry]:
-        is_plain = re.compile(f"[-_ox]{{{self._board.cells}}}").fullmatch
-        pick, usual_width = itemgetter(0, 0), -1
+        """Yield the rows that are entries.
+
+        Most rows are as wide as the one before and have a plain state, and need no closer look.
+        """
+        plain = re.compile(f"[-_ox]{{{self._board.cells}}}")
+        pick_values = itemgetter(0, 0)  # until the columns are known
+        usual_width = None
         for line, row in self._sheet.rows:
-            if len(row) == usual_width and is_plain(state := row[self._columns[0]]):
-                yield line, state, pick(row)
+            if len(row) == usual_width and plain.fullmatch(row[self._columns[0]]):
+                yield line, row[self._columns[0]], pick_values(row)
                 continue
+
+            usual_width = None
             try:
-                found = self._state_of(line, row)
+                state = self._state_of(line, row)
             except InputError as error:
                 raise self._sheet.error(line, str(error)) from error
-            usual_width = -1
-            if found:
-                pick, self._last_width = itemgetter(*self._columns[1:]), len(row)
-                usual_width = len(row) if len(row) == self._width else -1
-                yield line, found, pick(row)
+            if state:
+                pick_values = itemgetter(*self._columns[1:])
+                self._last_width = len(row)
+                if len(row) == self._width:
+                    usual_width = len(row)
+                yield line, state, pick_values(row)
 
     @property
     def _width(self) -> int:
         """The number of columns that are accounted for."""
         return len(self._header) or self._columns[-1] + 1
 
-    def _state_of(self, line: int, row: Row) -> str | None:
-        """None for a row that is no entry. Joined files repeat their titles and their header."""
+    def _state_of(self, line: int, row: Fields) -> str | None:
+        """The plain state of a row, or None for a blank row, a header or a title."""
         if _is_blank(row) or SEPARATOR_LINE.fullmatch("".join(row)):
             return None
-        if cells := cells_in_header(row):
-            self._header, self._columns = row, _columns_of_header(row, cells, self._board)
+        cells = cells_in_header(row)
+        if cells:
+            self._header = row
+            self._columns = _columns_of_header(row, cells, self._board)
             return None
-        text = "".join(map(_bare, row))
-        if text in self._titles or not (self._columns or _starts_the_table(row)):
-            self._titles.add(text)
+        if self._is_title(row):
             self._left_out.append(f"line {line:,}")
             return None
-        first = _state_column(row) or 0
-        self._columns = self._columns or list(range(first, first + 1 + self._board.cells))
-        if len(row) <= max(self._columns):
-            raise InputError(
-                f"the row is cut off: it has {len(row)} of {max(self._columns) + 1} fields"
-            )
+
+        if not self._columns:  # with no header, the values follow the state
+            first = _state_column(row) or 0
+            self._columns = list(range(first, first + 1 + self._board.cells))
+        needed = max(self._columns) + 1
+        if len(row) < needed:
+            raise InputError(f"the row is cut off: it has {len(row)} of {needed} fields")
         state = _state_in(row[self._columns[0]], self._board)
-        if any(map(_is_value, row[self._width :])):
+        self._leave_out_spare_columns(row)
+        return state
+
+    def _is_title(self, row: Fields) -> bool:
+        """Whether the row comes before the table, or repeats such a row, as joined files do."""
+        text = "".join(map(_bare, row))
+        if not self._columns and not _starts_the_table(row):
+            self._titles.add(text)
+        return text in self._titles
+
+    def _leave_out_spare_columns(self, row: Fields) -> None:
+        if any(_is_value(field) for field in row[self._width :]):
             raise InputError(
                 "the row has more values than the board has cells, so their places are unclear "
                 "(decimal commas need quotes or semicolons; an extra column needs a header)"
             )
-        for column, (name, text) in enumerate(zip_longest(self._header, row, fillvalue="")):
+        for column, (name, field) in enumerate(zip_longest(self._header, row, fillvalue="")):
+            if column in self._columns or _is_blank([name, field]):
+                continue
             label = f"column {name.strip() or column + 1}"
-            if (
-                column not in self._columns
-                and not _is_blank([name, text])
-                and label not in self._left_out
-            ):
+            if label not in self._left_out:
                 self._left_out.append(label)
-        return state
 
     def _parsed(self, entries: list[Entry]) -> Chunk:
+        """Turn entries into arrays. A table has few different fields, so each is parsed once."""
         lines, states, rows = zip(*entries, strict=True)
-        texts, marks = list(chain.from_iterable(rows)), to_marks(list(states), self._board)
-        meaning = {text: _value_of(text) for text in set(texts)}
-        values = np.fromiter(map(meaning.__getitem__, texts), float).reshape(marks.shape)
+        marks = to_marks(list(states), self._board)
         in_play = self._board.in_play(marks)
-        if len(bad := np.flatnonzero(np.isinf(values) & (marks == EMPTY) & in_play[:, None])):
-            row, cell = divmod(int(bad[0]), self._board.cells)
-            text = texts[bad[0]].strip()
-            is_infinite = _NUMBER.fullmatch(_bare(text)) or re.search("inf|\u221e", _bare(text))
-            cause = "an infinite value" if is_infinite else "not a number"
-            raise self._sheet.error(
-                lines[row], f"A{cell + 1} is a legal move, and {quoted(text)} is {cause}"
-            )
-        values[np.isinf(values)] = np.nan
-        large = (text for text, value in meaning.items() if POINT_LOST <= abs(value) < math.inf)
+        fields = list(chain.from_iterable(rows))
+        value_of = {field: _value_of(field) for field in set(fields)}
+        values = np.fromiter(map(value_of.get, fields), float).reshape(marks.shape)
+
+        is_bad = np.isinf(values) & (marks == EMPTY) & in_play[:, None]
+        if is_bad.any():
+            row, cell = np.argwhere(is_bad)[0].tolist()
+            raise self._sheet.error(lines[row], _why_no_value(cell, rows[row][cell]))
+        values[np.isinf(values)] = np.nan  # anything may stand in an occupied cell
+
+        large = [field for field, value in value_of.items() if POINT_LOST <= abs(value) < math.inf]
         return Chunk(
-            *(self._sheet.name, np.array(lines), marks, values, in_play),
+            name=self._sheet.name,
+            lines=np.array(lines),
+            marks=marks,
+            values=values,
+            in_play=in_play,
             has_header=bool(self._header),
-            has_points=any(re.search("[.,]", text) for text in large),
-            is_as_written=_is_as_written(set(meaning)),
+            has_points=any("." in field or "," in field for field in large),
+            is_as_written=_is_as_written(set(value_of)),
         )
 
     def _refuse_a_cut_number(self, entries: list[Entry]) -> None:
-        """With no final line end, a last number shorter than all before it has lost digits."""
-        *earlier, last = (_bare(text) for _, _, row in entries[-20:] for text in row)
-        numbers = [text for text in earlier if text.strip("-9")]  # and not fillers
+        """Refuse a last number that has fewer decimals than all before it, and no line end."""
+        *earlier, last = [_bare(field) for _, _, row in entries[-LAST_ROWS:] for field in row]
+        numbers = [field for field in earlier if field.strip("-9")]  # and no dashes or bare -99
+        have_all_decimals = numbers and all(_OUR_NUMBER.fullmatch(field) for field in numbers)
         line, state, _ = entries[-1]
-        are_whole = numbers and all(map(_OUR_NUMBER.fullmatch, numbers))
-        if state[-1] in "-_" and are_whole and not _OUR_NUMBER.fullmatch(last):
+        is_legal_move = state[-1] in "-_"
+        if is_legal_move and have_all_decimals and not _OUR_NUMBER.fullmatch(last):
             raise self._sheet.error(line, f"the row is cut off: the file ends at {quoted(last)}")
+
+
+def _why_no_value(cell: int, field: str) -> str:
+    """Say what is wrong with the field of a legal move. The cell counts from 0."""
+    text = _bare(field)
+    is_infinite = _NUMBER.fullmatch(text) or "inf" in text or "\u221e" in text
+    cause = "an infinite value" if is_infinite else "not a number"
+    return f"A{cell + 1} is a legal move, and {quoted(field.strip())} is {cause}"
 
 
 def _is_as_written(fields: set[str]) -> bool:
@@ -210,8 +289,10 @@ def _is_as_written(fields: set[str]) -> bool:
     return bool(fillers) and all(_OUR_NUMBER.fullmatch(field) for field in fields - fillers)
 
 
-def _columns_of_header(row: Row, found: list[tuple[int, int]], board: Board) -> list[int]:
-    cells, columns = map(list, zip(*found, strict=True))
+def _columns_of_header(row: Fields, found: list[tuple[int, int]], board: Board) -> list[int]:
+    """The column of the state, and then of each cell. `found` is what `cells_in_header` gave."""
+    cells = [cell for cell, _ in found]
+    columns = [column for _, column in found]
     if cells != list(range(1, len(cells) + 1)):
         raise InputError(
             f"unknown layout: a header needs State, and A1 to A{board.cells} once each"
@@ -221,10 +302,13 @@ def _columns_of_header(row: Row, found: list[tuple[int, int]], board: Board) -> 
             f"the header has {len(cells)} cells, and the {board.size} board has {board.cells}; "
             f"name the table's board with {named('board')} and {named('win')}"
         )
-    names, before = list(map(_bare, row)), min(columns) - 1
+
+    names = [_bare(field) for field in row]
     if names.count("state") == 1:
         return [names.index("state"), *columns]
-    if "state" not in names and before >= 0 and not names[before]:  # an index with no name
+    before = min(columns) - 1
+    has_unnamed_index = before >= 0 and not names[before]
+    if has_unnamed_index and "state" not in names:
         return [before, *columns]
     raise InputError("unknown layout: the header needs one column named State")
 
@@ -236,13 +320,13 @@ def _state_in(field: str, board: Board) -> str:
             f"the state is {quoted(field.strip())}: a spreadsheet turned states into formulas, "
             "and they are lost. Write the tables again in the default dialect, which is safe there"
         )
-    text = re.sub(r"""^\ufeff?(\s*(=?["'\u2018\u2019]+|=))?|["'\u2018\u2019]+\s*$""", "", field)
-    return plain_state(text, board)
+    return plain_state(_STATE_WRAPPING.sub("", field), board)
 
 
 def _value_of(field: str) -> float:
-    """A number, NaN for no value, or infinity for nonsense."""
-    if (text := _bare(field)) in ("", "-"):
+    """The number in a field. It is NaN for no value, and infinity for nonsense."""
+    text = _bare(field)
+    if text in ("", "-"):
         return math.nan
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.inf
 
@@ -256,5 +340,5 @@ def _bare(field: str) -> str:
     return field.strip(_WRAPPING).translate(_DASHES).lower()
 
 
-def _is_blank(row: Row) -> bool:
+def _is_blank(row: Fields) -> bool:
     return not "".join(row).strip(_WRAPPING)

@@ -15,13 +15,27 @@ from typing import TextIO
 from qttt.errors import WriteError
 from qttt.files.locks import QUIET_WAIT, patiently
 
-_STDOUT = re.compile(r"/dev/(stdout|fd/1)|/proc/self/fd/1")
+MAX_LINKS = 8  # that are followed from one path
+_STDOUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 # These lead to a file that another program holds open, which a rename would take from under it.
-_DESCRIPTOR = re.compile(r"/dev/(std\w+|fd/\d+)|/proc/\w+/fd/\d+")
+_DESCRIPTOR = re.compile(
+    r"""
+    /dev/std\w+           # such as /dev/stderr
+    | /dev/fd/\d+
+    | /proc/\w+/fd/\d+
+    """,
+    re.VERBOSE,
+)
 
 
 def is_stdout(path: Path) -> bool:
-    return str(path) == "-" or any(map(_STDOUT.fullmatch, _hops(path)))
+    """Whether the path is `-`, or leads to the standard output."""
+    return str(path) == "-" or any(hop in _STDOUT for hop in _hops(path))
+
+
+def real_path(path: Path) -> Path:
+    """The file that is written for this path, which may be a link."""
+    return Path(os.path.realpath(path))
 
 
 def require_writable(path: Path) -> None:
@@ -64,17 +78,18 @@ class Drafts:
 
     @contextmanager
     def of(self, path: Path) -> Iterator[Path]:
-        """The draft to write for `path`, which may be stdout."""
+        """Yield the draft to write for `path`, which may be stdout."""
         with explained(path):
-            self._drafts[path] = draft = _new_draft(path)
+            draft = _new_draft(path)
+            self._drafts[path] = draft
             yield draft
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
 
     def rename_all(self) -> None:
-        """If one rename is refused, those before it are taken back."""
+        """Replace each file by its draft. If one rename is refused, take back the others."""
         paths = self.paths
-        for path in paths[:-1]:
+        for path in paths[:-1]:  # the last rename never has to be taken back
             self._keep_earlier(path)
         try:
             for path in paths:
@@ -82,40 +97,48 @@ class Drafts:
                     _rename(self._drafts[path], path)
                 self.replaced.append(path)
         except WriteError:
-            for path in self.replaced[::-1]:
+            for path in reversed(self.replaced.copy()):
                 with suppress(OSError):
                     self._take_back(path)
             raise
 
     def print(self) -> None:
+        """Copy any draft for stdout there."""
         for path in filter(is_stdout, self._drafts):
             _print(self._drafts[path])
 
     def discard(self) -> None:
+        """Delete the drafts that are left, and the second names of the earlier files."""
         for file in (*self._drafts.values(), *self._earlier.values()):
             with suppress(OSError):
                 file.unlink()
 
     def _keep_earlier(self, path: Path) -> None:
-        if (target := Path(os.path.realpath(path))).exists():
-            self._earlier[path] = kept = _name_beside(target)
-            try:
-                # On Windows a link to a file that someone holds open could not be deleted again.
-                (shutil.copy2 if sys.platform == "win32" else os.link)(target, kept)
-            except OSError:  # this disk has no links or no room, so there is no taking back
-                kept.unlink(missing_ok=True)
+        """Give the file that is about to be replaced a second name, so that it can be put back."""
+        target = real_path(path)
+        if not target.exists():
+            return
+        kept = _name_beside(target)
+        self._earlier[path] = kept
+        try:
+            if sys.platform == "win32":  # a link to a file that is held open could not be deleted
+                shutil.copy2(target, kept)
+            else:
+                os.link(target, kept)
+        except OSError:  # this disk has no links or no room, so there is no taking back
+            kept.unlink(missing_ok=True)
 
     def _take_back(self, path: Path) -> None:
         if path in self._earlier:
             _rename(self._earlier[path], path)
         else:
-            Path(os.path.realpath(path)).unlink()
+            real_path(path).unlink()
         self.replaced.remove(path)
 
 
 @contextmanager
 def drafting(publish: Callable[[Drafts], None] = Drafts.rename_all) -> Iterator[Drafts]:
-    """Only if the block ends well do its drafts replace any file."""
+    """Yield empty drafts. Only if the block ends well does `publish` put them in place."""
     drafts = Drafts()
     try:
         yield drafts
@@ -127,13 +150,13 @@ def drafting(publish: Callable[[Drafts], None] = Drafts.rename_all) -> Iterator[
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """The draft of one file that stands alone."""
+    """Yield the draft of a single file, which replaces it if the block ends well."""
     with drafting() as drafts, drafts.of(path) as draft:
         yield draft
 
 
 def open_text(draft: Path) -> TextIO:
-    """UTF-8 with LF line ends on every system."""
+    """Open a draft for writing UTF-8, with LF line ends on every system."""
     return draft.open("w", encoding="utf-8", newline="")
 
 
@@ -148,8 +171,8 @@ def _print(draft: Path) -> None:
 
 
 def _hops(path: Path) -> Iterator[str]:
-    """The path, and each link's target after it."""
-    for _ in range(8):
+    """Yield the path, and then the target of each link on the way to its file."""
+    for _ in range(MAX_LINKS):
         yield os.path.abspath(path)  # noqa: PTH100 - `resolve` would skip the hops
         if not os.path.islink(path):  # noqa: PTH114 - this one never raises
             return
@@ -157,18 +180,21 @@ def _hops(path: Path) -> Iterator[str]:
 
 
 def same_file(a: Path, b: Path) -> bool:
+    """Whether two paths lead to one file, which need not exist yet."""
     with suppress(OSError):
         return a.samefile(b)
     return os.path.normcase(os.path.realpath(a)) == os.path.normcase(os.path.realpath(b))
 
 
 def _new_draft(path: Path) -> Path:
+    """Make an empty draft for the path. Raise OSError if the path cannot be replaced."""
     if is_stdout(path):
         handle, name = tempfile.mkstemp(".part", ".qttt-")
         os.close(handle)
         return Path(name)
-    target = Path(os.path.realpath(path))  # write through a link, and on the same disk
-    if target.is_file() and not any(map(_DESCRIPTOR.fullmatch, _hops(path))):
+    target = real_path(path)  # write through a link, and on the same disk
+    is_descriptor = any(_DESCRIPTOR.fullmatch(hop) for hop in _hops(path))
+    if target.is_file() and not is_descriptor:
         _once_free(lambda: target.open("r+b").close())  # not read-only, nor open in Excel
     elif path.exists():
         raise OSError(errno.EINVAL, "it is a folder" if path.is_dir() else "it is not a file")
@@ -187,7 +213,7 @@ def _name_beside(target: Path) -> Path:
 
 
 def _copy_access(target: Path, draft: Path) -> None:
-    """As far as we may. There may be no earlier file, or no permissions on this disk."""
+    """Give the draft the earlier file's owner and permissions, as far as that is allowed."""
     if sys.platform != "win32":
         with suppress(OSError):
             earlier = target.stat()
@@ -198,17 +224,21 @@ def _copy_access(target: Path, draft: Path) -> None:
 
 
 def _rename(file: Path, path: Path) -> None:
-    _once_free(lambda: file.replace(os.path.realpath(path)))
+    _once_free(lambda: file.replace(real_path(path)))
 
 
 def _once_free(action: Callable[[], object]) -> None:
-    """Windows refuses a file that is open elsewhere, if only for a moment in a virus scanner."""
+    """Do something to a file, waiting a moment on Windows if it is open elsewhere.
+
+    Windows refuses such a file, even if only a virus scanner has it.
+    """
     patience = QUIET_WAIT if sys.platform == "win32" else 0
     patiently(action, PermissionError, patience, "another program to close a file")
 
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    """Turn an OSError in the block into a WriteError about this path."""
     try:
         yield
     except OSError as error:

@@ -14,8 +14,32 @@ from qttt.errors import FileError, QtttError, readable, require_extra
 from qttt.files.kinds import HEAD, Container, Kind
 from qttt.progress import report
 
-SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=(.?)"?[,;\t]*\s*', re.IGNORECASE)
-_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\[[^\[\]\n]*\]')  # a separator in here is not one
+if TYPE_CHECKING:
+    from openpyxl import Workbook
+
+Fields = list[str]  # of one row
+SEPARATORS = "\t;|,"  # the comma comes last, as it may be a decimal mark
+SAMPLE_LINES = 200  # in which the separator is looked for
+REPORT_EVERY = 1 << 15  # lines, of which that many take some hundredths of a second
+SEPARATOR_LINE = re.compile(
+    r"""
+    \ufeff? "? sep= (.?) "?    # Excel's way to name the separator, as in sep=;
+    [,;\t]* \s*                # and the empty fields that it adds when it saves the line again
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ENCLOSED = re.compile(  # a separator in here is not one
+    r"""
+    " [^"]* "               # quotes
+    | \( [^()\n]* \)        # a tuple
+    | \[ [^\[\]\n]* \]      # a list
+    """,
+    re.VERBOSE,
+)
+_PADDED_QUOTE = r"""
+    \ + "               # spaces before a quote
+    [^"\n]* [^\s"]      # that has some text in it
+"""
 
 
 @dataclass(frozen=True)
@@ -23,7 +47,7 @@ class Sheet:
     """The rows of a text file or of one worksheet, each with its line number."""
 
     name: str
-    rows: Iterator[tuple[int, list[str]]]
+    rows: Iterator[tuple[int, Fields]]
     ends_mid_line: bool = False
     title: str = ""  # of a worksheet
 
@@ -32,15 +56,18 @@ class Sheet:
 
 
 def text_sheet(container: Container, cells: int, longest_line: int) -> Sheet:
-    """`cells` is the size of the board: a row with a value for each has as many separators."""
+    """Return the rows of a text file, split at the separator that it uses.
+
+    `cells` is the size of the board: a row with a value for each has as many separators.
+    """
     with readable(container.path), container.open() as file:
         sample = file.read(HEAD).decode(container.encoding, errors="replace")
         file.seek(max(0, container.size - 4))
         ends_mid_line = not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
     separator = _separator(sample, cells)
-    padded_quotes = bool(re.search(re.escape(separator) + r' +"[^"\n]*[^\s"]', sample))
+    padded_quotes = bool(re.search(re.escape(separator) + _PADDED_QUOTE, sample, re.VERBOSE))
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
+    def rows() -> Iterator[tuple[int, Fields]]:
         lines = lines_in(container, longest_line)
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded_quotes)
         start = 1
@@ -60,7 +87,8 @@ def text_sheet(container: Container, cells: int, longest_line: int) -> Sheet:
 
 def lines_in(container: Container, longest: int) -> Iterator[str]:
     """Yield the lines of a text file, with their ends. One that is too long is refused."""
-    path, number = container.path, 0
+    path = container.path
+    number = 0
     # Marks and numbers are ASCII, so a byte of some legacy encoding can only be in a note.
     with (
         readable(path),
@@ -71,40 +99,49 @@ def lines_in(container: Container, longest: int) -> Iterator[str]:
             if len(line) > longest and len(line.rstrip("\r\n")) > longest:
                 cause = f"longer than {longest:,} characters, the limit"
                 raise FileError(f"{path}, line {number}: {cause}")
-            if not number & 0x7FFF:
+            if number % REPORT_EVERY == 0:
                 report(f"Reading {path.name}", file.buffer.tell() / container.size)
             yield line
 
 
-def _swallows_rows(row: list[str], separator: str, cells: int) -> bool:
-    """A note may have line breaks, but not whole rows of the table in it."""
-    lines = (line for field in row for line in field.splitlines()[1:])
-    return any(line.count(separator) >= cells for line in lines)
+def _swallows_rows(row: Fields, separator: str, cells: int) -> bool:
+    """Whether a quoted field holds whole rows of the table, and not just a note's line breaks."""
+    for field in row:
+        later_lines = field.splitlines()[1:]
+        if any(line.count(separator) >= cells for line in later_lines):
+            return True
+    return False
 
 
 def _separator(sample: str, cells: int) -> str:
-    """The one that gives most lines enough fields. The comma comes last: it may be a decimal."""
-    declared = SEPARATOR_LINE.fullmatch(next(iter(sample.splitlines()), ""))
-    if declared and declared[1] in ("\t", ";", ",", "|"):
+    """The separator that the file declares, or else the one that gives most lines enough fields."""
+    first_line = next(iter(sample.splitlines()), "")
+    declared = SEPARATOR_LINE.fullmatch(first_line)
+    if declared and declared[1] in list(SEPARATORS):
         return declared[1]
-    lines = _ENCLOSED.sub("", sample).splitlines()[:200]
-    for needed, marks in ((cells, "\t;|,"), (1, "\t;,")):  # a few bars may be a state's own
-        fits = {mark: sum(line.count(mark) >= needed for line in lines) for mark in marks}
-        if max(fits.values()) > len(lines) // 10:  # or it is only in a title
-            return next(mark for mark in marks if fits[mark] >= 0.9 * max(fits.values()))
-    return ","
+
+    lines = _ENCLOSED.sub("", sample).splitlines()[:SAMPLE_LINES]
+    without_bars = SEPARATORS.replace("|", "")  # a few bars may be a state's own
+    return _commonest(SEPARATORS, lines, cells) or _commonest(without_bars, lines, 1) or ","
 
 
-if TYPE_CHECKING:
-    from openpyxl import Workbook
+def _commonest(separators: str, lines: list[str], needed: int) -> str | None:
+    """The first separator that stands `needed` times in about as many lines as any other does."""
+    counts = {each: sum(line.count(each) >= needed for line in lines) for each in separators}
+    most = max(counts.values())
+    if most <= len(lines) // 10:  # so few lines are only titles
+        return None
+    return next(each for each in separators if counts[each] >= 0.9 * most)
 
 
 def unpacked_size(container: Container) -> int:
+    """The size in bytes of all that a workbook holds."""
     with _explained(container), container.open() as file, zipfile.ZipFile(file) as archive:
         return sum(member.file_size for member in archive.infolist())
 
 
 def properties_of(container: Container) -> dict[str, Any]:
+    """A workbook's custom properties, by name."""
     with _opened(container) as book:
         properties: Any = book.custom_doc_props  # type: ignore[attr-defined]
         return {entry.name: entry.value for entry in properties}
@@ -116,17 +153,17 @@ def workbook_sheets(container: Container, columns: int | None) -> Iterator[Sheet
         for sheet in book.worksheets:
             count = sheet.max_row or 1
             sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
-            if any(map(any, sheet.values)):
+            if any(any(row) for row in sheet.values):
                 rows = _rows(container, sheet, count, columns)
                 yield Sheet(f"{container.path}, sheet {sheet.title}", rows, title=sheet.title)
 
 
 def _rows(
     container: Container, sheet: Any, count: int, columns: int | None
-) -> Iterator[tuple[int, list[str]]]:
+) -> Iterator[tuple[int, Fields]]:
     with _explained(container):
         for line, row in enumerate(sheet.iter_rows(max_col=columns, values_only=True), 1):
-            if not line % 4_096:
+            if line % 4_096 == 0:
                 report(f"Reading sheet {sheet.title}", min(1, line / count))
             yield line, ["" if value is None else str(value) for value in row]
 

@@ -18,10 +18,11 @@ from qttt.files.kinds import Container, Kind, container_of
 from qttt.files.merge import SavedRows
 from qttt.files.reader import MAX_COLUMNS, SAMPLE, Chunk, SheetReader, cells_in_header, is_our_sheet
 from qttt.files.sheets import text_sheet, unpacked_size, workbook_sheets
-from qttt.game.board import MAX_TABLE_CELLS, Board, O, X
+from qttt.game.board import MAX_TABLE_CELLS, SIDES, Board, O, X, other, side_after
 from qttt.game.state import to_states
 from qttt.progress import track
 from qttt.table.qtable import BasePlayer, QTable
+from qttt.table.traits import Traits
 
 MAX_SEEKS = 200_000  # for more states at once, reading the whole table is quicker
 MAX_LINE = 65_536  # characters
@@ -30,24 +31,32 @@ Records = dict[Path, Recorded]
 
 
 def stamps(paths: list[Path]) -> list[object]:
-    """Something that changes when these tables are replaced. Refuses a mix of two runs."""
+    """Return something that changes when these tables are replaced. A mix of runs is refused."""
     folders = dict.fromkeys(path.parent for path in paths if path.name in TABLE_NAMES.values())
     with readable(paths[0]):
         return [stamp(folder) for folder in folders]
+
+
+def _record_of_a_table(file: Container) -> Recorded | None:
+    """The record in the info file, if this is one of a folder's two tables."""
+    info = file.path.with_name(INFO_NAME)
+    if file.kind is not Kind.ROWS or file.path.name not in TABLE_NAMES.values():
+        return None
+    if not info.is_file():
+        return None
+    record = read_info(info)
+    # A look-up in a big table must not wait for its digest, so its size has to do.
+    return record.as_of_now(file.path, by_digest=record.board.is_small)
 
 
 def records_of(files: list[Container]) -> Records:
     """What the files that qttt wrote say about their table, or their info file does."""
     records = {}
     for file in files:
-        with readable(path := file.path):
-            has_info = path.name in TABLE_NAMES.values() and path.with_name(INFO_NAME).is_file()
-            if record := record_in(file):
-                records[path] = record
-            elif has_info and file.kind is Kind.ROWS:
-                record = read_info(path.with_name(INFO_NAME))
-                # A look-up in a big table must not wait for its digest, so its size has to do.
-                records[path] = record.as_of_now(path, by_digest=record.board.is_small)
+        with readable(file.path):
+            record = record_in(file) or _record_of_a_table(file)
+        if record:
+            records[file.path] = record
     return records
 
 
@@ -61,7 +70,7 @@ def is_ours(file: Container, records: Records) -> bool:
 
 
 def agreed_board(recorded: Board, name: object, size: str | None, win: int | None) -> Board:
-    """The board that a source records, unless the caller says otherwise."""
+    """Return the board that a source records. Refuse it if the caller has asked for another."""
     asked = recorded if size is None else Board.parse(size)
     if asked.size != recorded.size or win not in (None, recorded.win):
         raise InputError(
@@ -71,7 +80,7 @@ def agreed_board(recorded: Board, name: object, size: str | None, win: int | Non
 
 
 class TableFiles(BasePlayer):
-    """They are read in full only when bisecting cannot answer."""
+    """A table in one file or more. They are read in full only when bisecting cannot answer."""
 
     noun = "table"
 
@@ -84,62 +93,82 @@ class TableFiles(BasePlayer):
         win: int | None,
     ) -> None:
         """`before` is the files' `stamps`, taken before their `records` were read."""
-        self._paths, self._size, self._win = [file.path for file in files], size, win
+        self._paths = [file.path for file in files]
+        self._size = size
+        self._win = win
         self._table: QTable | None = None
         self._take(files, records, before)
         if records and not self.board.is_small and self._seems_of_another_game():
             self.tabulate()  # which says why
 
     def _take(self, files: list[Container], records: Records, before: list[object]) -> None:
-        self._files, self._records, self._before = files, records, before
-        self._board = _board_of(files, records, self._size, self._win)
-        self.board.require_table_size()
-        sizes = self._record.sizes if self._record else {}
-        self._sorted = {p: SortedFile(p, self.board, sizes.get(p.name)) for p in self._paths}
-        self._info = dict(self._record.claims if self._record else {})
+        """Take up the files as they now are."""
+        self._files = files
+        self._records = records
+        self._before = before
+        board = _board_of(files, records, self._size, self._win)
+        board.require_table_size()
+
+        record = self._record
+        info = record.claims if record else {}
+        super().__init__(board, info, Traits.recorded_in(info))
+        sizes = record.sizes if record else {}
+        self._sorted = {path: SortedFile(path, board, sizes.get(path.name)) for path in self._paths}
 
     @property
     def _record(self) -> Recorded | None:
-        """That of a changed file, if there is one, since that claims the least."""
+        """One file's record. That of a changed file comes first, since it claims the least."""
         return min(self._records.values(), key=lambda record: record.is_unchanged, default=None)
 
     def score(self, marks: Ints) -> Floats:
-        if self._table is None and not self.board.is_small and len(marks) <= MAX_SEEKS:
+        may_seek = self._table is None and not self.board.is_small and len(marks) <= MAX_SEEKS
+        if may_seek:
             with suppress(NotAsWritten):
-                if (rows := self._seek(to_states(marks))) and stamps(self._paths) == self._before:
+                rows = self._seek(to_states(marks))
+                if rows and stamps(self._paths) == self._before:
                     return np.array(rows)
         return self.tabulate().score(marks)
 
     def tabulate(self) -> QTable:
-        self._table = self._table or self.read_rows().merged()
+        if self._table is None:
+            self._table = self.read_rows().merged()
         return self._table
 
     def read_rows(self) -> SavedRows:
+        """Read every row of the files, and check that the rows fit what is known of them."""
         board = self.board
-        if (now := stamps(self._paths)) != self._before:
-            files = list(map(container_of, self._paths))
+        now = stamps(self._paths)
+        if now != self._before:
+            files = [container_of(path) for path in self._paths]
             self._take(files, records_of(files), now)
-        each = map if board.is_small else in_order  # pandas lets go of the GIL as it parses
-        chunks = list(chain.from_iterable(each(self._chunks_of, track(self._files, "Reading"))))
-        if (stamps(self._paths), self.board) != (self._before, board):
+
+        read_each = map if board.is_small else in_order  # pandas parses on both cores
+        chunks_by_file = read_each(self._chunks_of, track(self._files, "Reading"))
+        chunks = list(chain.from_iterable(chunks_by_file))
+        if stamps(self._paths) != self._before or self.board != board:
             raise FileError(f"{self._paths[0]} was replaced while it was read; try again")
-        saved = SavedRows(chunks, listed(self._paths), board, record := self._record)
+
+        record = self._record
+        saved = SavedRows(chunks, listed(self._paths), board, record)
         is_text = all(file.kind is Kind.ROWS for file in self._files)
-        if not record or (is_text and not (record.is_unchanged and record.digests)):
+        is_vouched_for = record and (not is_text or (record.is_unchanged and record.digests))
+        if not is_vouched_for:
             saved.require_decimal_points()
         if record or self._win is None:
             saved.require_its_game()
         return saved
 
     def _chunks_of(self, file: Container) -> list[Chunk]:
-        with readable(path := file.path):
+        path = file.path
+        with readable(path):
             _require_size(file, self.board)
             if file.kind is Kind.WORKBOOK:
                 return _workbook_chunks(file, self.board, is_own=path in self._records)
             if file.kind is not Kind.ROWS:
                 return SheetReader(exported_sheet(file, self.board), self.board).chunks()
+
             if not self.board.is_small:
-                if path in self._records:
+                if path in self._records:  # so far only its size was compared
                     self._records[path] = self._records[path].as_of_now(path, by_digest=True)
                 with suppress(NotAsWritten):
                     return self._sorted[path].chunks()
@@ -147,66 +176,104 @@ class TableFiles(BasePlayer):
 
     def _seems_of_another_game(self) -> bool:
         """Whether it has a position in which X has won, or lacks one in which X is about to."""
-        board, line = self.board, self.board.lines[0]
-        elsewhere = np.setdiff1d(np.arange(board.cells), line)[::-1]
-        for length in (board.win - 1, board.win):
-            marks = np.zeros((2, board.cells), dtype=np.int8)  # with O to move, and with X
-            marks[:, line[:length]] = X
-            marks[0, elsewhere[: length - 1]] = marks[1, elsewhere[:length]] = O
-            with suppress(NotAsWritten):
-                if any(self._seek([state]) for state in to_states(marks)) != (length < board.win):
-                    return True
+        win = self.board.win
+        with suppress(NotAsWritten):
+            return not self._has_a_line_of(win - 1) or self._has_a_line_of(win)
+        return False
+
+    def _has_a_line_of(self, length: int) -> bool:
+        """Whether it has a row in which X holds so many cells of the board's first line."""
+        line = self.board.lines[0]
+        elsewhere = np.setdiff1d(np.arange(self.board.cells), line)[::-1]
+        for o_marks in (length - 1, length):  # with O to move, and with X
+            marks = np.zeros((1, self.board.cells), dtype=np.int8)
+            marks[0, line[:length]] = X
+            marks[0, elsewhere[:o_marks]] = O
+            if self._seek(to_states(marks)):
+                return True
         return False
 
     def _seek(self, states: list[str]) -> list[list[float]] | None:
-        rows: dict[str, list[float]] = {}
+        """The values of the states, found by bisecting. None if that does not find them all."""
+        found: dict[str, list[float]] = {}
         for path, file in self._sorted.items():
-            side = next(
-                (s for s, name in enumerate(TABLE_NAMES.values()) if name == path.name), None
-            )
-            asked = [s for s in states if side in (None, (len(s) - s.count("-")) % 2)]
+            asked = [state for state in states if _may_be_in(path, state)]
             for state, row in zip(asked, file.rows(asked), strict=True):
-                if row and rows.setdefault(state, row) is not row and str(rows[state]) != str(row):
+                if row is None:
+                    continue
+                if state in found and not np.array_equal(found[state], row, equal_nan=True):
                     return None  # two files disagree, which a full read will explain
-        return [rows[state] for state in states] if rows.keys() == set(states) else None
+                found[state] = row
+        if found.keys() != set(states):
+            return None
+        return [found[state] for state in states]
 
 
-def _require_size(container: Container, board: Board) -> None:
-    """Limits well above any real table, even padded, joined and in UTF-16, or as XML."""
-    mebibytes = 16 if board.is_tiny else 512 if board.cells <= 14 else 8_192
-    size, unit = container.size, "MiB"
-    if container.kind is Kind.WORKBOOK:
-        mebibytes, size, unit = 4 * mebibytes, unpacked_size(container), "MiB unpacked"
-    if size > mebibytes << 20 and container.kind is not Kind.EXPORT:  # which has its own limit
+def _may_be_in(path: Path, state: str) -> bool:
+    """Whether a file of this name may hold the state. Each of our two tables has one side."""
+    side = side_after(len(state) - state.count("-"))
+    return path.name != TABLE_NAMES[other(side)]
+
+
+def _require_size(file: Container, board: Board) -> None:
+    """Refuse a file that is larger than any real table, even padded, joined and in UTF-16."""
+    if file.kind is Kind.EXPORT:  # which has its own limit
+        return
+    if board.is_tiny:
+        mebibytes = 16
+    elif board.cells <= 14:
+        mebibytes = 512
+    else:
+        mebibytes = 8_192
+
+    size = file.size
+    unit = "MiB"
+    if file.kind is Kind.WORKBOOK:
+        mebibytes *= 4  # XML is wordy
+        size = unpacked_size(file)
+        unit = "MiB unpacked"
+    if size > mebibytes << 20:
         raise FileError(
-            f"{container.path} is larger than {mebibytes:,} {unit}, the limit for a {board.size} "
+            f"{file.path} is larger than {mebibytes:,} {unit}, the limit for a {board.size} "
             f"table; if it is for a bigger board, give {named('board')} and {named('win')}"
         )
 
 
 def _workbook_chunks(file: Container, board: Board, *, is_own: bool) -> list[Chunk]:
-    """The sheets X and O hold the table, if they are there. Otherwise all that look like one do."""
-    fits = {sheet.title: is_our_sheet(sheet) for sheet in workbook_sheets(file, MAX_COLUMNS)}
-    titles = [title for title in fits if title.lower() in ("x", "o")] or list(
-        filter(fits.get, fits)
-    )
+    """Read the sheets X and O if the workbook has them, or else all that look like a table."""
+    is_table = {sheet.title: is_our_sheet(sheet) for sheet in workbook_sheets(file, MAX_COLUMNS)}
+    titles = [title for title in is_table if title.lower() in SIDES]
+    if not titles:
+        titles = [title for title in is_table if is_table[title]]
     if not titles:
         raise FileError(f"{file.path}: no sheet has a table")
-    sheets = (sheet for sheet in workbook_sheets(file, MAX_COLUMNS) if sheet.title in titles)
-    *chunks, last = (chunk for sheet in sheets for chunk in SheetReader(sheet, board).chunks())
-    others = [] if is_own else [f"sheet {title}" for title in fits if title not in titles]
-    return [*chunks, replace(last, left_out=(*last.left_out, *others))]
+
+    chunks = []
+    for sheet in workbook_sheets(file, MAX_COLUMNS):
+        if sheet.title in titles:
+            chunks += SheetReader(sheet, board).chunks()
+    if not is_own:
+        others = [f"sheet {title}" for title in is_table if title not in titles]
+        chunks[-1] = replace(chunks[-1], left_out=(*chunks[-1].left_out, *others))
+    return chunks
 
 
-def _board_of(
-    containers: list[Container], records: Records, size: str | None, win: int | None
-) -> Board:
-    """What the files record; else what the caller says; else what lies beside them; else 3x3."""
+def _board_of(files: list[Container], records: Records, size: str | None, win: int | None) -> Board:
+    """The board that the files record, or the caller names, or an info file beside them names.
+
+    The first of these counts. With none of them, it is 3x3.
+    """
     if records:
-        return agreed_board(_one_board(records), next(iter(records)), size, win)
+        first_path = next(iter(records))
+        return agreed_board(_one_board(records), first_path, size, win)
     if size is not None and win is not None:
         return Board.parse(size, win)
-    beside = {file.path: record for file in containers if (record := _record_beside(file))}
+
+    beside = {}
+    for file in files:
+        record = _record_beside(file)
+        if record:
+            beside[file.path] = record
     if not beside:
         return Board.parse(size, win)
     board = _one_board(beside)
@@ -216,6 +283,7 @@ def _board_of(
 
 
 def _one_board(records: Records) -> Board:
+    """The board of all the records. Refuse them if they disagree."""
     first, record = next(iter(records.items()))
     for path, another in records.items():
         if another.board != record.board:
@@ -223,14 +291,18 @@ def _one_board(records: Records) -> Board:
     return record.board
 
 
-def _record_beside(container: Container) -> Recorded | None:
-    """A file of another name may be a stranger to the tables beside it, so it has to fit."""
-    with readable(info := container.path.with_name(INFO_NAME)):
+def _record_beside(file: Container) -> Recorded | None:
+    """The record of the info file in the same folder, unless the file's header contradicts it."""
+    info = file.path.with_name(INFO_NAME)
+    with readable(info):
         if not info.is_file():
             return None
     record = read_info(info)
-    if container.kind is not Kind.ROWS:
+    if file.kind is not Kind.ROWS:
         return record
-    rows = islice(text_sheet(container, MAX_TABLE_CELLS, MAX_LINE).rows, SAMPLE)
-    cells = next((len(found) for _, row in rows if (found := cells_in_header(row))), None)
-    return record if cells in (None, record.board.cells) else None
+
+    for _, row in islice(text_sheet(file, MAX_TABLE_CELLS, MAX_LINE).rows, SAMPLE):
+        cells = cells_in_header(row)
+        if cells:
+            return record if len(cells) == record.board.cells else None
+    return record

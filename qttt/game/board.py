@@ -11,6 +11,7 @@ and from 1 wherever a user sees them.
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
@@ -22,9 +23,22 @@ from qttt.errors import InputError, quoted
 EMPTY, O, X = 0, 1, 2  # noqa: E741 - in the byte order of their letters
 LETTERS = "-ox"
 SIDES = {"x": X, "o": O}
-TINY_CELLS, SMALL_CELLS, MAX_TABLE_CELLS = 9, 12, 16
+SIDE_NAMES = {X: "X", O: "O"}
+TINY_CELLS = 9
+SMALL_CELLS = 12
+MAX_TABLE_CELLS = 16
 MAX_TRAINED_SIDE = 15
 MAX_PLAYED_SIDE = 20  # which every Gomocup engine must accept
+
+DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))  # of a line: its step down, and to the right
+_SIZE = re.compile(
+    r"""
+    \s* (\d{1,18}) \s*    # the rows
+    [xX\u00d7]            # a letter x, or the sign for times
+    \s* (\d{1,18}) \s*    # the columns
+    """,
+    re.VERBOSE,
+)
 
 Sides = TypeVar("Sides", int, Ints)  # one side, or one for each position
 
@@ -46,14 +60,17 @@ class Board:
 
     @classmethod
     def parse(cls, size: str | None = None, win: int | None = None) -> "Board":
-        """The board that `--board` and `--win` describe; `win` defaults to the shorter side."""
+        """The board that `--board` and `--win` describe. `win` defaults to the shorter side."""
         size = "3x3" if size is None else text("board", size, example="3x4")
-        win = None if win is None else whole("win", win)
-        found = re.fullmatch(r"\s*(\d{1,18})\s*[xX\u00d7]\s*(\d{1,18})\s*", size)
+        if win is not None:
+            win = whole("win", win)
+        found = _SIZE.fullmatch(size)
         if not found:
             raise InputError(f"a board is written ROWSxCOLUMNS, such as 3x4, not {quoted(size)}")
         rows, cols = map(int, found.groups())
-        return cls(rows, cols, max(2, min(rows, cols)) if win is None else win)
+        if win is None:
+            win = max(2, min(rows, cols))
+        return cls(rows, cols, win)
 
     def __str__(self) -> str:
         return f"{self.size} with {self.win} in a row"
@@ -68,30 +85,30 @@ class Board:
 
     @property
     def is_tiny(self) -> bool:
-        """It has a few thousand positions at most.
+        """Whether it has a few thousand positions at most.
 
-        So a small dense network can learn them all, and keeping a copy of them costs nothing.
+        A small dense network can then learn them all, and keeping a copy of them costs nothing.
         """
         return self.cells <= TINY_CELLS
 
     @property
     def is_small(self) -> bool:
-        """The whole game is solved in a blink, so even one look-up may do that."""
+        """Whether the whole game is solved so quickly that even one look-up may do that."""
         return self.cells <= SMALL_CELLS
 
     @property
     def fits_table(self) -> bool:
-        """Every position fits in memory, so there can be a table and a solver."""
+        """Whether every position fits in memory, so that there can be a table and a solver."""
         return self.cells <= MAX_TABLE_CELLS
 
     @property
     def is_roomy(self) -> bool:
-        """Games are long and values seldom tie, so it takes random openings to vary a match."""
+        """Whether games are long and values seldom tie, so that only random openings vary them."""
         return self.cells > 16
 
     @property
     def is_cramped(self) -> bool:
-        """A winning line all but spans the board, so nearly any careful game is a draw."""
+        """Whether a winning line all but spans the board, so that careful games are drawn."""
         return max(self.rows, self.cols) < self.win + 2
 
     def require_table_size(self) -> None:
@@ -113,15 +130,14 @@ class Board:
 
     @cached_property
     def lines(self) -> Ints:
-        """(lines, win): the cells of every row, column and diagonal stretch that wins."""
-        last = self.win - 1
-        lines = [
-            [(row + i * down) * self.cols + col + i * right for i in range(self.win)]
-            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1))
-            for row in range(self.rows - last * down)
-            for col in range(self.cols)
-            if 0 <= col + last * right < self.cols
-        ]
+        """(lines, win): the cells of every stretch of a row, column or diagonal that wins."""
+        lines = []
+        for down, right in DIRECTIONS:
+            for row, col in product(range(self.rows), range(self.cols)):
+                squares = [(row + step * down, col + step * right) for step in range(self.win)]
+                last_row, last_col = squares[-1]
+                if last_row < self.rows and 0 <= last_col < self.cols:
+                    lines.append([row * self.cols + col for row, col in squares])
         return read_only(np.array(lines))
 
     @cached_property
@@ -134,7 +150,8 @@ class Board:
         images = [grid, grid[::-1], grid[:, ::-1], grid[::-1, ::-1]]
         if self.rows == self.cols:
             images += [image.T for image in images]
-        return read_only(np.array(list(dict.fromkeys(tuple(image.flat) for image in images))))
+        distinct = dict.fromkeys(tuple(image.flat) for image in images)  # one row has only two
+        return read_only(np.array(list(distinct)))
 
     @property
     def centre(self) -> int:
@@ -142,16 +159,19 @@ class Board:
         return (self.rows - 1) // 2 * self.cols + (self.cols - 1) // 2
 
     def has_line(self, held: Bools) -> Bools:
-        """(positions,): whether the cells that one side holds, (positions, cells), win."""
-        return np.asarray(np.ascontiguousarray(held.T)[self.lines].all(axis=1).any(axis=0))
+        """(positions,): whether the cells that one side holds, (positions, cells), have a line."""
+        by_cell = np.ascontiguousarray(held.T)  # (cells, positions), which is quicker to gather
+        is_complete = by_cell[self.lines].all(axis=1)  # (lines, positions)
+        return np.asarray(is_complete.any(axis=0))
 
     def winning_moves(self, marks: Ints, side: int | Ints) -> Bools:
         """(positions, cells): the empty cells where a mark of `side` would complete a line.
 
         `side` is one side for all the positions, or one for each.
         """
-        held = np.ascontiguousarray(side == marks.T)
-        line, position = np.nonzero(held[self.lines].sum(axis=1, dtype=np.int8) == self.win - 1)
+        held = np.ascontiguousarray(side == marks.T)  # (cells, positions)
+        counts = held[self.lines].sum(axis=1, dtype=np.int8)  # (lines, positions)
+        line, position = np.nonzero(counts == self.win - 1)
         in_such_a_line = np.zeros(marks.shape, dtype=bool)
         in_such_a_line[position[:, None], self.lines[line]] = True
         return np.asarray(in_such_a_line & (marks == EMPTY))
@@ -163,15 +183,17 @@ class Board:
 
     def urgent_moves(self, marks: Ints) -> Bools:
         """(positions, cells): the winning moves, or else the blocks, or else all legal moves."""
-        urgency = np.select([*self.wins_and_threats(marks), marks == EMPTY], [3, 2, 1], 0)
+        wins, blocks = self.wins_and_threats(marks)
+        urgency = np.select([wins, blocks, marks == EMPTY], [3, 2, 1], 0)
         return np.asarray(urgency == urgency.max(axis=1, keepdims=True))
 
     def in_play(self, marks: Ints) -> Bools:
         """(positions,): whether a game can reach the position and still go on."""
         marks = np.asfortranarray(marks)  # sums over a few cells are quickest this way round
         ahead = lead(marks)
-        over = self.has_line(marks == X) | self.has_line(marks == O) | marks.all(axis=1)
-        return np.asarray(((ahead == 0) | (ahead == 1)) & ~over)
+        takes_turns = (ahead == 0) | (ahead == 1)
+        is_over = self.has_line(marks == X) | self.has_line(marks == O) | marks.all(axis=1)
+        return np.asarray(takes_turns & ~is_over)
 
 
 def lead(marks: Ints) -> Ints:
@@ -186,6 +208,7 @@ def swapped(marks: Ints) -> Ints:
 
 
 def other(side: Sides) -> Sides:
+    """The opponent of a side, or of each side in an array."""
     return X + O - side
 
 
@@ -201,5 +224,5 @@ def sides_to_move(marks: Ints) -> Ints:
 
 def own_view(marks: Ints, sides: Ints) -> Ints:
     """(positions, cells): 1 for the marks of each row's side, -1 for the opponent's, else 0."""
-    own = marks == sides[:, None]
-    return np.where(own, 1, np.where(marks == EMPTY, 0, -1)).astype(np.int8)
+    is_own = marks == sides[:, None]
+    return np.select([is_own, marks == EMPTY], [1, 0], -1).astype(np.int8)

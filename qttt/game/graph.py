@@ -30,9 +30,12 @@ class Layer:
     twin: Ints | None  # (positions, moves) the first move that mirrors this one; None if unshared
 
     def follow(self, per_child: A, over: float = 0) -> A:
-        """(positions, moves): the next layer's entry after each move, `over` at the game's end."""
+        """(positions, moves): for each move, the entry of `per_child` for the position after it.
+
+        `per_child` has an entry for each position of the next layer. A last move gets `over`.
+        """
         entries = np.append(per_child, np.array(over, dtype=per_child.dtype))
-        return cast(A, entries.take(self.child.T).T)
+        return cast(A, entries.take(self.child.T).T)  # the two turns keep Fortran order
 
     def share(self, amounts: Floats | Ints, rows: Ints) -> Floats:
         """Give each move of `rows` the total amount of the moves that mirror it, itself included.
@@ -41,8 +44,10 @@ class Layer:
         """
         if self.twin is None:
             return amounts.astype(float)
-        group = self.twin[rows] + np.arange(0, amounts.size, amounts.shape[1])[:, None]
-        return np.asarray(np.bincount(group.ravel(), amounts.ravel())[group], dtype=float)
+        row_starts = np.arange(0, amounts.size, amounts.shape[1])
+        groups = row_starts[:, None] + self.twin[rows]  # (rows, moves) a number that twins share
+        totals = np.bincount(groups.ravel(), weights=amounts.ravel())
+        return np.asarray(totals[groups], dtype=float)
 
 
 @dataclass(frozen=True)
@@ -52,43 +57,52 @@ class Graph:
     layers: list[Layer]
 
     def all_keys(self) -> Ints:
-        """(positions,): layer after layer."""
+        """(positions,): the keys of all positions, layer after layer."""
         return np.concatenate([layer.keys for layer in self.layers])
 
     def by_columns(self) -> "Graph":
-        """The same in Fortran order, in which sums over a position's moves are much quicker."""
-        turn = np.asfortranarray
+        """The same graph in Fortran order, in which sums over a position's moves are quicker."""
         layers = [
-            replace(each, cells=turn(each.cells), wins=turn(each.wins), child=turn(each.child))
-            for each in self.layers
+            replace(
+                layer,
+                cells=np.asfortranarray(layer.cells),
+                wins=np.asfortranarray(layer.wins),
+                child=np.asfortranarray(layer.child),
+            )
+            for layer in self.layers
         ]
         return replace(self, layers=layers)
 
 
 def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
-    """Enumerate the game. With `symmetry`, the lowest key stands for all of its images."""
+    """List every position of the game. With `symmetry`, the lowest key stands for its images."""
     board.require_table_size()
     symmetries = board.symmetries if symmetry else board.symmetries[:1]
     # (symmetries, cells): what a mark in each cell adds to the key of each image
     places = place_values(board.cells)[np.argsort(symmetries, axis=1)]
     row_of = np.zeros(3**board.cells, dtype=np.int32)  # (every key,) its row in its own layer
     row_of[_ENDED] = OVER
-    keys: Ints = np.zeros(1, dtype=np.int32)
+
+    keys: Ints = np.zeros(1, dtype=np.int32)  # of the layer; at first only the empty board
     layers = []
     for depth in track(range(board.cells), "Listing positions"):
         if not len(keys):
             break
-        side, marks = side_after(depth), decode(keys, board.cells)
+        side = side_after(depth)
+        marks = decode(keys, board.cells)
         cells = _legal_cells(marks)
         wins = _completes_line(board, marks == side, cells)
+
         images = places @ marks.T  # (symmetries, positions) keys
         after = _keys_after(images, side * places, cells)
-        after[wins | (depth == board.cells - 1)] = _ENDED
+        fills_the_board = depth == board.cells - 1
+        after[wins | fills_the_board] = _ENDED
         next_keys = _distinct(after)
         row_of[next_keys] = np.arange(len(next_keys))
-        fixed = images == keys  # (symmetries, positions) whether the image is the position itself
-        copies = (len(symmetries) // fixed.sum(axis=0)).astype(np.int8)
-        twin = _twins(marks, cells, symmetries, fixed) if symmetry else None
+
+        is_itself = images == keys  # (symmetries, positions) whether the image is the position
+        copies = (len(symmetries) // is_itself.sum(axis=0)).astype(np.int8)
+        twin = _twins(marks, cells, symmetries, is_itself) if symmetry else None
         layers.append(Layer(side, keys, cells, wins, row_of.take(after), copies, twin))
         keys = next_keys
     return Graph(board, symmetries, layers)
@@ -97,37 +111,58 @@ def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
 def _legal_cells(marks: Ints) -> Ints:
     """(positions, moves): the empty cells of positions that all have as many."""
     every_cell = np.broadcast_to(np.arange(marks.shape[1], dtype=np.int8), marks.shape)
-    return np.asarray(every_cell.ravel().compress((marks == EMPTY).ravel()).reshape(len(marks), -1))
+    is_empty = marks == EMPTY
+    empty_cells = every_cell.ravel().compress(is_empty.ravel())
+    return np.asarray(empty_cells.reshape(len(marks), -1))
 
 
 def _completes_line(board: Board, held: Bools, cells: Ints) -> Bools:
     """(positions, moves): whether adding each of `cells` to the `held` cells makes a line."""
-    bit = 1 << np.arange(board.cells, dtype=np.int32)
-    return np.asarray(_winning_sets(board).take((held @ bit)[:, None] | bit.take(cells)))
+    bits = 1 << np.arange(board.cells, dtype=np.int32)
+    held_sets = held @ bits  # (positions,)
+    sets_after = held_sets[:, None] | bits.take(cells)  # (positions, moves)
+    return np.asarray(_winning_sets(board).take(sets_after))
 
 
 def _keys_after(images: Ints, added: Ints, cells: Ints) -> Ints:
-    """(positions, moves): the lowest key among the images of the position after each move."""
-    after: Ints = images[0][:, None] + added[0].take(cells)
-    for image, place in zip(images[1:], added[1:], strict=True):
-        np.minimum(after, image[:, None] + place.take(cells), out=after)
-    return after
+    """(positions, moves): the lowest key among the images of the position after each move.
+
+    `added`, (symmetries, cells), is what the mover's mark in each cell adds to each image's key.
+    """
+    lowest: Ints = images[0][:, None] + added[0].take(cells)
+    for image, added_to_image in zip(images[1:], added[1:], strict=True):
+        after = image[:, None] + added_to_image.take(cells)
+        np.minimum(lowest, after, out=lowest)
+    return lowest
 
 
 def count_positions(board: Board) -> dict[int, int]:
-    """How many positions in play have X, and O, to move, without listing them."""
+    """Count the positions in play that have X, and O, to move, without listing them.
+
+    A position is a set of cells for X with no line, and such a set for O among the other cells.
+    """
     board.require_table_size()
-    size = _cell_sets(board.cells).sum(axis=1)
-    # (sizes, cell sets): whether the set has that size and no line ...
-    harmless = (size == np.arange(board.cells + 1)[:, None]) & ~_winning_sets(board)
-    inside = harmless.astype(np.int64)  # ... and how many such sets lie inside each set
-    for cell in range(board.cells):
-        halves = inside.reshape(board.cells + 1, -1, 2, 1 << cell)
-        halves[:, :, 1] += halves[:, :, 0]
+    sizes = _cell_sets(board.cells).sum(axis=1)  # (cell sets,)
+    has_size = sizes == np.arange(board.cells + 1)[:, None]  # (sizes, cell sets)
+    is_harmless = has_size & ~_winning_sets(board)
+    # Reversing the order of the sets turns each into its complement.
+    harmless_outside = _count_inside(is_harmless, board.cells)[:, ::-1]
+
     counts = {X: 0, O: 0}
-    for depth in range(board.cells):  # O's marks lie inside the complement of X's
-        counts[side_after(depth)] += int(inside[depth // 2, ::-1][harmless[(depth + 1) // 2]].sum())
+    for depth in range(board.cells):
+        x_marks, o_marks = (depth + 1) // 2, depth // 2
+        counts[side_after(depth)] += int(harmless_outside[o_marks, is_harmless[x_marks]].sum())
     return counts
+
+
+def _count_inside(flags: Bools, cells: int) -> Ints:
+    """(any, cell sets): for each set of cells, how many of its subsets are flagged."""
+    inside = flags.astype(np.int64)
+    for cell in range(cells):
+        # Each set that has the cell takes in the count of the same set without it.
+        by_that_cell = inside.reshape(len(flags), -1, 2, 1 << cell)
+        by_that_cell[:, :, 1] += by_that_cell[:, :, 0]
+    return inside
 
 
 def _cell_sets(cells: int) -> Bools:
@@ -137,6 +172,7 @@ def _cell_sets(cells: int) -> Bools:
 
 @cache
 def _winning_sets(board: Board) -> Bools:
+    """(2**cells,): whether each set of cells has a line."""
     return board.has_line(_cell_sets(board.cells))
 
 
@@ -148,11 +184,15 @@ def _distinct(keys: Ints) -> Ints:
     return np.flatnonzero(seen).astype(np.int32)
 
 
-def _twins(marks: Ints, cells: Ints, symmetries: Ints, fixed: Bools) -> Ints:
+def _twins(marks: Ints, cells: Ints, symmetries: Ints, is_itself: Bools) -> Ints:
     """(positions, moves): the first move that a symmetry of the position maps each move to."""
-    twin = np.tile(np.arange(cells.shape[1], dtype=np.int8), (len(cells), 1))
-    symmetry, rows = np.nonzero(fixed[1:])
-    move_of_cell = np.cumsum(marks[rows] == EMPTY, axis=1, dtype=np.int8) - 1
-    mirrored = symmetries[1 + symmetry[:, None], cells[rows]]
-    np.minimum.at(twin, rows, np.take_along_axis(move_of_cell, mirrored, axis=1))
+    positions, moves = cells.shape
+    twin = np.tile(np.arange(moves, dtype=np.int8), (positions, 1))  # at first, each move itself
+
+    # Each pair is a position and a symmetry, other than the identity, that leaves it as it is.
+    symmetry, rows = np.nonzero(is_itself[1:])
+    mirrored_cells = symmetries[1 + symmetry[:, None], cells[rows]]  # (pairs, moves)
+    move_of_cell = np.cumsum(marks[rows] == EMPTY, axis=1, dtype=np.int8) - 1  # (pairs, cells)
+    mirrored_moves = np.take_along_axis(move_of_cell, mirrored_cells, axis=1)
+    np.minimum.at(twin, rows, mirrored_moves)
     return twin

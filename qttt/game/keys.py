@@ -24,12 +24,16 @@ def encode(marks: Ints) -> Ints:
 
 
 def decode(keys: Ints, cells: int) -> Ints:
-    """(positions, cells): the marks of `keys`, looked up half a board at a time."""
+    """(positions, cells): the marks of `keys`. They are looked up half a board at a time."""
     half = cells // 2
     high, low = np.divmod(keys, 3**half)
-    return np.hstack([_digits(cells - half).take(high, axis=0), _digits(half).take(low, axis=0)])
+    first_cells = _every_arrangement(cells - half).take(high, axis=0)
+    last_cells = _every_arrangement(half).take(low, axis=0)
+    return np.hstack([first_cells, last_cells])
 
 
 @cache
-def _digits(cells: int) -> Ints:
-    return (np.arange(3**cells)[:, None] // place_values(cells) % 3).astype(np.int8)
+def _every_arrangement(cells: int) -> Ints:
+    """(3**cells, cells): the marks of every key of so many cells."""
+    keys = np.arange(3**cells)
+    return (keys[:, None] // place_values(cells) % 3).astype(np.int8)

@@ -39,15 +39,22 @@ def odds_of_moves(board: Board, marks: Ints, values: Floats, level: str) -> Floa
 
     `marks` and `values` are (cells,), and the values are NaN at occupied cells.
     """
-    is_urgent, chosen = board.urgent_moves(marks[None])[0], LEVELS[level]
-    if (is_urgent != (marks == EMPTY)).any():
+    is_urgent = board.urgent_moves(marks[None])[0]
+    must_win_or_block = (is_urgent != (marks == EMPTY)).any()
+    if must_win_or_block:
         return among_the_best(np.where(is_urgent, values, np.nan))
-    if not chosen.moves:
-        is_opening = np.count_nonzero(marks) <= stones_of_an_opening(board)
-        return _varied(board, marks, values) if is_opening else among_the_best(values)
-    best = np.argsort(-values, kind="stable")[: chosen.moves]  # NaN comes last
+    if LEVELS[level].moves:
+        return _softmax_of_the_best(values, LEVELS[level])
+    if np.count_nonzero(marks) <= stones_of_an_opening(board):
+        return _varied(board, marks, values)
+    return among_the_best(values)
+
+
+def _softmax_of_the_best(values: Floats, level: Level) -> Floats:
+    """Odds for the level's few best moves, which are higher for the better ones."""
+    best = np.argsort(-values, kind="stable")[: level.moves]  # NaN comes last
     odds = np.zeros(len(values))
-    odds[best] = np.nan_to_num(np.exp(values[best] / chosen.temperature))
+    odds[best] = np.nan_to_num(np.exp(values[best] / level.temperature))
     return np.asarray(odds / odds.sum())
 
 
@@ -58,12 +65,16 @@ def stones_of_an_opening(board: Board) -> int:
 
 def _varied(board: Board, marks: Ints, values: Floats) -> Floats:
     """Even odds for the best few moves that really differ, each shared with its mirror images."""
-    mirrors = board.symmetries[(marks[board.symmetries] == marks).all(axis=1)]
-    kinds = mirrors.min(axis=0)  # (cells,): the first of each cell's images
+    keeps_the_position = (marks[board.symmetries] == marks).all(axis=1)
+    first_image = board.symmetries[keeps_the_position].min(axis=0)  # (cells,) stands for them all
+
     ranked = np.argsort(-values, kind="stable")
     good = ranked[values[ranked] >= np.nanmax(values) - OPENING_GAP]
-    is_chosen = np.isin(kinds, list(dict.fromkeys(kinds[good]))[:OPENING_MOVES])
-    odds = is_chosen / np.bincount(kinds)[kinds]
+    different = list(dict.fromkeys(first_image[good]))  # still in ranked order
+    is_chosen = np.isin(first_image, different[:OPENING_MOVES])
+
+    images = np.bincount(first_image)[first_image]  # (cells,) how many each has
+    odds = is_chosen / images
     return np.asarray(odds / odds.sum())
 
 
@@ -71,5 +82,6 @@ def among_the_best(values: Floats) -> Floats:
     """Even odds for the moves that are nearly equal to the best."""
     top = np.nanmax(values)
     is_exact = top == 0 or abs(top) > DECISIVE  # a proved draw is exactly 0
-    is_good = values >= top - (0 if is_exact else NEARLY_EQUAL)
+    margin = 0 if is_exact else NEARLY_EQUAL
+    is_good = values >= top - margin
     return np.asarray(is_good / is_good.sum())

@@ -3,20 +3,32 @@
 import re
 from string import ascii_lowercase
 
-import numpy as np
-
 from qttt.errors import InputError, quoted
 from qttt.game.board import LETTERS, Board, side_after, swapped
 from qttt.game.state import replay, to_states, winner
 
-# A square, a cell, or else all that lies before the next space or comma.
-_WORD = re.compile(r"[a-z][0-9]+|[0-9]+|[^\s,]+")
-_NUMBER = re.compile(r"(?<![^\s,])([0-9]+)[.)](?=\s*[a-z0-9])")  # as the 2. of "1. h8 i9 2. h9"
+_WORD = re.compile(
+    r"""
+    [a-z][0-9]+    # a square
+    | [0-9]+       # or a cell
+    | [^\s,]+      # or else all that lies before the next space or comma
+    """,
+    re.VERBOSE,
+)
+_NUMBER = re.compile(
+    r"""
+    (?<![^\s,])        # at the start of a word:
+    ([0-9]+) [.)]      # a move's number, as the 2. of "1. h8 i9 2. h9"
+    (?=\s*[a-z0-9])    # and then a move
+    """,
+    re.VERBOSE,
+)
 
 
 def square_name(cell: int, board: Board) -> str:
-    """Such as h8 for a cell, from 0: the column's letter, and the row counted from the top."""
-    return f"{ascii_lowercase[cell % board.cols]}{cell // board.cols + 1}"
+    """The square of a cell from 0, such as h8: its column's letter, and its row from the top."""
+    row, col = divmod(cell, board.cols)
+    return f"{ascii_lowercase[col]}{row + 1}"
 
 
 def cell_name(cell: int, board: Board) -> str:
@@ -26,8 +38,11 @@ def cell_name(cell: int, board: Board) -> str:
 
 def cells_by_name(board: Board) -> dict[str, int]:
     """Each cell, from 0, under its number and under its square."""
-    cells = range(board.cells)
-    return {name: cell for cell in cells for name in (str(cell + 1), square_name(cell, board))}
+    cells = {}
+    for cell in range(board.cells):
+        cells[str(cell + 1)] = cell
+        cells[square_name(cell, board)] = cell
+    return cells
 
 
 def state_after(moves: str, board: Board, turn: str | None = None) -> str:
@@ -36,8 +51,10 @@ def state_after(moves: str, board: Board, turn: str | None = None) -> str:
     if ending:
         raise InputError(f"the game is over: {ending}")
     marks = replay(cells, board)
-    o_opened = turn not in (None, LETTERS[side_after(len(cells))])
-    return to_states(np.array([swapped(marks) if o_opened else marks]))[0]
+    turn_if_x_opened = LETTERS[side_after(len(cells))]
+    if turn is not None and turn != turn_if_x_opened:
+        marks = swapped(marks)
+    return to_states(marks[None])[0]
 
 
 def read_moves(moves: str, board: Board) -> tuple[list[int], str]:
@@ -51,7 +68,8 @@ def read_moves(moves: str, board: Board) -> tuple[list[int], str]:
             raise InputError(f"{move} {_why_unknown(word, board)}")
         if ending:
             raise InputError(f"{move} comes after the end: {ending}")
-        if (cell := cell_named[word]) in cells:
+        cell = cell_named[word]
+        if cell in cells:
             raise InputError(f"{move} repeats move {cells.index(cell) + 1}")
         cells.append(cell)
         if winner(replay(cells, board), board) is not None:
@@ -62,7 +80,7 @@ def read_moves(moves: str, board: Board) -> tuple[list[int], str]:
 
 
 def _unnumbered(moves: str) -> str:
-    """Drop a game's numbers, if they count up from 1. Any others might be cells."""
+    """Drop the numbers of a game's moves, if they count up from 1. Any others might be cells."""
     numbers = _NUMBER.findall(moves)
     counts_up = numbers == [str(number + 1) for number in range(len(numbers))]
     return _NUMBER.sub(" ", moves) if counts_up else moves
@@ -76,36 +94,49 @@ def _why_unknown(word: str, board: Board) -> str:
 
 
 def draw(state: str, board: Board, labels: dict[int, str] | None = None) -> str:
-    """The grid. An empty cell shows its label, by default its number; cells count from 1."""
+    """Draw the grid. An empty cell shows its label, by default its number. Cells count from 1."""
     labels = labels or {}
-    texts = [
-        labels.get(cell, str(cell)) if letter == "-" else letter.upper()
-        for cell, letter in enumerate(state, 1)
-    ]
+    texts = []
+    for cell, letter in enumerate(state, 1):
+        texts.append(labels.get(cell, str(cell)) if letter == "-" else letter.upper())
     width = max(map(len, texts))
-    rows = (
-        " " + " | ".join(text.center(width) for text in texts[start : start + board.cols]).rstrip()
-        for start in range(0, board.cells, board.cols)
-    )
-    return ("\n" + "+".join(["-" * (width + 2)] * board.cols) + "\n").join(rows)
+
+    rows = []
+    for row in _in_rows(texts, board):
+        rows.append(" " + " | ".join(text.center(width) for text in row).rstrip())
+    rule = "+".join(["-" * (width + 2)] * board.cols)
+    return f"\n{rule}\n".join(rows)
+
+
+def _in_rows(texts: list[str], board: Board) -> list[list[str]]:
+    return [texts[start : start + board.cols] for start in range(0, board.cells, board.cols)]
 
 
 def draw_lettered(state: str, board: Board, last: int | None = None) -> str:
-    """A compact grid, lettered and numbered at its edges.
+    """Draw a compact grid, lettered and numbered at its edges.
 
     Cell `last`, from 0, is in round brackets, and a winning line in square ones.
     """
-    frames = {} if last is None else {last: "({})"}
+    winning_cells = _winning_cells(state, board)
+    texts = []
+    for cell, letter in enumerate(state.upper().replace("-", ".")):
+        if cell in winning_cells:
+            texts.append(f"[{letter}]")
+        elif cell == last:
+            texts.append(f"({letter})")
+        else:
+            texts.append(f" {letter} ")
+
+    letters = "    " + "  ".join(ascii_lowercase[: board.cols])
+    rows = []
+    for number, row in enumerate(_in_rows(texts, board), 1):
+        rows.append(f"{number:>2} {''.join(row)} {number}")
+    return "\n".join([letters, *rows, letters])
+
+
+def _winning_cells(state: str, board: Board) -> set[int]:
+    cells = set()
     for line in board.lines.tolist():
         if {state[cell] for cell in line} in ({"x"}, {"o"}):
-            frames |= dict.fromkeys(line, "[{}]")
-    letters = "   " + "".join(f" {letter} " for letter in ascii_lowercase[: board.cols]).rstrip()
-    texts = [
-        frames.get(cell, " {} ").format(letter.upper().replace("-", "."))
-        for cell, letter in enumerate(state)
-    ]
-    rows = (
-        f"{row + 1:>2} {''.join(texts[row * board.cols :][: board.cols])} {row + 1}"
-        for row in range(board.rows)
-    )
-    return "\n".join([letters, *rows, letters])
+            cells.update(line)
+    return cells

@@ -10,6 +10,9 @@ PENALTY = -1.0  # what every move costs, the drawing move too
 DISCOUNT = 0.9  # where alpha and gamma stop rising
 
 
+LARGEST_SETTING = 1e9  # far beyond any that a run accepts
+
+
 @dataclass(frozen=True)
 class Rewards:
     """The scale of the tuned rule, where both sides learn in one table."""
@@ -21,18 +24,23 @@ class Rewards:
 
     @classmethod
     def of(cls, board: Board, settings: Mapping[str, Any]) -> "Rewards":
-        """From a run's settings or a table's info. By default a win earns +9 on 3x3."""
+        """The rewards of a run's settings or a table's info. By default a win earns 9 on 3x3."""
 
         def given(name: str, default: float) -> float:
-            value = settings.get(name)
-            return value if isinstance(value, int | float) and abs(value) < 1e9 else default
+            value = settings.get(name)  # an info file may have been edited to hold anything
+            is_sensible = isinstance(value, int | float) and abs(value) < LARGEST_SETTING
+            return value if value is not None and is_sensible else default
 
         penalty = given("penalty", PENALTY)
-        win = given("reward", board.cells * abs(penalty))
-        return cls(win, penalty, given("gamma", DISCOUNT), -1 if given("negate", True) else 1)
+        return cls(
+            win=given("reward", board.cells * abs(penalty)),
+            penalty=penalty,
+            gamma=given("gamma", DISCOUNT),
+            sign=-1 if given("negate", True) else 1,
+        )
 
     def reach(self, board: Board) -> float:
-        """No value is further from 0 than this."""
+        """The furthest from 0 that any value can be."""
         return abs(self.win) + board.cells * abs(self.penalty)
 
     def line_value(self, moves: int, *, drawn: bool) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from math import isnan
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,7 +23,7 @@ MOST_TIES_NAMED = 8  # all that 3x3 can have
 
 
 def settled(player: BasePlayer) -> BasePlayer:
-    """The player to `choose` with. On a small board that is its table, which breaks ties."""
+    """Return the player to `choose` with. On a small board that is its table, which breaks ties."""
     is_live = player.is_search or player.is_code
     return player.tabulate() if player.board.is_small and not is_live else player
 
@@ -44,26 +45,30 @@ def choose(player: BasePlayer, marks: Ints, values: Floats | None = None) -> Int
 
 
 def has_no_answer(player: BasePlayer) -> str:
-    noun = player.noun
-    return "the table has no row" if noun == "table" else f"the {noun} has no answer"
+    """The words for a player that lacks a position."""
+    if player.noun == "table":
+        return "the table has no row"
+    return f"the {player.noun} has no answer"
 
 
 def no_values(player: BasePlayer, marks: Ints) -> InputError:
     """The error for one position, (cells,), in which there is NO_MOVE."""
     side = LETTERS[sides_to_move(marks)].upper()
-    noun, where = player.noun, f"{shown_state(marks)} ({side} to move)"
-    if noun != "table":
+    where = f"{shown_state(marks)} ({side} to move)"
+    if player.noun != "table":
         return InputError(f"{has_no_answer(player)} for {where}")
     advice = "`qttt generate` writes complete tables for both sides"
     return InputError(f"the table has no values for {where}; {advice}")
 
 
 def _all_cells(table: QTable) -> Ints:
+    """(every key,): the cell that the table plays, or NO_MOVE."""
     audit = Audit.of_table(table)
     cells = np.full(3**table.board.cells, NO_MOVE, dtype=np.int8)  # (every key,)
     for side in SIDES.values():
         for depth, move in audit.moves(side).items():
-            layer, known = audit.graph.layers[depth], ~audit.missing[depth]
+            layer = audit.graph.layers[depth]
+            known = ~audit.missing[depth]
             cells[layer.keys[known]] = layer.cells[known, move[known]]
     return cells
 
@@ -83,26 +88,30 @@ class Answer:
     @property
     def outcome(self) -> str | None:
         """What `move` leads to: "win", "draw" or "loss", or None if that is not known."""
-        return known.result if (known := self.outcomes.get(self.move)) else None
+        known = self.outcomes.get(self.move)
+        return known.result if known else None
 
     @property
     def moves_left(self) -> int | None:
         """The mover's own moves until that outcome, this one included."""
-        return known.moves_left if (known := self.outcomes.get(self.move)) else None
+        known = self.outcomes.get(self.move)
+        return known.moves_left if known else None
 
     def _repr_html_(self) -> str:
+        """The board with each move's value, for a notebook."""
         import pandas as pd
 
-        squares = [letter.upper() for letter in self.state.replace("-", " ")]
+        squares = list(self.state.upper().replace("-", " "))
         for cell, value in self.values.items():
-            squares[cell - 1] = f"{cell}: {value:.3f}" + " \u2605" * (cell == self.move)
-        board = pd.DataFrame(np.reshape(squares, (-1, self._cols))).to_html(
-            header=False, index=False
-        )
+            star = " \u2605" if cell == self.move else ""
+            squares[cell - 1] = f"{cell}: {value:.3f}{star}"
+        grid = pd.DataFrame(np.reshape(squares, (-1, self._cols)))
+        board = grid.to_html(header=False, index=False)
         return f"<p>{self.turn.upper()} to move: {advice(self)}</p>{board}"
 
 
 def advice(answer: Answer, name: Callable[[int], str] = str) -> str:
+    """Say which cell to play, what it leads to, and which cells are as good."""
     text = f"play cell {name(answer.move)}"
     if outcome := answer.outcomes.get(answer.move):
         text += f", which leads to a {outcome}"
@@ -125,14 +134,19 @@ class Answers:
     grades: Ints  # (positions, cells) UNKNOWN where the outcome is not known
 
     def each(self, cols: int) -> Iterator[Answer]:
+        """Yield the answers one at a time, for a board with so many columns."""
         arrays = (self.turns, self.cells, self.values, self.grades)
         rows = zip(to_states(self.marks), *(array.tolist() for array in arrays), strict=True)
-        for state, turn, cell, values, grades in rows:
+        for state, turn, played, values, grades in rows:
             empty = state.count("-")
-            valued = {at: value for at, value in enumerate(values, 1) if value == value}  # not NaN
-            best = [at for at, value in valued.items() if value == values[cell]]
-            outcomes = {at: outcome_of(g, empty) for at, g in enumerate(grades, 1) if g != UNKNOWN}
-            yield Answer(state, LETTERS[turn], cell + 1, best, valued, outcomes, cols)
+            valued = {cell: value for cell, value in enumerate(values, 1) if not isnan(value)}
+            best = [cell for cell, value in valued.items() if value == values[played]]
+            outcomes = {
+                cell: outcome_of(grade, empty)
+                for cell, grade in enumerate(grades, 1)
+                if grade != UNKNOWN
+            }
+            yield Answer(state, LETTERS[turn], played + 1, best, valued, outcomes, cols)
 
     @property
     def played_grades(self) -> Ints:
@@ -144,6 +158,7 @@ def all_answers(table: QTable, solved: Oracle, stage: str) -> Iterator[Answers]:
     """The answers for every row of the table, in the order of states. Outcomes are all known."""
     stored = rows_of(table)
     for rows in chunks(len(table), stage, size=8_192):
-        marks, values = stored.marks(rows), stored.values[rows]
+        marks = stored.marks(rows)
+        values = stored.values[rows]
         cells = choose(table, marks, values)
         yield Answers(marks, sides_to_move(marks), cells, values, solved.grades(marks))

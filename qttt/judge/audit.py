@@ -27,19 +27,21 @@ class Audit:
         self.graph = graph
         self.grades = grades  # (positions, moves)
         # Someone's code plays its first top-valued move, as it has no table to search.
-        self.takes_first = self.is_first_only = False
+        self.takes_first = False
+        self.is_first_only = False  # whether the agent is known to play no other
         self.top = [top_valued(layer) for layer in values]  # (positions, moves)
 
     @classmethod
     def of_table(
         cls, table: QTable, solved: Oracle | None = None, *, first_only: bool = False
     ) -> "Audit":
-        """With `first_only`, the agent is known to play the first of its equal moves."""
+        """Audit a table. With `first_only`, its agent plays the first of its equal moves."""
         solved = solved or oracle(table.board)
         audit = cls(solved.graph, solved.by_layer, rows_of(table).on_graph(solved.graph))
-        audit.takes_first, audit.is_first_only = "asked" in table.info, first_only
-        if first_only and "samples" not in table.info:  # or it was seen to play all of them
-            audit.top = [top & (top.cumsum(axis=1, dtype=np.int8) == 1) for top in audit.top]
+        audit.takes_first = table.traits.was_asked
+        audit.is_first_only = first_only
+        if first_only and not table.traits.samples:  # with samples, it was seen to play all of them
+            audit.top = [_first_flags(top) for top in audit.top]
         return audit
 
     @classmethod
@@ -58,31 +60,40 @@ class Audit:
 
         Any, because a reader may break the tie either way.
         """
-        results = map(np.sign, self.grades)
-        return [
-            np.asarray((top & (result < result.max(axis=1, keepdims=True))).any(axis=1))
-            for top, result in zip(self.top, results, strict=True)
-        ]
+        wrong = []
+        for top, grades in zip(self.top, self.grades, strict=True):
+            results = np.sign(grades)
+            gives_up = results < results.max(axis=1, keepdims=True)
+            wrong.append(np.asarray((top & gives_up).any(axis=1)))
+        return wrong
 
     def slow(self, depth: int) -> Bools:
         """(positions,): whether it keeps the win, and may pass over a quicker one."""
         grades = self.grades[depth]
-        slower = self.top[depth] & (grades > 0) & (grades < grades.max(axis=1, keepdims=True))
-        return np.asarray(slower.any(axis=1) & ~self.wrong[depth])
+        wins_later = (grades > 0) & (grades < grades.max(axis=1, keepdims=True))
+        may_win_later = (self.top[depth] & wins_later).any(axis=1)
+        return np.asarray(may_win_later & ~self.wrong[depth])
 
     def depths(self, side: int) -> list[int]:
+        """The numbers of the layers in which this side moves."""
         return [depth for depth, layer in enumerate(self.graph.layers) if layer.side == side]
 
     def has(self, side: int) -> bool:
+        """Whether the table has any value for this side."""
         return not all(self.missing[depth].all() for depth in self.depths(side))
 
+    def has_faults(self, side: int) -> bool:
+        """Whether this side has any wrong position."""
+        return any(self.wrong[depth].any() for depth in self.depths(side))
+
     def count_wrong(self) -> int:
+        """The number of wrong positions, with each of their mirror images."""
         layers = zip(self.graph.layers, self.wrong, strict=True)
         return sum(int(layer.copies[wrong].sum()) for layer, wrong in layers)
 
     def possible(self, side: int) -> dict[int, Bools]:
         """For each layer of `side`, (positions, moves): what it may play, however ties fall."""
-        return {d: self.top[d] | self.missing[d][:, None] for d in self.depths(side)}
+        return {depth: self._or_any_move(self.top[depth], depth) for depth in self.depths(side)}
 
     def moves(self, side: int) -> dict[int, Ints]:
         """For each layer of `side`, (positions,): the move that `qttt move` plays.
@@ -92,19 +103,31 @@ class Audit:
         and would make even a blank table strong.
         """
         may_search = self.graph.board.is_small and not self.takes_first
-        if may_search and not any(self.wrong[d].any() for d in self.depths(side)):
+        if may_search and not self.has_faults(side):
             return best_traps(self.graph, side, self.top)
         return self.first_moves(side)
 
     def first_moves(self, side: int) -> dict[int, Ints]:
+        """For each layer of `side`, (positions,): the first top-valued move."""
         return {depth: self.top[depth].argmax(axis=1) for depth in self.depths(side)}
 
     def played(self, moves: dict[int, Ints]) -> dict[int, Bools]:
-        """Such moves as `possible` gives them."""
-        return {
-            d: (np.arange(self.top[d].shape[1])[:, None] == move).T | self.missing[d][:, None]
-            for d, move in moves.items()
-        }
+        """Turn one chosen move per position into a mask of moves, (positions, moves)."""
+        masks = {}
+        for depth, chosen in moves.items():
+            every_move = np.arange(self.top[depth].shape[1])
+            mask = (every_move[:, None] == chosen).T  # in Fortran order, as the graph's arrays are
+            masks[depth] = self._or_any_move(mask, depth)
+        return masks
+
+    def _or_any_move(self, mask: Bools, depth: int) -> Bools:
+        """Add every move of the positions that have no values."""
+        return mask | self.missing[depth][:, None]
+
+
+def _first_flags(flags: Bools) -> Bools:
+    """Keep only the first flag of each row."""
+    return np.asarray(flags & (flags.cumsum(axis=1, dtype=np.int8) == 1))
 
 
 @dataclass(frozen=True)
@@ -120,11 +143,13 @@ class Fault:
 
 
 def state_at(audit: Audit, depth: int, row: int) -> str:
+    """The state of a row of a layer."""
     keys = audit.graph.layers[depth].keys[row : row + 1]
     return to_states(decode(keys, audit.graph.board.cells))[0]
 
 
 def fault_at(audit: Audit, depth: int, row: int) -> Fault:
+    """The fault in a wrong position of a layer."""
     return next(_faults(audit, depth, np.array([row])))
 
 
@@ -139,24 +164,31 @@ def all_faults(audit: Audit) -> Iterator[tuple[Fault, str, bool]]:
 
 def kinds_of_fault(audit: Audit, depth: int, rows: Ints) -> Ints:
     """(rows,): for wrong positions of one layer, the place in KINDS of each one's worst move."""
-    grades = audit.grades[depth][rows]
-    best, worst = grades.max(axis=1), _top_grades(audit, depth, rows).min(axis=1)
-    # The best move wins at once; the worst loses at once; then the same a turn later.
-    fits = [grade == decisive_grade(n) for n, grade in enumerate((best, worst, best, worst), 1)]
-    return np.select(fits, range(len(fits)), len(fits))
+    best = audit.grades[depth][rows].max(axis=1)
+    worst = _top_grades(audit, depth, rows).min(axis=1)
+    fits = [
+        best == decisive_grade(1),  # it could win at once
+        worst == decisive_grade(2),  # it may lose at once
+        best == decisive_grade(3),  # it could win on its next turn
+        worst == decisive_grade(4),  # it may lose after its next turn
+    ]
+    return np.select(fits, range(len(fits)), default=KINDS.index("other"))
 
 
 def reached(audit: Audit, side: int) -> dict[int, Bools]:
     """For each layer of `side`, (positions,): whether some opponent can lead it there."""
-    possible, found = audit.possible(side), {}
-    here = np.ones(1, dtype=bool)
+    possible = audit.possible(side)
+    found = {}
+    children: Ints = np.array([0])  # at first, the row of the empty board
     for depth, layer in enumerate(audit.graph.layers):
-        here = here[: len(layer.keys)]
-        children = layer.child[here]
-        if depth in possible:
-            found[depth], children = here, children[possible[depth][here]]
-        here = np.zeros(layer.child.max() + 2, dtype=bool)  # OVER picks the spare last entry
-        here[children] = True
+        with_spare = np.zeros(len(layer.keys) + 1, dtype=bool)  # OVER picks the spare last entry
+        with_spare[children] = True
+        is_reached = with_spare[:-1]
+
+        children = layer.child[is_reached]
+        if layer.side == side:
+            found[depth] = is_reached
+            children = children[possible[depth][is_reached]]
     return found
 
 
@@ -167,25 +199,28 @@ def _top_grades(audit: Audit, depth: int, rows: Ints) -> Ints:
 
 def _faults(audit: Audit, depth: int, rows: Ints) -> Iterator[Fault]:
     layer = audit.graph.layers[depth]
-    for state, cells, results, worst, kind in zip(
-        to_states(decode(layer.keys[rows], audit.graph.board.cells)),
-        layer.cells[rows] + 1,
-        np.sign(audit.grades[depth][rows]),
-        _top_grades(audit, depth, rows).argmin(axis=1),
-        kinds_of_fault(audit, depth, rows),
-        strict=True,
-    ):
+    states = to_states(decode(layer.keys[rows], audit.graph.board.cells))
+    worst_moves = _top_grades(audit, depth, rows).argmin(axis=1)
+    kinds = kinds_of_fault(audit, depth, rows)
+    for row, state, worst, kind in zip(rows, states, worst_moves, kinds, strict=True):
+        cells = layer.cells[row] + 1
+        results = np.sign(audit.grades[depth][row])
         best = results.max()
-        outcome, optimal = RESULT_OF_SIGN[results[worst]], cells[results == best].tolist()
-        yield Fault(state, int(cells[worst]), outcome, optimal, RESULT_OF_SIGN[best], KINDS[kind])
+        yield Fault(
+            state=state,
+            move=int(cells[worst]),
+            outcome=RESULT_OF_SIGN[results[worst]],
+            optimal=cells[results == best].tolist(),
+            optimal_outcome=RESULT_OF_SIGN[best],
+            kind=KINDS[kind],
+        )
 
 
 def plays_perfectly(audit: Audit, side: int) -> bool:
     """Whether it has no wrong position, and no missing one that its own play can meet."""
-    depths = audit.depths(side)
-    if any(audit.wrong[depth].any() for depth in depths):
+    if audit.has_faults(side):
         return False
-    has_gaps = any(audit.missing[depth].any() for depth in depths)
-    return not has_gaps or not any(
-        (audit.missing[d] & met).any() for d, met in reached(audit, side).items()
-    )
+    if not any(audit.missing[depth].any() for depth in audit.depths(side)):
+        return True
+    met = reached(audit, side)
+    return not any((audit.missing[depth] & met[depth]).any() for depth in met)

@@ -21,7 +21,10 @@ class Rates:
 
 
 def against_random(graph: Graph, side: int, played: Mapping[int, Bools | Floats]) -> Rates:
-    """`played` has, for each layer of `side`, (positions, moves): its moves, or their odds."""
+    """Work out the side's exact chances against a uniformly random opponent.
+
+    `played` has, for each layer of `side`, (positions, moves): its moves, or their odds.
+    """
     win: Floats = np.zeros(0)  # (positions,) of the layer below: the chances of `side`
     loss: Floats = np.zeros(0)
     for depth, layer in reversed(list(enumerate(graph.layers))):
@@ -44,14 +47,18 @@ def best_traps(graph: Graph, side: int, top: list[Bools]) -> dict[int, Ints]:
         win = _mean(after, None)
         if layer.side == side:
             # Rounding keeps float noise from splitting chances that are equal.
-            moves[depth] = move = np.where(top[depth], after.round(12), -1).argmax(axis=1)
+            move = np.where(top[depth], after.round(12), -1).argmax(axis=1)
+            moves[depth] = move
             known = np.flatnonzero(top[depth].any(axis=1))
             win[known] = after[known, move[known]]
     return moves
 
 
 def _chance_after(layer: Layer, below: Floats, by_this_mover: bool) -> Floats:
-    """(positions, moves): the chance of a win, given that in the layer below, and whose it is."""
+    """(positions, moves): the chance that a given side wins, after each move.
+
+    `below` is that chance in the next layer. `by_this_mover` says whether that side is to move.
+    """
     chance = layer.follow(below)
     if by_this_mover:
         chance[layer.wins] = 1
@@ -59,6 +66,7 @@ def _chance_after(layer: Layer, below: Floats, by_this_mover: bool) -> Floats:
 
 
 def _mean(chances: Floats, taken: Bools | Floats | None) -> Floats:
+    """(positions,): the mean chance over the moves that are taken, or over all of them."""
     if taken is None:
         return np.asarray(np.einsum("ij->i", chances) / chances.shape[1])
     return np.asarray(np.einsum("ij,ij->i", chances, taken) / taken.sum(axis=1))
@@ -78,7 +86,9 @@ def losing_line(layers: list[Layer], allowed: dict[int, Bools]) -> list[int] | N
         nearest = distance.min(axis=1)
     if nearest[0] >= _NEVER:
         return None
-    line, row = [], 0
+
+    line = []
+    row = 0
     for depth in range(nearest[0]):
         move = steps[depth][row].argmin()
         line.append(int(layers[depth].cells[row, move]) + 1)

@@ -13,7 +13,10 @@ from qttt.table.values import DECIMALS, rounded
 def legend(
     scale: Rewards | AgainstRandom | None, grades: list[Ints], values: Iterable[Floats]
 ) -> str:
-    """Empty where no legend would hold. `grades` and `values` have an array for each layer."""
+    """Say in one line what the values mean. It is empty where no such line would be true.
+
+    `grades` and `values` have an array for each layer.
+    """
     if scale is None:
         return ""
     if isinstance(scale, AgainstRandom):
@@ -31,20 +34,24 @@ def legend(
 
 def _lines(rewards: Rewards, longest: int) -> tuple[Ints, Floats]:
     """The grades and the values that the rule converges to, for games with any length left."""
-    lengths = range(1, longest + 1)
-    grades = [*map(decisive_grade, lengths), *[0] * longest]
-    values = [rewards.line_value(n, drawn=drawn) for drawn in (False, True) for n in lengths]
+    grades = []
+    values = []
+    for moves in range(1, longest + 1):
+        grades += [decisive_grade(moves), 0]
+        values += [rewards.line_value(moves, drawn=False), rewards.line_value(moves, drawn=True)]
     return np.array(grades), np.array(values)
 
 
 def _sorts_by_result(rewards: Rewards, grades: Ints, values: Floats) -> bool:
     """Whether, as the CSV has them, the wins are above 0 and the losses below the penalty."""
     shown = rounded(values)
-    results = (shown > 0).astype(np.int8) - (shown < round(rewards.penalty, DECIMALS))
-    return bool(((results == np.sign(grades)) | np.isnan(shown)).all())
+    wins_fit = (shown > 0) == (grades > 0)
+    losses_fit = (shown < round(rewards.penalty, DECIMALS)) == (grades < 0)
+    return bool(((wins_fit & losses_fit) | np.isnan(shown)).all())
 
 
 def _bands(rewards: Rewards, grades: Ints, values: Floats) -> str:
+    """Say which values are wins, which draws and which losses."""
     cost = f"{abs(rewards.penalty):.{DECIMALS}f}".rstrip("0").rstrip(".")
     if cost == "0":
         return "above 0 is a win, 0 a draw, below 0 a loss"

@@ -1,14 +1,14 @@
 """Matches between any two players, from both sides, and the built-in players to try."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
 from qttt.arrays import Ints
 from qttt.errors import warn
-from qttt.game.board import EMPTY, Board, O, X, other, sides_to_move
+from qttt.game.board import EMPTY, SIDE_NAMES, Board, O, X, other, sides_to_move
 from qttt.game.rollout import Mover, pick_any, play_games
 from qttt.game.state import shown_state
 from qttt.judge.answers import choose, has_no_answer, no_values, settled
@@ -23,7 +23,8 @@ COUNTS = ("wins", "draws", "losses")
 Entrant = BasePlayer | str  # a table or network, or the name of a built-in player
 # To `counter`, a line is worth this many times more with each mark, and blocking one is worth
 # this share of extending one as long.
-GROWTH, DEFENCE = 12.0, 0.4
+GROWTH = 12.0
+DEFENCE = 0.4
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,9 @@ def wilson_interval(count: int, games: int) -> tuple[float, float]:
     z = 1.959964
     middle = count + z * z / 2
     spread = z * sqrt(count * (games - count) / games + z * z / 4)
-    low, high = ((middle + sign * spread) / (games + z * z) for sign in (-1, 1))
-    return (low if count else 0.0, high if count < games else 1.0)
+    low = (middle - spread) / (games + z * z) if count > 0 else 0.0
+    high = (middle + spread) / (games + z * z) if count < games else 1.0
+    return low, high
 
 
 def play_match(board: Board, first: Entrant, second: Entrant, games: int, seed: int) -> Match:
@@ -85,18 +87,21 @@ def play_match(board: Board, first: Entrant, second: Entrant, games: int, seed: 
     board.require_playable_size()
     rng = np.random.default_rng(seed)
     names = {entrant for entrant in (first, second) if isinstance(entrant, str)}
-    a, b = (
-        BUILT_IN[entrant](board, rng)
-        if isinstance(entrant, str)
-        else _mover(settled(entrant), rng, vary_ties=not names & {"random", "tactical"})
-        for entrant in (first, second)
-    )
-    rigid = not names & {"random", "tactical", "perfect"}
-    if rigid and board.is_roomy:
-        return _play(board, a, b, games, 2, rng)
-    match = _play(board, a, b, games, 0, rng)
-    if rigid and match.distinct < min(FEW_GAMES, games // 2):
-        return _play(board, a, b, games, 1, rng)
+    vary_ties = names.isdisjoint({"random", "tactical"})
+    may_repeat = vary_ties and "perfect" not in names
+
+    def mover_of(entrant: Entrant) -> Mover:
+        if isinstance(entrant, str):
+            return BUILT_IN[entrant](board, rng)
+        return _mover(settled(entrant), rng, vary_ties=vary_ties)
+
+    a = mover_of(first)
+    b = mover_of(second)
+    if may_repeat and board.is_roomy:
+        return _play(board, a, b, games, opening=2, rng=rng)
+    match = _play(board, a, b, games, opening=0, rng=rng)
+    if may_repeat and match.distinct < min(FEW_GAMES, games // 2):
+        return _play(board, a, b, games, opening=1, rng=rng)
     return match
 
 
@@ -115,7 +120,8 @@ def _mover(player: BasePlayer, rng: np.random.Generator, *, vary_ties: bool) -> 
             warned = True
             where = f"where {has_no_answer(player)}, as in {shown_state(marks[gaps[0]])}"
             warn(f"moves are played at random {where}")
-        cells = pick_any(top_valued(values), rng) if vary_ties else cells
+        if vary_ties:
+            cells = pick_any(top_valued(values), rng)
         cells[gaps] = pick_any(marks[gaps] == EMPTY, rng)
         return cells
 
@@ -125,22 +131,30 @@ def _mover(player: BasePlayer, rng: np.random.Generator, *, vary_ties: bool) -> 
 def _play(
     board: Board, a: Mover, b: Mover, games: int, opening: int, rng: np.random.Generator
 ) -> Match:
-    tallies, everything = [], set()
-    for side, x, o, count in ((X, a, b, (games + 1) // 2), (O, b, a, games // 2)):
+    """Play the match once, with `opening` random moves at the start of each game."""
+
+    def play_as(side: int, count: int) -> tuple[Tally, set[bytes]]:
+        """The tally of `a` as this side, and the different games that were played."""
+        x, o = (a, b) if side == X else (b, a)
         openings = np.full(count, opening)
         winners = np.zeros(3, dtype=int)  # games by their winner: EMPTY, O, X
         seen: set[bytes] = set()
-        stage = "Playing as X" if side == X else "Playing as O"
-        for part in chunks(count, stage, size=100 if board.is_roomy else 2_000):
+        batch_size = 100 if board.is_roomy else 2_000
+        for part in chunks(count, f"Playing as {SIDE_NAMES[side]}", size=batch_size):
             played = play_games(board, x, o, openings[part], rng)
             winners += np.bincount(played.winner, minlength=3)
-            seen.update(map(bytes, played.moves))
+            seen.update(bytes(moves) for moves in played.moves)
         wins, draws, losses = winners[[side, EMPTY, other(side)]].tolist()
-        tallies.append(Tally(wins, draws, losses, len(seen)))
-        everything |= seen
-    as_x, as_o = tallies
-    sums = {name: getattr(as_x, name) + getattr(as_o, name) for name in COUNTS}
-    total = replace(as_x, **sums, distinct=len(everything))
+        return Tally(wins, draws, losses, len(seen)), seen
+
+    as_x, seen_as_x = play_as(X, (games + 1) // 2)
+    as_o, seen_as_o = play_as(O, games // 2)
+    total = Tally(
+        wins=as_x.wins + as_o.wins,
+        draws=as_x.draws + as_o.draws,
+        losses=as_x.losses + as_o.losses,
+        distinct=len(seen_as_x | seen_as_o),
+    )
     return Match(as_x, as_o, total, opening, board.size, board.win)
 
 
@@ -156,14 +170,16 @@ def tactical(board: Board, rng: np.random.Generator) -> Mover:
 
 def counter(board: Board, rng: np.random.Generator) -> Mover:
     """Wins or blocks if it can, else counts the marks in the open lines through each cell."""
-    belongs = np.zeros((len(board.lines), board.cells))
+    belongs = np.zeros((len(board.lines), board.cells))  # 1 where the line has the cell
     np.put_along_axis(belongs, board.lines, 1, axis=1)
 
     def move(marks: Ints) -> Ints:
         side = int(sides_to_move(marks)[0])
-        own, theirs = ((marks == s) @ belongs.T for s in (side, other(side)))  # (games, lines)
-        lines = (theirs == 0) * GROWTH**own + (own == 0) * DEFENCE * GROWTH**theirs
-        worth = np.where(board.urgent_moves(marks), lines @ belongs, -1)
+        own = (marks == side) @ belongs.T  # (games, lines) the marks in each
+        theirs = (marks == other(side)) @ belongs.T
+        attack = np.where(theirs == 0, GROWTH**own, 0)
+        defence = np.where(own == 0, DEFENCE * GROWTH**theirs, 0)
+        worth = np.where(board.urgent_moves(marks), (attack + defence) @ belongs, -1)
         return pick_any(np.isclose(worth, worth.max(axis=1, keepdims=True)), rng)
 
     return move

@@ -10,9 +10,10 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints, only_value
 from qttt.game.board import EMPTY, sides_to_move
-from qttt.game.graph import Graph
+from qttt.game.graph import Graph, Layer
+from qttt.judge.asked import asking_of
 from qttt.judge.results import Worth
-from qttt.table.qtable import QTable, origin_of, saved_rows
+from qttt.table.qtable import QTable, saved_of, saved_rows
 from qttt.table.values import Rows
 
 POLICY_SAMPLE = 5_000  # rows, which are all that 3x3 has
@@ -34,23 +35,15 @@ class SavedMoves:
 
     @classmethod
     def of(cls, saved: Rows, graph: Graph, side: int) -> "SavedMoves":
-        layers, parts = graph.layers, []
-        for depth, (layer, values) in enumerate(zip(layers, saved.on_graph(graph), strict=True)):
-            if layer.side != side:
-                continue
-            wins = layer.wins
-            risks = loses = forks = np.zeros_like(wins)
-            if later := layers[depth + 1 :]:
-                risks, loses = (layer.follow(f(later[0].wins, axis=1)) for f in (np.any, np.all))
-            if later[1:]:
-                is_lost = np.all(later[0].follow(np.any(later[1].wins, axis=1)), axis=1)
-                forks = layer.follow(is_lost) & ~wins.any(axis=1, keepdims=True)
-            is_last = np.full(wins.shape, wins.shape[1] <= 2)
-            keys, draws = np.broadcast_to(layer.keys[:, None], wins.shape), is_last & ~wins & ~risks
-            parts.append((values, keys, layer.cells, wins, draws, loses, risks, forks, is_last))
-        return cls(
-            *(np.concatenate([each.ravel() for each in kind]) for kind in zip(*parts, strict=True))
-        )
+        """Flag every move of the side, and pair it with its saved value."""
+        layers = []
+        for depth, values in enumerate(saved.on_graph(graph)):
+            if graph.layers[depth].side == side:
+                layers.append(_flagged(values, graph.layers[depth:]))
+        joined = {
+            name: np.concatenate([layer[name].ravel() for layer in layers]) for name in layers[0]
+        }
+        return cls(**joined)
 
     @property
     def safe(self) -> Bools:
@@ -62,36 +55,74 @@ class SavedMoves:
         return np.asarray(self.values[kind & ~np.isnan(self.values)])
 
 
+def _flagged(values: Floats, layers: list[Layer]) -> dict[str, np.ndarray]:
+    """The fields of SavedMoves for the first of these layers, each as (positions, moves)."""
+    layer = layers[0]
+    wins = layer.wins
+    risks = loses = forks = np.zeros_like(wins)
+    if len(layers) > 1:
+        replies = layers[1]
+        risks = layer.follow(np.any(replies.wins, axis=1))
+        loses = layer.follow(np.all(replies.wins, axis=1))
+    if len(layers) > 2:
+        can_win_next = np.any(layers[2].wins, axis=1)
+        has_no_defence = np.all(replies.follow(can_win_next), axis=1)
+        forks = layer.follow(has_no_defence) & ~wins.any(axis=1, keepdims=True)
+    is_last = np.full(wins.shape, wins.shape[1] <= 2)
+    return {
+        "values": values,
+        "keys": np.broadcast_to(layer.keys[:, None], wins.shape),
+        "cells": layer.cells,
+        "wins": wins,
+        "draws": is_last & ~wins & ~risks,
+        "loses": loses,
+        "risks": risks,
+        "forks": forks,
+        "is_last": is_last,
+    }
+
+
 def worth_of(table: QTable, graph: Graph, side: int) -> Worth:
     """What is certain of the side's rewards and its start. Only small boards are searched."""
     if not graph.board.is_small or not has_values(table):
         return Worth(None, None, None, None)
     moves = SavedMoves.of(saved_rows(table), graph, side)
-    kinds = (moves.wins, moves.draws, moves.loses)
+    is_decided = moves.wins | moves.draws | moves.loses
 
     def value_of(kind: Bools) -> float | None:
-        """One that every move of the kind has, and none of another. 0 may only be the start."""
-        value, others = only_value(moves.values[kind]), np.any(kinds, axis=0) & ~kind
-        return value if value and value not in moves.values[others] else None
+        """The value that every move of the kind has, and none of another kind."""
+        value = only_value(moves.values[kind])
+        if not value or value in moves.values[is_decided & ~kind]:  # 0 may only be the start
+            return None
+        return value
 
-    win, draw, loss = map(value_of, kinds)
-    return Worth(win, draw, loss, certain_start(table, moves, side))
+    return Worth(
+        win=value_of(moves.wins),
+        draw=value_of(moves.draws),
+        loss=value_of(moves.loses),
+        start=certain_start(table, moves, side),
+    )
 
 
 def certain_start(table: QTable, moves: SavedMoves, side: int) -> float | None:
     """The one value of all its occupied cells, if winning and losing moves still have it too."""
-    if (origin := origin_of(table)) is None:
+    saved = saved_of(table)
+    if saved is None:
         return None
-    own = (sides_to_move(origin.marks) == side) & table.board.in_play(origin.marks)
-    filler = only_value(origin.values[own[:, None] & (origin.marks != EMPTY)])
-    kinds = (moves.wins, moves.risks)
-    is_start = filler is not None and all(filler in moves.values[kind] for kind in kinds)
+    is_own_row = (sides_to_move(saved.marks) == side) & table.board.in_play(saved.marks)
+    is_occupied = saved.marks != EMPTY
+    filler = only_value(saved.values[is_own_row[:, None] & is_occupied])
+    if filler is None:
+        return None
+    is_start = filler in moves.values[moves.wins] and filler in moves.values[moves.risks]
     return filler if is_start else None
 
 
 def has_values(table: QTable) -> bool:
     """False if it only says which move to play, or if time ran out before all was asked."""
-    origin, values = origin_of(table), saved_rows(table).values[:POLICY_SAMPLE]
+    if table.traits.gives_moves or len(asking_of(table).unasked):
+        return False
+    values = saved_rows(table).values[:POLICY_SAMPLE]
     is_ones_and_zeros = set(values[~np.isnan(values)].tolist()) == {0, 1}
     is_policy = is_ones_and_zeros and (values == 1).any(axis=1).all()
-    return not (table.info.get("gives") == "moves" or is_policy or (origin and len(origin.unasked)))
+    return not is_policy

@@ -52,7 +52,7 @@ class SideReport:
     missing: int
     even_ties: Rates | None  # with ties broken evenly, which compares fairly across tables
     positions: int
-    # The wrong positions by kind of fault: those that its own play can meet, and the others.
+    # Counts of wrong positions by kind of fault. Its own play can lead to the `reached` ones.
     reached: dict[str, int]
     unreached: dict[str, int]
     slow: int  # positions where it keeps the win, and may pass over a quicker one
@@ -112,30 +112,36 @@ class Rule:
 
     @classmethod
     def of(cls, require: str | None, side: str | None) -> "Rule | None":
-        if require is None:
-            return None if side is None else cls.of("perfect", side)
+        """The rule that these options name, or None if neither is given."""
+        if require is None and side is None:
+            return None
         side = "both" if side is None else one_of("side", side, SIDE_CHOICES)
-        return cls(one_of("require", require, REQUIREMENTS), "xo" if side == "both" else side)
+        require = "perfect" if require is None else one_of("require", require, REQUIREMENTS)
+        return cls(require, "xo" if side == "both" else side)
 
     def __str__(self) -> str:
         return f"{self.require} as {listed(self.sides.upper())}"
 
     def is_met_by(self, report: Results, unsettled: Collection[int]) -> bool | None:
-        """`unsettled` has the sides that time ran out on."""
+        """Whether the report passes, or None if time ran out on one of the `unsettled` sides."""
         return all_hold(
             self._holds_for(getattr(report, letter), SIDES[letter] in unsettled)
             for letter in self.sides
         )
 
     def _holds_for(self, side: SideReport | None, is_unsettled: bool) -> bool | None:
-        if side is not None and self.require == "unbeatable":
+        if side is None:
+            return None if is_unsettled else False
+        if self.require == "unbeatable":
             return side.unbeatable
-        if side is not None and (side.wrong or side.missing):
+        if side.wrong or side.missing:
             return False
-        return None if is_unsettled else side is not None
+        return None if is_unsettled else True
 
 
 def all_hold(claims: Iterable[bool | None]) -> bool | None:
     """False if one is; otherwise None if one is not settled; otherwise True."""
     found = set(claims)
-    return False if False in found else None if None in found else True
+    if False in found:
+        return False
+    return None if None in found else True

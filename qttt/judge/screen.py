@@ -4,48 +4,53 @@ from collections.abc import Iterator
 from textwrap import indent, wrap
 
 from qttt.errors import counted, listed, printable, short_number
-from qttt.game.board import SIDES, Board
+from qttt.game.board import SIDE_NAMES, SIDES, Board
 from qttt.game.notation import draw
 from qttt.game.state import replay, shown, to_states
 from qttt.judge.chances import Rates
 from qttt.judge.results import Finding, Results, SideReport
-from qttt.table.values import OUR_NAMES, left_out_line
+from qttt.table.saved import left_out_line
 
 WIDTH = 100
 
 
 def screen(report: Results, in_full: bool = False) -> str:
+    """The text that `qttt verify` prints. Unless it is in full, it shows one finding and game."""
     board = Board.parse(report.board, report.win)
-    sides = dict(zip(report.side_names, (report.x, report.o), strict=True))
-    verdicts = [
-        line
-        for letter, (name, side) in zip(SIDES, sides.items(), strict=True)
-        for line in (
-            _side(name, side, in_full or bool(report.perfect))
-            if side
-            else _absent(report, letter, name)
-        )
-    ]
     groups = _by_code(report.findings)
+    limit = None if in_full else 1
+
     paragraphs = [
-        [*_headline(report, board), *verdicts, *_slow(report)],
+        [*_headline(report, board), *_verdicts(report, in_full), *_slow(report)],
         list(_reading(report)),
-        *(_finding(group, report, board) for group in groups[: None if in_full else 1]),
-        *(
-            _losing_game(report, letter, board)
-            for letter in list(report.losing_games)[: None if in_full else 1]
-        ),
-        *(_examples(report, board) if in_full else []),
     ]
-    text = "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+    for group in groups[:limit]:
+        paragraphs.append(_finding(group, report, board))
+    for letter in list(report.losing_games)[:limit]:
+        paragraphs.append(_losing_game(report, letter, board))
+    if in_full:
+        paragraphs += _examples(report, board)
+
+    lines = ["\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph)]
     if report.first_mistake:
-        text += f"\nFirst mistake: {printable(report.first_mistake)}."
+        lines.append(f"First mistake: {printable(report.first_mistake)}.")
     if report.next_step:
-        text += "\n" + "\n".join(_wrapped(f"Next: {report.next_step}"))
-    if in_full or report.perfect:
-        return text
-    more = f"{listed(group[0].code for group in groups[1:])}, and " if groups[1:] else ""
-    return f"{text}\n`qttt verify --all` also shows {more}the wrong positions by kind."
+        lines += _wrapped(f"Next: {report.next_step}")
+    if not in_full and not report.perfect:
+        unshown = [group[0].code for group in groups[1:]]
+        more = f"{listed(unshown)}, and " if unshown else ""
+        lines.append(f"`qttt verify --all` also shows {more}the wrong positions by kind.")
+    return "\n".join(lines)
+
+
+def _verdicts(report: Results, in_full: bool) -> Iterator[str]:
+    """Yield the lines about each side."""
+    for letter, name in zip(SIDES, report.side_names, strict=True):
+        side = getattr(report, letter)
+        if side:
+            yield from _side(name, side, in_full or bool(report.perfect))
+        else:
+            yield from _absent(report, letter, name)
 
 
 def feedback_on(report: Results) -> str:
@@ -87,7 +92,8 @@ def _headline(report: Results, board: Board) -> Iterator[str]:
             "first of its equal best moves, as argmax does, and can be beaten if it may take any."
         )
     counts = f"{report.wrong:,} wrong, {report.missing:,} missing"
-    counts += f", {report.unasked:,} not asked" if report.unasked else ""
+    if report.unasked:
+        counts += f", {report.unasked:,} not asked"
     yield f"{_verdict(report)}: {counted(report.positions, 'position')} on {board}, {counts}."
 
 
@@ -96,7 +102,9 @@ def _verdict(report: Results) -> str:
         return "Not perfect"
     if report.unsettled:
         return "Not known to be perfect"
-    return f"Perfect as {'X' if report.x else 'O'} only" if report.failures else "Perfect"
+    if report.failures:
+        return "Perfect as X only" if report.x else "Perfect as O only"
+    return "Perfect"
 
 
 def _absent(report: Results, letter: str, name: str) -> list[str]:
@@ -117,9 +125,7 @@ def _side(name: str, side: SideReport, in_full: bool) -> Iterator[str]:
         verdict = "can be beaten" if side.losing_line else "is not settled, as time ran out"
         yield f"{_capital(name)} {verdict}."
         return
-    why = f", as any {name.removeprefix('the ')} can on this board" if side.lost_by_force else ""
-    why = " through a tie" if side.loses_only_by_ties else why
-    verdict = _capital(name) + (" is unbeatable." if side.unbeatable else f" can be beaten{why}.")
+    verdict = f"{_capital(name)} {_strength(name, side)}."
     if not in_full:
         yield from _against_random(verdict, side.even_ties, side.first_top or side.even_ties)
         return
@@ -131,6 +137,16 @@ def _side(name: str, side: SideReport, in_full: bool) -> Iterator[str]:
     yield f"  As `qttt move` plays it, it {_rates(side)}."
     if side.wrong or side.missing:
         yield from _faults(side)
+
+
+def _strength(name: str, side: SideReport) -> str:
+    if side.unbeatable:
+        return "is unbeatable"
+    if side.loses_only_by_ties:
+        return "can be beaten through a tie"
+    if side.lost_by_force:
+        return f"can be beaten, as any {name.removeprefix('the ')} can on this board"
+    return "can be beaten"
 
 
 def _against_random(verdict: str, even_ties: Rates, first_top: Rates) -> Iterator[str]:
@@ -146,37 +162,53 @@ def _against_random(verdict: str, even_ties: Rates, first_top: Rates) -> Iterato
 
 
 def _faults(side: SideReport) -> Iterator[str]:
-    for where, kinds in (
-        ("its own play can meet", side.reached),
-        ("it never reaches", side.unreached),
-    ):
-        if count := sum(kinds.values()):
-            parts = ", ".join(f"{kind.replace('_', ' ')} {n:,}" for kind, n in kinds.items() if n)
-            yield f"  {counted(count, 'wrong position')} that {where}: {parts}."
+    yield from _counts_by_kind(side.reached, "its own play can meet")
+    yield from _counts_by_kind(side.unreached, "it never reaches")
     if side.missing:
         yield f"  {counted(side.missing, 'missing position')}, where it may play any move."
-    names = {"win": "a win", "draw": "a draw", "loss": "a loss", "start": "a move never tried"}
-    worths = [f"{names[k]} {short_number(v)}" for k, v in vars(side.worth).items() if v is not None]
-    if worths:
-        yield f"  What it takes things to be worth: {', '.join(worths)}."
+
+    worth = side.worth
+    named_values = {
+        "a win": worth.win,
+        "a draw": worth.draw,
+        "a loss": worth.loss,
+        "a move never tried": worth.start,
+    }
+    known = [
+        f"{name} {short_number(value)}" for name, value in named_values.items() if value is not None
+    ]
+    if known:
+        yield f"  What it takes things to be worth: {', '.join(known)}."
+
+
+def _counts_by_kind(kinds: dict[str, int], where: str) -> Iterator[str]:
+    total = sum(kinds.values())
+    if total:
+        parts = [f"{kind.replace('_', ' ')} {count:,}" for kind, count in kinds.items() if count]
+        yield f"  {counted(total, 'wrong position')} that {where}: {', '.join(parts)}."
 
 
 def _slow(report: Results) -> Iterator[str]:
-    if slow := sum(side.slow for side in (report.x, report.o) if side):
+    slow = sum(side.slow for side in (report.x, report.o) if side)
+    if slow:
         yield f"It may win later than it could in {counted(slow, 'position')}, which is not wrong."
 
 
 def _reading(report: Results) -> Iterator[str]:
+    """Yield the lines that say how the source was read or asked."""
     if report.account:
         for line in report.account.split("\n"):
-            is_prose = line.startswith(("Read ", "Left out"))
-            yield from _wrapped(printable(line)) if is_prose else [printable(line)]
+            if line.startswith(("Read ", "Left out")):
+                yield from _wrapped(printable(line))
+            else:  # a row of the file, or of a drawn board
+                yield printable(line)
     elif report.left_out:
         yield printable(left_out_line(report.left_out))
     for note in report.notes:
         words, use, option = note.partition(": use ")  # which stays on one line, to be copied
         *lines, last = wrap(words, WIDTH, break_on_hyphens=False)
-        yield from (*lines, last + use + option)
+        yield from lines
+        yield last + use + option
 
 
 def _wrapped(text: str) -> list[str]:
@@ -189,17 +221,19 @@ def _by_code(findings: list[Finding]) -> list[list[Finding]]:
 
 
 def _finding(group: list[Finding], report: Results, board: Board) -> list[str]:
-    """What holds for both sides is said once, with the first side's numbers."""
+    """The lines for findings of one code. It is said once, with the first side's numbers."""
     name_of = dict(zip(SIDES, report.side_names, strict=True))
-    first, sides = group[0], _sides_in_words([name_of[finding.side] for finding in group])
+    first = group[0]
+    sides = _sides_in_words([name_of[finding.side] for finding in group])
     whose = f" As {name_of[first.side]}:" if len(group) > 1 else ""
     return _drawn(f"Found {first.code}, as {sides}.{whose} {first.text}", first.example, board)
 
 
 def _losing_game(report: Results, letter: str, board: Board) -> list[str]:
-    name, line = report.side_names[letter == "o"], getattr(report, letter).losing_line
-    final = to_states(replay([cell - 1 for cell in line], board)[None])[0]
-    opener = "" if name in OUR_NAMES.values() else ", with X the side that opens"
+    name = report.side_names[list(SIDES).index(letter)]
+    cells = [cell - 1 for cell in getattr(report, letter).losing_line]
+    final = to_states(replay(cells, board)[None])[0]
+    opener = "" if name in SIDE_NAMES.values() else ", with X the side that opens"
     return _drawn(f"A losing game as {name}{opener}: {report.losing_games[letter]}", final, board)
 
 
@@ -225,4 +259,6 @@ def _capital(name: str) -> str:
 
 
 def _sides_in_words(names: list[str]) -> str:
-    return "both players" if len(names) > 1 and names != list(OUR_NAMES.values()) else listed(names)
+    if len(names) > 1 and names != list(SIDE_NAMES.values()):
+        return "both players"
+    return listed(names)

@@ -49,9 +49,8 @@ def fixed_point(graph: Graph, scale: Rewards | AgainstRandom) -> list[Floats]:
             later = scale.penalty + scale.gamma * scale.sign * layer.follow(best)
         else:
             later = layer.follow(waiting)
-            waiting = np.where(layer.wins, scale.loss, scale.gamma * layer.follow(best)).mean(
-                axis=1
-            )
+            after_each_reply = np.where(layer.wins, scale.loss, scale.gamma * layer.follow(best))
+            waiting = after_each_reply.mean(axis=1)
         values.append(np.where(layer.wins, scale.win, later))
         best = values[-1].max(axis=1)
     return values[::-1]
@@ -72,7 +71,8 @@ def outcome_of(grade: int, empty_cells: int) -> Outcome:
 
 def moves_left(grades: Ints | int, empty_cells: Ints | int) -> Ints:
     """The mover's own moves until the game ends. A draw fills the board."""
-    return np.asarray((np.where(grades, HORIZON - np.abs(grades), empty_cells) + 1) // 2)
+    by_both_sides = np.where(grades == 0, empty_cells, HORIZON - np.abs(grades))
+    return np.asarray((by_both_sides + 1) // 2)
 
 
 class Oracle:
@@ -92,15 +92,19 @@ class Oracle:
 
     @cached_property
     def _losing_replies(self) -> list[Ints]:
-        losing = [(grades < 0).sum(axis=1) for grades in self.by_layer[1:]] + [np.zeros(0, int)]
-        layers = zip(self.graph.layers, losing, strict=True)
+        counts = [(grades < 0).sum(axis=1) for grades in self.by_layer[1:]]
+        counts.append(np.zeros(0, dtype=int))  # no position follows the last layer
+        layers = zip(self.graph.layers, counts, strict=True)
         return [layer.follow(count).astype(np.int8) for layer, count in layers]
 
     def _pick(self, by_layer: list[Ints], marks: Ints) -> Ints:
+        """(positions, cells): the entries of `by_layer` for these positions."""
         picked = np.full(marks.shape, UNKNOWN, dtype=np.int8)
-        depths, keys = np.count_nonzero(marks, axis=1), encode(marks)
+        depths = np.count_nonzero(marks, axis=1)
+        keys = encode(marks)
         for depth in np.flatnonzero(np.bincount(depths)):
-            layer, asked = self.graph.layers[depth], np.flatnonzero(depths == depth)
+            layer = self.graph.layers[depth]
+            asked = np.flatnonzero(depths == depth)
             rows = np.searchsorted(layer.keys, keys[asked])
             picked[asked[:, None], layer.cells[rows]] = by_layer[depth][rows]
         return picked
@@ -110,7 +114,7 @@ _small_oracle = lru_cache(maxsize=2)(Oracle)
 
 
 def oracle(board: Board) -> Oracle:
-    """A small board's oracle is kept for the next caller; a big one's takes too much memory."""
+    """Solve the board. A small one is kept for the next caller; a big one takes too much memory."""
     return _small_oracle(board) if board.is_small else Oracle(board)
 
 
@@ -124,7 +128,8 @@ def grades_from_values(rewards: Rewards, marks: Ints, values: Floats) -> Ints:
     """(positions, cells): grades with no search, where a value is one of the fixed point's."""
     empty = (marks == EMPTY).sum(axis=1, keepdims=True)
     grades = np.full(marks.shape, UNKNOWN, dtype=np.int8)
-    if (lines := _line_values(rewards, marks.shape[1])) is None:
+    lines = _line_values(rewards, marks.shape[1])
+    if lines is None:
         return grades
     drawn, decided = lines
     grades[abs(values - drawn[empty - 1]) < 1e-6] = 0
@@ -141,10 +146,12 @@ def _line_values(rewards: Rewards, cells: int) -> tuple[Floats, Floats] | None:
     fixed point does not follow the best line, or two outcomes share a value. Nor may one be 0,
     the value of a move never tried.
     """
-    drawn, decided = (
-        np.array([rewards.line_value(moves, drawn=is_draw) for moves in range(1, cells + 1)])
-        for is_draw in (True, False)
-    )
-    losses, wins = decided[1::2], decided[::2][::-1]  # each from the worst to the best
-    ranked = all((np.diff([*losses, draw, *wins]) > 1e-5).all() for draw in drawn)
-    return (drawn, decided) if ranked and (abs(np.append(drawn, decided)) > 1e-5).all() else None
+    lengths = range(1, cells + 1)
+    drawn = np.array([rewards.line_value(moves, drawn=True) for moves in lengths])
+    decided = np.array([rewards.line_value(moves, drawn=False) for moves in lengths])
+
+    losses = decided[1::2]  # from the worst to the best
+    wins = decided[::2][::-1]  # likewise
+    are_ranked = all((np.diff([*losses, draw, *wins]) > 1e-5).all() for draw in drawn)
+    none_is_zero = (abs(np.append(drawn, decided)) > 1e-5).all()
+    return (drawn, decided) if are_ranked and none_is_zero else None

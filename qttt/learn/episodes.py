@@ -7,6 +7,7 @@ have the distribution that single games would give, and the cost does not grow w
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from math import comb
 
 import numpy as np
@@ -17,6 +18,9 @@ from qttt.game.graph import Graph
 from qttt.table.values import top_valued
 
 MAX_EPISODES = 10**15  # counts are summed as floats, which are exact up to 9 * 10**15
+# Visits of the rarest move that settle its value. A tenth of them come at the final alpha of 0.9,
+# where each one removes nine tenths of the error that is left.
+ENOUGH_VISITS = 190
 
 
 @dataclass(frozen=True)
@@ -41,29 +45,45 @@ class Memory:
 
     @classmethod
     def blank(cls, graph: Graph) -> "Memory":
+        """The memory before any episode: every value is 0, and no move is tried."""
         shapes = [layer.cells.shape for layer in graph.layers]
-        best = [np.zeros(positions + 1) for positions, _ in [*shapes, (0, 0), (0, 0)]]
-        return cls(graph, [np.zeros(s) for s in shapes], [np.zeros(s, bool) for s in shapes], best)
+        best = [np.zeros(positions + 1) for positions, _ in shapes]
+        past_the_end = [np.zeros(1), np.zeros(1)]
+        return cls(
+            graph,
+            q=[np.zeros(shape) for shape in shapes],
+            tried=[np.zeros(shape, dtype=bool) for shape in shapes],
+            best=best + past_the_end,
+        )
 
     def untried(self) -> int:
         """How many moves of the whole table no episode has taken."""
-        layers = zip(self.graph.layers, self.tried, strict=True)
-        return sum(int((~tried).sum(axis=1) @ layer.copies) for layer, tried in layers)
+        count = 0
+        for layer, tried in zip(self.graph.layers, self.tried, strict=True):
+            per_position = (~tried).sum(axis=1)
+            count += int(per_position @ layer.copies)
+        return count
 
 
 def default_episodes(board: Board) -> int:
-    """The power of ten, at least a million, at which random play reaches the fixed point.
-
-    It takes the rarest move about 200 times or more. A tenth of those visits come at the final
-    alpha of 0.9, where each one removes nine tenths of the error that is left.
-    """
-    return int(10 ** max(6, len(str(190 * rarest_move_odds(board)))))
+    """The power of ten, at least a million, at which random play reaches the final values."""
+    needed = ENOUGH_VISITS * rarest_move_odds(board)
+    episodes = 1_000_000
+    while episodes <= needed:
+        episodes *= 10
+    return episodes
 
 
 def rarest_move_odds(board: Board) -> int:
-    """Random play takes the rarest move about once in this many episodes."""
-    cells = board.cells
-    return max(comb(cells, n) * comb(n, n // 2) * (cells - n) for n in range(cells))
+    """Random play takes the rarest move about once in this many episodes.
+
+    It spreads its games evenly over a layer, so that is the number of moves in the widest one.
+    """
+    widths = []
+    for marks in range(board.cells):
+        positions = comb(board.cells, marks) * comb(marks, marks // 2)
+        widths.append(positions * (board.cells - marks))
+    return max(widths)
 
 
 def batches(episodes: int) -> list[range]:
@@ -73,9 +93,11 @@ def batches(episodes: int) -> list[range]:
     tenth is just the stretch in which the tuned rule's alpha and gamma have stopped rising.
     """
     edges = {episodes * tenth // 10 for tenth in range(11)}
-    edges |= {episodes // 10 // 3**power for power in range(episodes.bit_length())}
-    ordered = sorted(edges)
-    return list(map(range, ordered, ordered[1:]))
+    edge = episodes // 10
+    while edge:
+        edge //= 3
+        edges.add(edge)
+    return [range(start, stop) for start, stop in pairwise(sorted(edges))]
 
 
 def midpoint(batch: range) -> float:
@@ -89,12 +111,15 @@ def draw_moves(games: Ints, q: Floats, epsilon: float, rng: np.random.Generator)
     if epsilon == 1:
         return rng.multinomial(games, np.full(moves, 1 / moves))
     top = top_valued(q)
-    return rng.multinomial(games, epsilon / moves + (1 - epsilon) * top / top.sum(axis=1)[:, None])
+    ties = top.sum(axis=1, keepdims=True)
+    odds = epsilon / moves + (1 - epsilon) * top / ties
+    return rng.multinomial(games, odds)
 
 
 def arrivals(child: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """The rows of the next layer that these moves reach, and how many games reach each."""
-    games = np.bincount(child.ravel() + 1, counts.ravel())[1:]  # bin 0 holds the finished games
+    # OVER is -1, so adding 1 puts the finished games in bin 0, which is then dropped.
+    games = np.bincount(child.ravel() + 1, weights=counts.ravel())[1:]
     rows = np.flatnonzero(games)
     return rows, games[rows].astype(np.int64)
 

@@ -11,7 +11,8 @@ from qttt.game.board import Board
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.learn.episodes import MAX_EPISODES, Memory
 
-MAX_REWARD, MAX_PENALTY = 10_000, 100
+MAX_REWARD = 10_000
+MAX_PENALTY = 100
 Settings = Mapping[str, Any]  # by name; a table's info holds them too
 
 
@@ -30,22 +31,24 @@ class Method:
     advice: Callable[[Board, Settings], str]
     # Whether a value that equals one of its aim's shows what the move leads to.
     tells_outcomes: Callable[[Settings], bool] = lambda settings: False
-    limit: Callable[[Board, Settings], str | None] = lambda board, settings: None  # why it cannot
+    # Why it cannot do a run with these settings, or None if it can.
+    limit: Callable[[Board, Settings], str | None] = lambda board, settings: None
     learns: bool = True
     traces: bool = False  # whether it calls `memory.trace`
     episodes_note: str = ""  # follows the count of episodes in a sentence
 
     def settings(self, board: Board, given: Settings) -> dict[str, Any]:
         """The settings in force: those given, checked, and the defaults of the rest."""
-        chosen = {
-            name: default(board) if callable(default) else default
-            for name, default in self.defaults.items()
-        }
-        chosen |= {name: OPTIONS[name].check(name, value) for name, value in given.items()}
-        if problem := self.limit(board, chosen):
-            raise InputError(
-                f"{named('method', self.name)} {problem}; the default method has no such limit"
-            )
+        chosen = {}
+        for name, default in self.defaults.items():
+            chosen[name] = default(board) if callable(default) else default
+        for name, value in given.items():
+            chosen[name] = OPTIONS[name].check(name, value)
+
+        problem = self.limit(board, chosen)
+        if problem:
+            method = named("method", self.name)
+            raise InputError(f"{method} {problem}; the default method has no such limit")
         return {name: value for name, value in chosen.items() if value is not None}
 
 
@@ -60,7 +63,8 @@ class Option:
 
 
 def _learning_rate(name: str, value: Any) -> float:
-    if not (rate := number(name, value, 0, 1)):
+    rate = number(name, value, 0, 1)
+    if rate == 0:
         raise InputError(f"{named(name)} must be above 0, or nothing is learned")
     return rate
 
@@ -76,13 +80,12 @@ def _number_or_text(text: str) -> float | str:
 
 
 def _exploration(name: str, value: Any) -> float | str:
-    """A share, or text such as 1..0.05 for one that falls."""
+    """Check an epsilon: a share, or text such as 1..0.05 for a share that falls."""
     if not isinstance(value, str):
         return _share(name, value)
-    ends = list(map(_number_or_text, value.split("..")))
-    match ends:
+    match [_number_or_text(end) for end in value.split("..")]:
         case [float(first), float(last)] if 0 <= last <= first <= 1:
-            return f"{first!r}..{last!r}".replace(".0..", "..").removesuffix(".0")
+            return "..".join(repr(end).removesuffix(".0") for end in (first, last))
     raise refusal(name, "from 0 to 1, or a fall such as 1..0.05", value)
 
 

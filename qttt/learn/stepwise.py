@@ -16,50 +16,77 @@ from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn import tuned
 from qttt.learn.episodes import Memory, batches
 from qttt.learn.method import Settings, epsilon_at
-from qttt.learn.moves import Guide, Table, default_episodes, game_of, greedy, limit, store
+from qttt.learn.moves import (
+    Chance,
+    Game,
+    Guide,
+    Move,
+    Table,
+    default_episodes,
+    game_of,
+    greedy,
+    limit,
+    store,
+)
 from qttt.progress import report
+
+REPORT_EVERY = 10_000  # episodes, which take about a tenth of a second
 
 
 def train(memory: Memory, settings: Settings) -> Iterator[int]:
-    game, rewards = game_of(memory.graph), Rewards.of(memory.graph.board, settings)
-    episodes, random = settings["episodes"], Random(settings["seed"]).random
+    """Train `memory` in place. Now and then, yield the number of episodes played."""
+    game = game_of(memory.graph)
+    rewards = Rewards.of(memory.graph.board, settings)
+    episodes = settings["episodes"]
+    random = Random(settings["seed"]).random
     guide = Guide(random) if settings.get("explore") == "guided" else None
     pauses = {batch.stop for batch in batches(episodes)}
     q: Table = defaultdict(dict)  # q[s][a], for the moves tried; the others are worth 0
 
     for i in range(episodes):
         schedule = min(i / episodes, DISCOUNT)
-        alpha, gamma = settings.get("alpha", schedule), settings.get("gamma", schedule)
+        alpha = settings.get("alpha", schedule)
+        gamma = settings.get("gamma", schedule)
         epsilon = epsilon_at(settings["epsilon"], i / episodes)
-
-        # Play an episode, as both sides.
-        state, played = game.start, []
-        while moves := game[state]:
-            if epsilon < 1 and random() >= epsilon:
-                move = greedy(moves, q, random)
-            else:
-                move = guide.choose(moves) if guide else moves[int(random() * len(moves))]
-            played.append(move)
-            state = move.next_state
+        played = play_episode(game, q, epsilon, random, guide)
 
         # Learn from its last move to its first, so that the result travels up the whole game.
         for move in reversed(played):
             reward = rewards.win if move.wins else rewards.penalty
-            row, replies = q[move.s], q[move.next_s]
+            replies = q[move.next_s]
             next_max = max(replies.values()) if replies else 0.0
-            old = row.get(move.a, 0.0)
+            old = q[move.s].get(move.a, 0.0)
             new = (1 - alpha) * old + alpha * (reward + gamma * rewards.sign * next_max)
-            row[move.a] = new
+            q[move.s][move.a] = new
+
             if guide:
                 guide.learned(move, game[move.next_state], alpha)
             if memory.trace:
                 memory.trace(i, move, alpha, gamma, reward, next_max, old, new)
 
-        if not i % 10_000:
+        if i % REPORT_EVERY == 0:
             report("Learning", i / episodes)
         if i + 1 in pauses:  # for a learning curve, and at the end
             store(q, game, memory)
             yield i + 1
+
+
+def play_episode(
+    game: Game, q: Table, epsilon: float, random: Chance, guide: Guide | None
+) -> list[Move]:
+    """Play one game, as both sides, and return its moves. Epsilon is the share that explore."""
+    played = []
+    moves = game[game.start]
+    while moves:
+        if epsilon < 1 and random() >= epsilon:
+            move = greedy(moves, q, random)
+        elif guide:
+            move = guide.choose(moves)
+        else:
+            move = moves[int(random() * len(moves))]
+        played.append(move)
+        moves = game[move.next_state]
+    return played
 
 
 METHOD = replace(

@@ -8,8 +8,6 @@ mover's loss: hence the minus, the only sign flip there is.
 """
 
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -38,34 +36,47 @@ def learn(
 ) -> None:
     """Learn from the last move to the first, so that a result travels up its whole game."""
     for depth in reversed(range(len(batch))):
-        layer, q, tried = memory.graph.layers[depth], memory.q[depth], memory.tried[depth]
+        layer = memory.graph.layers[depth]
         rows = batch[depth].rows
-        visits = layer.share(batch[depth].counts, rows)  # (rows, moves), like all that follow
+
+        # Each of these is (rows, moves).
+        visits = layer.share(batch[depth].counts, rows)
         reward = np.where(layer.wins[rows], rewards.win, rewards.penalty)
         next_best = memory.best[depth + 1][layer.child[rows]]
         if rewards.sign > 0:  # the minus is switched off
             next_best = -next_best
-        q[rows] = values = update(q[rows], visits, reward, next_best, alpha, gamma)
-        tried[rows] = known = tried[rows] | (visits > 0)
-        memory.best[depth][rows] = np.where(known, values, -np.inf).max(axis=1)  # of moves tried
+        values = update(memory.q[depth][rows], visits, reward, next_best, alpha, gamma)
+        is_tried = memory.tried[depth][rows] | (visits > 0)
+
+        memory.q[depth][rows] = values
+        memory.tried[depth][rows] = is_tried
+        memory.best[depth][rows] = np.where(is_tried, values, -np.inf).max(axis=1)
+
+
+def _games(memory: Memory, settings: Settings, plan: list[range]) -> Iterator[list[Visits]]:
+    """Play each batch of the plan as it is needed."""
+    rng = np.random.default_rng(settings["seed"])
+
+    def play(batch: range) -> list[Visits]:
+        epsilon = epsilon_at(settings["epsilon"], midpoint(batch) / settings["episodes"])
+        return self_play(memory, len(batch), epsilon, rng)
+
+    # Random games do not depend on what is learned, so another core can draw them meanwhile.
+    if settings["epsilon"] == 1 and not memory.graph.board.is_small:
+        return in_order(play, plan, threads=1)
+    return map(play, plan)
 
 
 def train(memory: Memory, settings: Settings) -> Iterator[int]:
     """Train `memory` in place, and yield the number of episodes played after each batch."""
-    episodes, rewards = settings["episodes"], Rewards.of(memory.graph.board, settings)
-    rng = np.random.default_rng(settings["seed"])
+    episodes = settings["episodes"]
+    rewards = Rewards.of(memory.graph.board, settings)
     plan = batches(episodes)
-
-    def play(batch: range) -> list[Visits]:
-        epsilon = epsilon_at(settings["epsilon"], midpoint(batch) / episodes)
-        return self_play(memory, len(batch), epsilon, rng)
-
-    # Random games do not depend on what is learned, so another core can draw them meanwhile.
-    is_ahead = settings["epsilon"] == 1 and not memory.graph.board.is_small
-    each: Any = partial(in_order, threads=1) if is_ahead else map
-    for batch, visits in zip(track(plan, "Learning"), each(play, plan), strict=True):
+    games = _games(memory, settings, plan)
+    for batch, visits in zip(track(plan, "Learning"), games, strict=True):
         schedule = min(midpoint(batch) / episodes, DISCOUNT)
-        alpha, gamma = settings.get("alpha", schedule), settings.get("gamma", schedule)
+        alpha = settings.get("alpha", schedule)
+        gamma = settings.get("gamma", schedule)
         learn(memory, visits, alpha, gamma, rewards)
         yield batch.stop
 
@@ -88,8 +99,17 @@ def advice(board: Board, settings: Settings) -> str:
 METHOD = Method(
     name="tuned",
     summary="negamax Q-learning by self-play",
-    defaults={"episodes": default_episodes, "seed": 0, "symmetry": True, "epsilon": 1.0}
-    | dict.fromkeys(["alpha", "gamma", "reward", "penalty", "negate"]),
+    defaults={
+        "episodes": default_episodes,
+        "seed": 0,
+        "symmetry": True,
+        "epsilon": 1.0,
+        "alpha": None,
+        "gamma": None,
+        "reward": None,
+        "penalty": None,
+        "negate": None,
+    },
     train=train,
     aim=Rewards.of,
     advice=advice,

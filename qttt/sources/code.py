@@ -14,6 +14,13 @@ from qttt.table.qtable import BasePlayer
 
 DEPTHS = ("*", "*/*", "*/*/*")  # in a submission: room for an unpacked archive with a package in it
 READ = 1 << 20  # bytes of a Python file that are looked through, without running it
+_FUNCTION = re.compile(
+    r"""
+    ^ \s* def [ ]
+    | \b lambda \b (?!>)    # but not the <lambda> in a printed defaultdict
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def open_code(
@@ -23,7 +30,7 @@ def open_code(
     timeout: float | None = None,
     layout: str | None = None,
 ) -> BasePlayer:
-    """`source` is a command, a function, or a Python file in which `function` is to be asked."""
+    """Return a player that asks a command, a function, or `function` in a Python file."""
     from qttt.agents.ask.agent import Agent
     from qttt.agents.ask.asking import Function
     from qttt.agents.ask.program import Program, PythonFile
@@ -36,7 +43,8 @@ def open_code(
     signature = Signature.parse(layout)
     if callable(source):
         return Agent(Function(source, signature, board), board)
-    with readable(path := path_of("source", source)):
+    path = path_of("source", source)
+    with readable(path):
         if not path.is_file():
             raise FileError(f"{path} does not exist, or is no file")
     name = text("function", function, example="choose")
@@ -48,22 +56,16 @@ def file_with_function(source: Source, function: str | None) -> Source:
 
     Any other source is returned as it is, and so is a folder with no code in it.
     """
-    if (
-        function is None
-        or not is_path(source)
-        or not (folder := path_of("source", source)).is_dir()
-    ):
+    if function is None or not is_path(source):
         return source
+    folder = path_of("source", source)
+    if not folder.is_dir():
+        return source
+
     name = text("function", function, example="choose").partition(".")[0]
-    ways = (
-        r"(def|class)\s+{}\b",
-        r"{}\s*[=:]",
-        r"(from\s+\S+\s+)?import\b([^\n(]*|\s*\([^)]*)\bas\s+{}\b",
-    )
-    defines = re.compile("|".join("^" + way.format(re.escape(name)) for way in ways), re.M)
     code: list[Path] = []
     for files in _code_by_depth(folder):
-        found = [file for file in files if file.suffix == ".py" and defines.search(_start_of(file))]
+        found = [file for file in files if file.suffix == ".py" and _defines(file, name)]
         if len(found) > 1:
             raise InputError(f"{listed(found)} each define {name}; give one of them")
         if found:
@@ -75,6 +77,19 @@ def file_with_function(source: Source, function: str | None) -> Source:
         raise InputError(f"no Python file in {folder} defines {name}")
     warn(f"{folder} has no Python file, so it is read as a table")
     return source
+
+
+def _defines(file: Path, name: str) -> bool:
+    """Whether the Python file binds this name at its top level."""
+    name = re.escape(name)
+    pattern = rf"""
+        ^ (def|class) \s+ {name} \b
+        | ^ {name} \s* [=:]                  # an assignment
+        | ^ (from \s+ \S+ \s+)? import \b    # an import,
+          ([^\n(]* | \s* \( [^)]*)           # on one line or in brackets,
+          \b as \s+ {name} \b                # under this name
+    """
+    return bool(re.search(pattern, _start_of(file), re.MULTILINE | re.VERBOSE))
 
 
 def _code_by_depth(folder: Path) -> Iterator[list[Path]]:
@@ -107,9 +122,10 @@ def refuse_python(file: Container) -> None:
     refuse_notebook(file.path)
     if file.path.suffix.lower() != ".py":
         return
-    has_functions = re.search(r"^\s*def |\blambda\b(?!>)", _start_of(file.path), re.MULTILINE)
+    has_functions = _FUNCTION.search(_start_of(file.path))
     if file.kind is Kind.LITERAL and not has_functions:
         return
-    option = named("function", "NAME")
-    line = f"qttt verify {shlex.quote(str(file.path))} {option}" if option[0] == "-" else option
+    line = named("function", "NAME")
+    if line.startswith("--"):
+        line = f"qttt verify {shlex.quote(str(file.path))} {line}"
     raise InputError(f"{file.path} is code, which is run only if you name its function: {line}")

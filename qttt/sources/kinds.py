@@ -14,7 +14,9 @@ from qttt.files.kinds import Folder
 from qttt.table.qtable import BasePlayer
 
 Source = Any  # a path, a Command, a Player, a dict, a list, an array, a DataFrame or a function
-FIVE, FIVE_PATTERNS = SHIPPED = ("five", "five-patterns")  # the players that come with qttt
+FIVE = "five"
+FIVE_PATTERNS = "five-patterns"
+SHIPPED = (FIVE, FIVE_PATTERNS)  # the players that come with qttt
 _FOLDER = Path(__file__).parent.parent / "five"
 SHIPPED_FILES = {FIVE: _FOLDER / "five.npz", FIVE_PATTERNS: _FOLDER / "patterns.npz"}
 
@@ -52,22 +54,30 @@ def is_run(source: Source, function: str | None) -> bool:
 
 
 def options_for(source: Source, among: Sequence[Source], reading: Opening) -> Opening:
-    """For one of several sources: without the options that are meant for the others.
+    """Return the options for one of several sources, without those that are meant for the others.
 
-    Among tables and functions, a layout is the functions' if it has `board=`, or else the tables'.
+    Tables and functions may be mixed. A layout with `board=` then describes the functions, and any
+    other layout describes the tables.
     """
-    function, layout = reading.get("function"), reading.get("layout")
-    options: Opening = (
-        reading if is_run(source, function) else reading | {"function": None, "timeout": None}
-    )
-    is_code = [is_run(each, function) or callable(each) for each in (source, *among)]
-    if layout is None or len(set(is_code)) == 1:
+    function = reading.get("function")
+    options = reading.copy()
+    if not is_run(source, function):
+        options["function"] = None
+        options["timeout"] = None
+
+    def is_code(each: Source) -> bool:
+        return is_run(each, function) or callable(each)
+
+    layout = reading.get("layout")
+    is_mixed = any(is_code(each) != is_code(source) for each in among)
+    if layout is None or not is_mixed:
         return options
     from qttt.agents.layout import Layout
 
-    if is_code[0] == bool(Layout.parse(layout).board):
+    is_for_functions = bool(Layout.parse(layout).board)
+    if is_code(source) == is_for_functions:
         return options
-    if is_code[0]:
+    if is_code(source):
         warn(f"{named('layout')} has no board=, so it is for the tables, not for {name_of(source)}")
     return options | {"layout": None}
 
@@ -97,21 +107,22 @@ def distinct_names(sources: Sequence[Source]) -> list[str]:
 
 def paths_of(sources: Sequence[Source]) -> list[Path]:
     """The files that are read for sources that are all paths."""
-    paths = [path for source in sources for path in files_at(path_of("source", source))]
-    return [file for path in paths for file in (Folder(path).files if path.is_dir() else [path])]
+    files = []
+    for source in sources:
+        for path in files_at(path_of("source", source)):
+            files += Folder(path).files if path.is_dir() else [path]
+    return files
 
 
 def files_at(source: Path) -> list[Path]:
-    """A folder that qttt wrote stands for its tables, and a shipped player's name for its file."""
+    """The paths that a source stands for: a folder's tables, a shipped player's file, or itself."""
     if is_shipped(source):
         return [SHIPPED_FILES[str(source)]]
     with readable(source):
         if not source.exists():
-            is_command = str(source).startswith("run:")
-            hint = (
-                "use qttt.program for a command" if is_command else "`qttt generate` makes tables"
-            )
-            raise FileError(f"{source} does not exist; {hint}")
+            if str(source).startswith("run:"):
+                raise FileError(f"{source} does not exist; use qttt.program for a command")
+            raise FileError(f"{source} does not exist; `qttt generate` makes tables")
         if source.is_dir() and has_tables(source):
             return [source / name for name in TABLE_NAMES.values() if (source / name).exists()]
         # The current folder is the default, so nothing in it is taken for a table unasked.

@@ -31,7 +31,8 @@ from qttt.sources.kinds import (
     name_of,
 )
 from qttt.table.qtable import BasePlayer, OutsidePlayer
-from qttt.table.values import Origin, top_valued
+from qttt.table.saved import Saved
+from qttt.table.values import top_valued
 
 # Of the wins at hand. Read from the wrong seat or view, even a perfect table takes far fewer.
 WINS_TAKEN = 0.95
@@ -66,10 +67,11 @@ def open_sources(
         if ties:
             warn(f"ties= in {named('layout')} is for verify, so it is not used")
     options = Options(size=board, win=None if win is None else whole("win", win), layout=layout)
-    if code := next((source for source in sources if is_run(source, function)), None):
-        if len(sources) > 1:
-            raise InputError(f"{name_of(code)} is code, and cannot be joined with other sources")
-        return open_code(code, options.board, function, timeout, layout)
+    code = [source for source in sources if is_run(source, function)]
+    if code and len(sources) > 1:
+        raise InputError(f"{name_of(code[0])} is code, and cannot be joined with other sources")
+    if code:
+        return open_code(code[0], options.board, function, timeout, layout)
     for option, value in (("function", function), ("timeout", timeout)):
         if value is not None:
             warn(f"{named(option)} is for a Python file or a program, so it is not used")
@@ -88,10 +90,13 @@ def _open_paths(sources: Sequence[Source], options: Options) -> BasePlayer:
     containers = [file for file in files if isinstance(file, Container)]
     for file in containers:
         refuse_python(file)
-    if networks := [file.path for file in containers if file.kind is Kind.NETWORK]:
+    networks = [file.path for file in containers if file.kind is Kind.NETWORK]
+    if networks:
         return _open_network(networks[0], networks[0], len(paths), options)
-    if containers == files and (ours := _open_ours(containers, before, options)):
-        return ours
+    if containers == files:  # and none is a stranger's folder
+        ours = _open_ours(containers, before, options)
+        if ours:
+            return ours
     return _open_foreign(files, listed(paths), options)
 
 
@@ -102,7 +107,7 @@ def _open_network(path: Path, name: object, sources: int, options: Options) -> B
 
 
 def _open_ours(files: list[Container], before: list[object], options: Options) -> BasePlayer | None:
-    """None for someone else's files, and for ours if the layout is to say how they are read."""
+    """Open files in qttt's spelling. Return None for others, or if the layout is to read them."""
     records = records_of(files)
     if not all(is_ours(file, records) for file in files):
         return None
@@ -117,33 +122,46 @@ def _open_ours(files: list[Container], before: list[object], options: Options) -
 
 
 def _table_of(rows: SavedRows) -> BasePlayer:
-    """Rows in our spelling may still mean something else, such as that O takes the lowest value.
+    """Make a table of rows that are in our spelling.
 
-    Read as ours, they would get a false verdict without any error. So unless qttt wrote them, or
-    they take their wins as ours do, the foreign reader has a look.
+    They may still mean something else, such as that O takes the lowest value. Read as ours, they
+    would get a false verdict without any error. So unless qttt wrote them, or they take their wins
+    as ours do, the foreign reader has a look.
     """
-    is_own = rows.record.is_unchanged if rows.record else all(c.is_as_written for c in rows.chunks)
-    if rows.board == Board() and rows.origin and not is_own and not _takes_its_wins(rows.origin):
+    if rows.record:
+        is_own = rows.record.is_unchanged
+    else:
+        is_own = all(chunk.is_as_written for chunk in rows.chunks)
+    if rows.board == Board() and rows.saved and not is_own and not _takes_its_wins(rows.saved):
         from qttt.agents.reading import reinterpret_if_not_ours
 
-        if table := reinterpret_if_not_ours(rows.origin, rows.name):
+        table = reinterpret_if_not_ours(rows.saved, rows.name)
+        if table:
             return table
     return rows.merged()
 
 
-def _takes_its_wins(origin: Origin) -> bool:
+def _takes_its_wins(saved: Saved) -> bool:
     """Whether, read as ours, each side nearly always plays a winning move where it has one.
 
     This counts moves, so a few wild values cannot sway it as they would sway a mean.
     """
-    board, marks, sides = Board(), origin.marks, sides_to_move(origin.marks)
+    board = Board()
+    marks = saved.marks
+    if not np.isin(lead(marks), (0, 1)).all():
+        return False
+    sides = sides_to_move(marks)
     wins = board.winning_moves(marks, sides)
-    top = top_valued(np.where(marks == EMPTY, origin.values, np.nan))
-    at_hand = wins.any(axis=1) & top.any(axis=1) & board.in_play(marks)
-    taken = ~np.asarray((top & ~wins).any(axis=1))
-    by_side = [taken[rows] for side in SIDES.values() if (rows := at_hand & (sides == side)).any()]
-    is_ours = np.isin(lead(marks), (0, 1)).all()
-    return bool(is_ours and by_side and min(map(np.mean, by_side)) > WINS_TAKEN)
+    top = top_valued(np.where(marks == EMPTY, saved.values, np.nan))
+    has_a_win = wins.any(axis=1) & top.any(axis=1) & board.in_play(marks)
+    takes_it = ~np.asarray((top & ~wins).any(axis=1))
+
+    shares = []
+    for side in SIDES.values():
+        rows = has_a_win & (sides == side)
+        if rows.any():
+            shares.append(takes_it[rows].mean())
+    return bool(shares and min(shares) > WINS_TAKEN)
 
 
 def _open_foreign(contents: Sequence[Any], name: str, options: Options) -> BasePlayer:
@@ -153,7 +171,8 @@ def _open_foreign(contents: Sequence[Any], name: str, options: Options) -> BaseP
     if options.board != Board():
         cause = "is not in qttt's own layout, and others are read only for 3x3"
         raise InputError(f"{name} {cause}; {ASK_IT}")
-    if (layout := Layout.parse(options.layout)).board:
+    layout = Layout.parse(options.layout)
+    if layout.board:
         raise InputError(f"board= in {named('layout')} is for a function, and {name} is none")
     return read_foreign(contents, name, layout)
 
@@ -179,14 +198,15 @@ def _open_object(source: Source, options: Options) -> BasePlayer:
 
 
 def _sheet_of(frame: Any, name: str) -> Sheet:
-    """A DataFrame is read as the CSV that it would make."""
+    """The rows of the CSV that a DataFrame would make."""
     header = [frame.index.name or "", *frame.columns]
-    rows = [header, *frame.astype(object).where(frame.notna(), "").itertuples(name=None)]
+    without_nan = frame.astype(object).where(frame.notna(), "")
+    rows = [header, *without_nan.itertuples(name=None)]
     return Sheet(name, enumerate((list(map(str, row)) for row in rows), 1))
 
 
 def _as_asked(player: BasePlayer, name: object, options: Options) -> BasePlayer:
-    """A network that fits any size moves to the one asked for. Anything else has to agree."""
+    """Return the player on the board that was asked for. Only some networks can change size."""
     if options.layout is not None:
         warn(f"{named('layout')} is for reading a saved table, so it is not used for {name}")
     has_same_win = options.win in (None, player.board.win)
@@ -213,6 +233,7 @@ def open_network(path: Path) -> BasePlayer:
 
 def with_search(player: BasePlayer, positions: int | None) -> BasePlayer:
     """`player` looking at this many positions for each move; as it is for None or 0."""
-    if positions is None or not (positions := whole("search", positions, 0)):
+    if positions is None:
         return player
-    return player.searching(positions)
+    positions = whole("search", positions, 0)
+    return player.searching(positions) if positions else player

@@ -18,12 +18,15 @@ from qttt.game.graph import Graph, build_graph
 from qttt.game.keys import decode, encode
 from qttt.game.state import to_states
 from qttt.progress import chunks, track
-from qttt.table.values import LARGEST, Origin, Rows, column_names, first_top
+from qttt.table.saved import Saved
+from qttt.table.traits import NO_TRAITS, Traits
+from qttt.table.values import LARGEST, Rows, column_names, first_top
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Info = Mapping[str, Any]
+BATCH = 2_048  # positions that a player is asked about at once
 NETWORK = "network"  # the method that a table's info records, if a network's values filled it
 
 
@@ -48,8 +51,10 @@ class BasePlayer(ABC):
     is_code = False  # someone's function or program, which may answer otherwise next time
     is_symmetric = False  # whether mirror images are sure to score alike
 
-    def __init__(self, board: Board, info: Info) -> None:
-        self._board, self._info = board, dict(info)
+    def __init__(self, board: Board, info: Info, traits: Traits = NO_TRAITS) -> None:
+        self._board = board
+        self._info = dict(info)
+        self._traits = traits
 
     def __repr__(self) -> str:
         return f"<{self.noun} on {self.board}>"
@@ -62,7 +67,11 @@ class BasePlayer(ABC):
     @property
     def info(self) -> Info:
         """How it was made."""
-        return deepcopy(self._info)
+        return deepcopy(self._info) | self.traits.as_info()
+
+    @property
+    def traits(self) -> Traits:
+        return self._traits
 
     @property
     def guesses(self) -> bool:
@@ -70,23 +79,28 @@ class BasePlayer(ABC):
 
         Someone else's agent meets positions that it never saw. A gap in our own table is damage.
         """
-        return self.is_code or "layout" in self._info
+        return self.is_code or self.traits.layout is not None
 
     @abstractmethod
     def score(self, marks: Ints) -> Floats:
         """(positions, cells): each move's value for the mover; NaN where it has none."""
 
     def tabulate(self) -> "QTable":
-        """The values of all its positions at once."""
+        """Return a table of its values in every position where it has any."""
         graph = build_graph(self.board, symmetry=self.is_symmetric)
         marks = decode(graph.all_keys(), self.board.cells)
-        parts = (marks[part] for part in chunks(len(marks), "Asking the player", size=2_048))
-        legal = np.concatenate([self.score(part)[part == EMPTY] for part in parts])
-        whole = rows_of(table_from_graph(graph, [legal], self.info))
-        if not (valued := ~np.isnan(whole.values).all(axis=1)).any():
+        legal_values = []
+        for batch in chunks(len(marks), "Asking the player", size=BATCH):
+            legal_values.append(self.score(marks[batch])[marks[batch] == EMPTY])
+        whole = rows_of(table_from_graph(graph, legal_values, {}))
+
+        has_value = ~np.isnan(whole.values).all(axis=1)
+        if not has_value.any():
             raise InputError("the player has no value for any move")
-        rows = slice(None) if valued.all() else valued
-        return QTable(self.board, whole.keys[rows], whole.values[rows], self.info)
+        rows = slice(None) if has_value.all() else has_value  # a slice makes no copy
+        return QTable(
+            self.board, whole.keys[rows], whole.values[rows], self.info, traits=self.traits
+        )
 
     def survey(self, seconds: float | None, needed: Sequence[int], first_only: bool) -> "QTable":
         """The table to judge. Code is asked for up to so long, and about the `needed` sides first.
@@ -108,7 +122,7 @@ class BasePlayer(ABC):
         return self
 
     def proved(self, values: Floats) -> Ints:
-        """For its values: +n or -n where they prove a win or a loss within n moves, else 0."""
+        """For each of its values: +n or -n if that proves a win or a loss in n moves, else 0."""
         return np.zeros(values.shape, dtype=int)
 
     def best_cells(self, marks: Ints) -> Ints:
@@ -120,16 +134,18 @@ class BasePlayer(ABC):
         return None
 
     def page_arrays(self) -> dict[str, np.ndarray] | None:
-        """All that a page needs to run it, if a page can."""
+        """The arrays that a page needs to run it, or None if no page can."""
         weights = self.line_weights()
-        return weights and {name: each.astype(np.float32) for name, each in weights.items()}
+        if weights is None:
+            return None
+        return {name: layer.astype(np.float32) for name, layer in weights.items()}
 
 
 class OutsidePlayer(BasePlayer):
     """Someone's own Player, whose scores are checked."""
 
     def __init__(self, player: Player) -> None:
-        super().__init__(player.board, player.info)
+        super().__init__(player.board, player.info, Traits.recorded_in(player.info))
         self._player = player
 
     def score(self, marks: Ints) -> Floats:
@@ -148,10 +164,17 @@ class QTable(BasePlayer):
     noun = "table"
 
     def __init__(
-        self, board: Board, keys: Ints, values: Floats, info: Info, origin: Origin | None = None
+        self,
+        board: Board,
+        keys: Ints,
+        values: Floats,
+        info: Info,
+        saved: Saved | None = None,
+        traits: Traits = NO_TRAITS,
     ) -> None:
-        super().__init__(board, info)
-        self._rows, self._origin = Rows(read_only(keys), read_only(values)), origin
+        super().__init__(board, info, traits)
+        self._rows = Rows(read_only(keys), read_only(values))
+        self._saved = saved
 
     def score(self, marks: Ints) -> Floats:
         """(positions, cells): the values of `marks`; all NaN where the table has no row."""
@@ -182,36 +205,44 @@ class QTable(BasePlayer):
         return f"<QTable of {len(self):,} positions on {self.board}>"
 
     def _repr_html_(self) -> str:
+        """Its size and its first rows, for a notebook."""
         first = slice(6)
-        head = QTable(self.board, self._rows.keys[first], self._rows.values[first], {}).to_frame()
-        return f"<p>{repr(self)[1:-1]}</p>{head.to_html(na_rep='', float_format='{:.3f}'.format)}"
+        head = QTable(self.board, self._rows.keys[first], self._rows.values[first], {})
+        rows = head.to_frame().to_html(na_rep="", float_format="{:.3f}".format)
+        return f"<p>{repr(self).strip('<>')}</p>{rows}"
 
 
 def rows_of(table: QTable) -> Rows:
+    """The table's arrays. They are for the rest of qttt, and so are no attribute for users."""
     return table._rows
 
 
-def origin_of(table: QTable) -> Origin | None:
-    return table._origin
+def saved_of(table: QTable) -> Saved | None:
+    """What the table's source held, if that was kept."""
+    return table._saved
 
 
 def saved_rows(table: QTable) -> Rows:
     """The table as its file held it, with nothing filled in for absent moves."""
-    if (origin := origin_of(table)) is None:
+    saved = saved_of(table)
+    if saved is None:
         return rows_of(table)
-    keys, rows = np.unique(encode(origin.marks), return_index=True)
-    return Rows(keys, origin.values[rows])
+    keys, rows = np.unique(encode(saved.marks), return_index=True)
+    return Rows(keys, saved.values[rows])
 
 
 def table_from_graph(graph: Graph, q: list[Floats], info: Info) -> QTable:
     """The table of `q`, (positions, moves) for each layer, with every symmetry written out."""
     cells = graph.board.cells
     marks = decode(graph.all_keys(), cells)
-    compact = np.full(marks.shape, np.nan)  # (graph rows, cells)
-    compact[marks == 0] = np.concatenate([values.ravel() for values in q])
-    images = [encode(marks[:, symmetry]) for symmetry in graph.symmetries]
-    keys, rows = np.unique(np.concatenate(images), return_inverse=True)
+    by_cell = np.full(marks.shape, np.nan)  # (graph rows, cells)
+    by_cell[marks == EMPTY] = np.concatenate([values.ravel() for values in q])
+
+    images = np.array([encode(marks[:, symmetry]) for symmetry in graph.symmetries])
+    keys, rows = np.unique(images, return_inverse=True)
+    rows = rows.reshape(images.shape)  # (symmetries, graph rows) each image's row in the table
+
     values = np.empty((len(keys), cells))
     for index, symmetry in enumerate(track(list(graph.symmetries), "Filling the table")):
-        values[rows[index * len(marks) :][: len(marks)]] = compact.take(symmetry, axis=1)
+        values[rows[index]] = by_cell.take(symmetry, axis=1)
     return QTable(graph.board, keys, values, info)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from time import monotonic
 
@@ -18,9 +19,11 @@ from qttt.game.board import EMPTY, LETTERS, SIDES, Board
 from qttt.game.graph import build_graph
 from qttt.game.keys import decode
 from qttt.game.state import shown, to_states
+from qttt.judge.asked import AskedTable, Asking
 from qttt.progress import report, tell
 from qttt.table.qtable import BasePlayer, QTable
-from qttt.table.values import Origin
+from qttt.table.saved import Saved
+from qttt.table.traits import Traits
 
 PROBES = 60  # late positions that are put to an agent after an illegal move, to see its numbering
 PROBED_MOVES = 3  # that those leave, so that a wrong numbering soon names an occupied cell
@@ -31,14 +34,14 @@ class Agent(BasePlayer):
 
     def __init__(self, code: Code, board: Board) -> None:
         board.require_playable_size()
-        super().__init__(board, {"method": code.noun, "learned": None, "asked": True})
+        super().__init__(board, {"method": code.noun, "learned": None})
         self.noun = code.noun
         self._code = code
         self._asker = Asker(code, board)
 
     @property
-    def info(self) -> dict[str, object]:
-        return self._info | ({"gives": "moves"} if self._asker.gives_moves else {})
+    def traits(self) -> Traits:
+        return Traits(was_asked=True, gives_moves=self._asker.gives_moves)
 
     def score(self, marks: Ints) -> Floats:
         rows = []
@@ -113,35 +116,36 @@ class Agent(BasePlayer):
         rows = np.flatnonzero(_judged_rows(survey))
         rows = rows[np.argsort(survey.keys[rows])]
         marks = survey.marks[rows]
-        values = as_given = survey.values[rows]
-        notes = list(self._remarks(survey, marks, values))
-        info = self.info
-        if survey.uses_chance:  # every move that it has made is one that it may play
-            as_given = survey.shares[rows]
-            values = np.where(marks == EMPTY, as_given > 0, np.nan)
-            info |= {"gives": "moves", "samples": int(survey.times.max())}
+        values = survey.values[rows]
+        remarks = list(self._remarks(survey, marks, values))
 
+        saved = Saved(marks, values)
+        traits = self.traits
+        if survey.uses_chance:  # every move that it has made is one that it may play
+            saved = Saved(marks, survey.shares[rows])
+            values = np.where(marks == EMPTY, saved.values > 0, np.nan)
+            traits = replace(traits, gives_moves=True, samples=int(survey.times.max()))
+
+        table = AskedTable(self.board, survey.keys[rows], values, self._info, saved, traits)
+        table.asking = self._how_far_it_got(survey, remarks)
+        for note in table.asking.notes:
+            tell(note)
+        return table
+
+    def _how_far_it_got(self, survey: Survey, remarks: list[str]) -> Asking:
         judged = [side for side in SIDES.values() if side not in survey.failures]
         unasked = survey.keys[(survey.times == 0) & np.isin(survey.sides, judged)]
         unchecked = tuple(side for side in judged if side not in survey.finished)
         why_unchecked = self._why_unchecked(survey, len(unasked)) if unchecked else None
-        if why_unchecked:
-            notes.append(why_unchecked)
-        for note in notes:
-            tell(note)
-
-        origin = Origin(
-            marks,
-            as_given,
-            notes=tuple(notes),
+        return Asking(
             notation=self._asker,
+            notes=(*remarks, why_unchecked) if why_unchecked else tuple(remarks),
+            failures={side: str(self._explained(each)) for side, each in survey.failures.items()},
+            unasked=unasked,
             unchecked=unchecked,
             unsettled=tuple(side for side in judged if side not in survey.settled),
             why_unchecked=why_unchecked,
-            failures={side: str(self._explained(each)) for side, each in survey.failures.items()},
-            unasked=unasked,
         )
-        return QTable(self.board, survey.keys[rows], values, info, origin)
 
     def _why_unchecked(self, survey: Survey, unasked: int) -> str:
         left = "before it was checked for random moves"
@@ -166,7 +170,8 @@ class Agent(BasePlayer):
                 f"It fails in {counted(len(elsewhere), 'position')} that its own play never "
                 f"reaches, which count as missing. For one, {survey.faults[elsewhere[0]]}."
             )
-        if hint := swapped_marks(marks, values, self._code.signature, self.board):
+        hint = swapped_marks(marks, values, self._code.signature, self.board)
+        if hint:
             yield hint
         if self._asker.tempting:
             state, cell = next(iter(self._asker.tempting.items()))

@@ -21,15 +21,16 @@ from qttt.agents.ask.host import caller_of, in_words, takes_mark
 from qttt.agents.ask.signature import Signature
 from qttt.agents.numbering import Numbering
 from qttt.errors import InputError, printable
-from qttt.game.board import Board, X
+from qttt.game.board import SIDE_NAMES, Board, X
 from qttt.game.state import shown
-from qttt.table.values import LARGEST, OUR_NAMES
+from qttt.table.values import LARGEST
 
 # An agent that has never varied, and took this many seconds over a state and gave the same answer
 # this many times, is not asked about it again: a plain minimax would take hours over a match.
-SLOW, SAME = 0.05, 3
+SLOW = 0.05
+SAME = 3
 REMEMBERED = 10_000  # answers, to see whether it varies and how it numbers its moves
-Row = list[float]  # the value of each cell; NaN where there is none
+CellValues = list[float]  # the value of each cell; NaN where there is none
 MAX_BATCH = 128  # states at a time
 
 
@@ -66,8 +67,11 @@ class Code(Protocol):
 
 
 class Asker:
+    """Asks someone's code, and turns each answer into a value for each cell."""
+
     def __init__(self, code: Code, board: Board) -> None:
-        self._code, self._board = code, board
+        self._code = code
+        self._board = board
         self._numbering = (code.signature or Signature()).numbering
         self.deadline = inf  # on the monotonic clock
         self.looks_for_chance = False  # then an answer that is repeated from memory is no evidence
@@ -75,26 +79,33 @@ class Asker:
         self.gives_moves = False
         self.moves: dict[str, Any] = {}  # its answers that look like a move, legal or not
         self.tempting: dict[str, int] = {}  # states whose highest value is on this occupied cell
-        self._first: dict[str, Row | Fault] = {}  # its first answers, until it is seen to vary
+        self._first: dict[
+            str, CellValues | Fault
+        ] = {}  # its first answers, until it is seen to vary
         self._slow: Counter[str] = Counter()  # how often a state took long
         self._varies = False
 
-    def rows(self, states: list[str]) -> Iterator[Row | Fault]:
+    def rows(self, states: list[str]) -> Iterator[CellValues | Fault]:
         """Yield the answer to each state. A quick agent is sent several states at a time."""
-        done, size = 0, 1
+        done = 0
+        size = 1
         while done < len(states):
             if self._may_repeat(states[done]):
                 yield self._first[states[done]]
                 done += 1
                 continue
-            batch, started, self.latest = states[done : done + size], monotonic(), states[done]
+
+            self.latest = states[done]
+            batch = states[done : done + size]
+            started = monotonic()
             if started >= self.deadline:
                 raise OutOfTime
             answers = self._code.ask(batch, self.deadline)
             is_slow = monotonic() - started > SLOW
             for state, answer in zip(batch, answers, strict=False):
                 yield self._noted(state, self._row(state, answer), is_slow and size == 1)
-            done, size = done + len(answers), 1 if is_slow else min(2 * size, MAX_BATCH)
+            done += len(answers)
+            size = 1 if is_slow else min(2 * size, MAX_BATCH)
 
     def _may_repeat(self, state: str) -> bool:
         """Whether the first answer to a slow state may be given again, without asking."""
@@ -112,13 +123,17 @@ class Asker:
 
     def mark(self, side: int) -> str:
         signature = self._code.signature or Signature()
-        is_relative = signature.parts.get("seat") == "mover"
-        return OUR_NAMES[side] if is_relative else str(signature.marks[side != X])
+        if signature.parts.get("seat") == "mover":  # then both sides are told the same mark
+            return SIDE_NAMES[side]
+        first, second, _ = signature.marks
+        return str(first if side == X else second)
 
-    def _noted(self, state: str, row: Row | Fault, is_slow: bool) -> Row | Fault:
+    def _noted(self, state: str, row: CellValues | Fault, is_slow: bool) -> CellValues | Fault:
         """Remember an answer, to learn whether the agent varies and which states are slow."""
         if is_slow or state in self._first or len(self._first) < REMEMBERED:
-            self._varies |= self._first.setdefault(state, row) != row
+            first_answer = self._first.setdefault(state, row)
+            if row != first_answer:
+                self._varies = True
         if is_slow:
             self._slow[state] += 1
         return row
@@ -128,11 +143,12 @@ class Asker:
             fault.args = (printable(f"{fault}; the call was {self._code.call(state)}"),)
         return fault
 
-    def _row(self, state: str, answer: Any) -> Row | Fault:
+    def _row(self, state: str, answer: Any) -> CellValues | Fault:
         """Convert an answer to a value for each cell, or to a Fault if it makes no sense."""
         if isinstance(answer, Fault):
             return self._with_the_call(answer, state)
-        if len(self.moves) < REMEMBERED and (is_move(answer, False) or is_move(answer, True)):
+        looks_like_a_move = is_move(answer, as_pair=False) or is_move(answer, as_pair=True)
+        if looks_like_a_move and len(self.moves) < REMEMBERED:
             self.moves[state] = answer
         legal = [cell for cell, mark in enumerate(state) if mark == "-"]
         try:
@@ -148,7 +164,8 @@ class Asker:
             self.tempting[state] = best + 1
         row = [np.nan] * len(state)  # always this NaN, so that equal rows compare equal
         for cell in legal:
-            if not isnan(value := by_cell.get(cell, np.nan)):
+            value = by_cell.get(cell, np.nan)
+            if not isnan(value):
                 row[cell] = min(max(value, -LARGEST), LARGEST)
         return row
 
@@ -170,7 +187,8 @@ def values_by_cell(
     if answer is None:
         return {}
     if is_move(answer, numbering.is_pair):
-        if (cell := numbering.cell_of(answer, board)) not in legal:
+        cell = numbering.cell_of(answer, board)
+        if cell not in legal:
             raise ValueError(answer)
         return dict.fromkeys(legal, 0.0) | {cell: 1.0}
     if isinstance(answer, Real | str):
@@ -185,12 +203,15 @@ def values_by_cell(
 
 
 class Function:
+    """A function that is called in qttt's own process."""
+
     noun = "function"
 
     def __init__(self, function: Callable[..., Any], signature: Signature, board: Board) -> None:
         self.signature: Signature | None = signature
         self._arguments = partial(signature.arguments, board=board)
-        self._call, self._board = caller_of(function, signature.is_numpy), board
+        self._call = caller_of(function, signature.is_numpy)
+        self._board = board
         self._name = getattr(function, "__name__", "function")
         self._takes_mark = takes_mark(function)
 
@@ -199,7 +220,7 @@ class Function:
         return signature.call(self._name, state, self._board, self._takes_mark)
 
     def ask(self, states: list[str], deadline: float) -> list[Any]:
-        """A call that has begun cannot be cut short, so the clock is read between calls."""
+        """Answer states until the deadline. A call that has begun cannot be cut short."""
         answers = []
         for state in states:
             answers.append(self._answer(state))

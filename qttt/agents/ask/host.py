@@ -36,7 +36,8 @@ class _NoInput(io.TextIOWrapper):
 
     def __init__(self, answers: TextIO) -> None:
         super().__init__(io.BytesIO())  # Windows takes its null device for a terminal
-        self.answers, self.reads = answers, 0
+        self.answers = answers
+        self.reads = 0
 
     def readline(self, size: int = -1) -> str:  # type: ignore[override]
         self.reads += 1
@@ -48,7 +49,8 @@ class _NoInput(io.TextIOWrapper):
 
 def main(path: Path, name: str, as_numpy: bool) -> None:
     questions, answers = _own_streams()
-    sys.stdin = stdin = _NoInput(answers)
+    stdin = _NoInput(answers)
+    sys.stdin = stdin
     call = None
     for line in questions:
         stdin.reads = 0
@@ -79,9 +81,11 @@ def _load(path: Path) -> None:
     """Run the file as a module, from its own folder."""
     os.chdir(path.parent)
     sys.path.insert(0, str(path.parent))
-    sys.argv, sys.dont_write_bytecode = [str(path)], True
+    sys.argv = [str(path)]
+    sys.dont_write_bytecode = True
     agent.__name__ = "agent" if path.stem in sys.modules else path.stem
-    agent.__file__, agent.__package__ = str(path), _package_of(path.parent)
+    agent.__file__ = str(path)
+    agent.__package__ = _package_of(path.parent)
     loader = SourceFileLoader(agent.__name__, str(path))
     agent.__spec__ = ModuleSpec(f"{agent.__package__}.{agent.__name__}", loader)
     sys.modules[agent.__name__] = agent
@@ -96,8 +100,9 @@ def _package_of(folder: Path) -> str:
     if root != folder:
         sys.path.append(str(root))
         return ".".join(folder.relative_to(root).parts)
-    package = sys.modules["_submission"] = ModuleType("_submission")
+    package = ModuleType("_submission")
     package.__path__ = [str(folder)]
+    sys.modules[package.__name__] = package
     return package.__name__
 
 
@@ -106,13 +111,15 @@ def _function_named(name: str) -> Any:
     owner: Any = None
     function: Any = agent
     for part in name.split("."):
-        owner, function = function, getattr(function, part, None)
+        owner = function
+        function = getattr(owner, part, None)
     if not callable(function):
         raise _NoFunction(f"has no function named {name!r}")
     is_plain = inspect.isclass(owner) and inspect.isfunction(inspect.getattr_static(owner, part))
     if not is_plain or len(_required(function)) < 2:  # then it has no parameter for self
         return function
-    if needed := _required(owner):
+    needed = _required(owner)
+    if needed:
         cause = f"needs {', '.join(needed)} to make {name.rpartition('.')[0]}"
         raise _NoFunction(f"{cause}; make an object in the file, and name its method")
     return getattr(owner(), part)
@@ -163,6 +170,7 @@ def _plain(thing: Any) -> Any:
 
 
 def in_words(error: BaseException) -> str:
+    """Say what the agent did, as in "raised KeyError: 3 (agent.py, line 7)"."""
     if isinstance(error, _NoFunction):
         return str(error)
     if isinstance(error, EOFError) and "reading a line" in str(error):
@@ -174,14 +182,20 @@ def in_words(error: BaseException) -> str:
 
 def _place_of(error: BaseException) -> str:
     """Name the last line of the agent's own code that the error passed through."""
-    frames = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
     here = str(Path(__file__).parent)
-    theirs = [each for each in frames if not each[0].startswith((here, "<frozen"))]
-    if not theirs:
+    places = []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if not frame.f_code.co_filename.startswith((here, "<frozen")):
+            places.append((frame.f_code.co_filename, line))
+    if not places:
         return ""
-    folder = str(Path(theirs[0][0]).parent)
-    own = [each for each in theirs if each[0].startswith(folder) and "-packages" not in each[0]]
-    file, line = (own or theirs)[-1]
+
+    first_file, _ = places[0]
+    folder = str(Path(first_file).parent)
+    own = [
+        (file, line) for file, line in places if file.startswith(folder) and "-packages" not in file
+    ]
+    file, line = (own or places)[-1]
     return f" ({Path(file).name}, line {line})"
 
 

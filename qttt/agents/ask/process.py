@@ -22,7 +22,13 @@ from qttt.errors import InputError, quoted
 MAX_LINE = 1 << 16  # bytes: room for a value of every cell of the biggest board
 TICK = 0.2  # seconds: on Windows, Ctrl-C is not seen during a wait
 KEPT = 10_000  # bytes of stderr: room for an error and the stack that follows it
-ERROR = re.compile(r"\S*(Error|Exception)\b|.*\bpanic")  # how languages begin such a line
+ERROR = re.compile(  # how languages begin the line that names an error
+    r"""
+    \S* (Error|Exception) \b    # Python, Java and JavaScript
+    | .* \b panic               # Go and Rust
+    """,
+    re.VERBOSE,
+)
 GRACE = 1.0  # seconds, for a process that has closed its output to give its exit code
 End = Callable[[], None]
 # It waits for its input to close, as that does however qttt ends, and then ends a process group.
@@ -54,14 +60,17 @@ class Process:
     def ask(self, questions: list[str], timeout: float, deadline: float) -> Iterator[str]:
         """Yield the answers, each within `timeout` of the last. The caller must take them all."""
         self._questions.put("".join(f"{question}\n" for question in questions).encode())
-        due, unfinished = len(questions), b""
+        due = len(questions)
+        unfinished = b""
         try:
             while due:
                 data = self._wait(timeout, deadline)
                 if not data and not unfinished.strip():
                     raise Stopped(self._how_it_ended())
-                *lines, unfinished = (unfinished + (data or b"\n")).split(b"\n")
-                if b"".join(lines[due:]).strip() or len(unfinished) > MAX_LINE:
+                unfinished += data or b"\n"  # the end of its output finishes a last line
+                *lines, unfinished = unfinished.split(b"\n")
+                surplus = b"".join(lines[due:]).strip()
+                if surplus or len(unfinished) > MAX_LINE:
                     shown = repr(data[:30].decode(errors="replace"))
                     raise Stopped(f"flooded its output with more than it was asked for: {shown}")
                 for line in lines[:due]:
@@ -90,12 +99,20 @@ class Process:
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(GRACE)
         self._listener.join(GRACE)
-        code, said = self._child.returncode, self._complaints.decode(errors="replace").strip()
-        ended = f"was ended by signal {-code}" if code and code < 0 else f"exited with code {code}"
-        lines = said.splitlines()
-        lines = list(filter(ERROR.match, lines)) or lines
-        last_words = f", after {lines[-1][:100]!r}" if lines else ""
-        return ("closed its output" if code is None else ended) + last_words
+        code = self._child.returncode
+        if code is None:
+            ended = "closed its output"
+        elif code < 0:
+            ended = f"was ended by signal {-code}"
+        else:
+            ended = f"exited with code {code}"
+
+        lines = self._complaints.decode(errors="replace").strip().splitlines()
+        if not lines:
+            return ended
+        errors = [line for line in lines if ERROR.match(line)]
+        last_words = (errors or lines)[-1]
+        return f"{ended}, after {last_words[:100]!r}"
 
 
 def _relay(
@@ -109,13 +126,24 @@ def _relay(
         while (question := questions.get()) is not None:
             with suppress(OSError):  # it has exited, which the read will show
                 stdin.write(question)
-            due, length = question.count(b"\n"), 0
-            while due > 0 and length <= MAX_LINE and (data := stdout.read(MAX_LINE)):
-                answers.put(data)
-                due -= data.count(b"\n")
-                length = len(data.rpartition(b"\n")[2]) + (0 if b"\n" in data else length)
-            for _ in range(2 * (due > 0)):  # the end, once for a last unfinished line and once more
-                answers.put(b"")
+            if not _relay_lines(stdout, answers, due=question.count(b"\n")):
+                answers.put(b"")  # the end of its output, which finishes any last line
+                answers.put(b"")  # and again, for a question that is still open after that
+
+
+def _relay_lines(stdout: FileIO, answers: SimpleQueue[bytes], due: int) -> bool:
+    """Pass on so many lines. Return False if the output ends first, or a line has no end."""
+    unfinished = b""
+    while due > 0:
+        data = stdout.read(MAX_LINE)
+        if not data:
+            return False
+        answers.put(data)
+        due -= data.count(b"\n")
+        unfinished = (unfinished + data).rpartition(b"\n")[2]
+        if len(unfinished) > MAX_LINE:
+            break
+    return due <= 0
 
 
 def _listen(stderr: FileIO, complaints: bytearray) -> None:
@@ -136,15 +164,15 @@ def _stop(
 
 def start(words: Sequence[str]) -> tuple["subprocess.Popen[bytes]", End]:
     """Run a command. Return its process, and a function that ends it and all that it started."""
-    program, pipe = _program_named(words[0]), subprocess.PIPE
+    program = _program_named(words[0])
     try:
         # In a session of its own, whatever it starts can be ended with it.
         child = subprocess.Popen(
             [program, *words[1:]],
             bufsize=0,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             start_new_session=True,
         )
     except OSError as error:
@@ -156,11 +184,14 @@ def _program_named(word: str) -> str:
     """Look on the PATH, which on Windows finds npx.cmd for npx, and then in this folder."""
     if os.sep in word or "/" in word:
         return word
-    return shutil.which(word) or (str(Path(word).absolute()) if Path(word).is_file() else word)
+    on_the_path = shutil.which(word)
+    if on_the_path:
+        return on_the_path
+    return str(Path(word).absolute()) if Path(word).is_file() else word
 
 
 def _cause(program: str, error: OSError) -> str:
-    """The system says that a script is not there, when what it cannot find is the interpreter."""
+    """Say why a program cannot run. A script is called missing when its interpreter is."""
     if isinstance(error, FileNotFoundError):
         with suppress(OSError), Path(program).open("rb") as script:
             first_line = script.readline(200)
@@ -178,13 +209,17 @@ if sys.platform == "win32":
     import ctypes
     import struct
 
-    KILL_ON_JOB_CLOSE, EXTENDED_LIMITS, SET_QUOTA_AND_TERMINATE = 0x2000, 9, 0x0101
+    KILL_ON_JOB_CLOSE = 0x2000
+    EXTENDED_LIMITS = 9
+    SET_QUOTA_AND_TERMINATE = 0x0101
     LIMITS_BYTES = 144 if struct.calcsize("P") == 8 else 112
 
     def _ending(pid: int) -> End:
         """Put the process in a job, which Windows ends when qttt's handle to it is closed."""
-        kernel, handle = ctypes.WinDLL("kernel32"), ctypes.c_void_p
-        kernel.CreateJobObjectW.restype = kernel.OpenProcess.restype = handle
+        kernel = ctypes.WinDLL("kernel32")
+        handle = ctypes.c_void_p
+        kernel.CreateJobObjectW.restype = handle
+        kernel.OpenProcess.restype = handle
         job = handle(kernel.CreateJobObjectW(None, None))
         limits = struct.pack("<16xI", KILL_ON_JOB_CLOSE).ljust(LIMITS_BYTES, b"\0")
         kernel.SetInformationJobObject(job, EXTENDED_LIMITS, limits, LIMITS_BYTES)

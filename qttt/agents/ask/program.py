@@ -62,11 +62,10 @@ class Program:
         """Ask the process, starting it if need be. `who` begins an error message."""
         if self._process is None or not self.is_running:
             self._process = Process(self._words)
-        questions = list(map(self._question, states))
-        fit = sum(size <= PIPE_BYTES for size in accumulate(len(each) + 1 for each in questions))
+        questions = _as_many_as_fit([self._question(state) for state in states])
         answers: list[Any] = []
         try:
-            for line in self._process.ask(questions[: max(fit, 1)], self._timeout, deadline):
+            for line in self._process.ask(questions, self._timeout, deadline):
                 answers.append(self._answer(states[len(answers)], line))
         except Silent as error:
             self.stop()
@@ -95,9 +94,11 @@ class PythonFile(Program):
         # With -P the host's own folder is not where the agent's imports are looked for.
         words = (sys.executable, "-P", str(HOST), str(path.absolute()), function)
         super().__init__((*words, "numpy") if signature.is_numpy else words, timeout)
-        self._path, self.signature = path, signature
+        self.signature = signature
+        self._path = path
         self._arguments = partial(signature.arguments, board=board)
-        self._call, self._takes_mark = partial(signature.call, function, board=board), False
+        self._call = partial(signature.call, function, board=board)
+        self._takes_mark = False  # until the file is loaded
 
     def call(self, state: str) -> str:
         return self._call(state, takes_mark=self._takes_mark)
@@ -144,8 +145,15 @@ class PythonFile(Program):
         return f"if it is only slow, give a longer {named('timeout')}"
 
 
+def _as_many_as_fit(questions: list[str]) -> list[str]:
+    """The first questions that fit in a pipe together, and at least one."""
+    sizes = accumulate(len(question) + len("\n") for question in questions)
+    count = sum(size <= PIPE_BYTES for size in sizes)
+    return questions[: max(count, 1)]
+
+
 def _as_key(move: Any) -> Any:
-    """JSON has made a list of a (row, column), which cannot be a dict's key."""
+    """Make a move fit to be a dict's key. JSON has turned a (row, column) into a list."""
     if isinstance(move, list):
         return tuple(map(_as_key, move))
     return move if isinstance(move, int | float) else str(move)

@@ -43,8 +43,10 @@ class Signature:
     def parse(cls, layout: str | None) -> "Signature":
         parsed = Layout.parse(layout)
         parts = {key: part for key, part in vars(parsed).items() if part and key != "typed_marks"}
-        parts |= {"marks": parsed.typed_marks} if parsed.marks else {}
-        if unused := [key for key in parts if key not in PARTS]:
+        if parsed.marks:
+            parts["marks"] = parsed.typed_marks
+        unused = [key for key in parts if key not in PARTS]
+        if unused:
             warn(f"{named('layout')} is for a function here, which has no use for {listed(unused)}")
         marks = tuple(map(_mark, parts.get("marks", "x/o/-").split("/")))
         signature = cls({key: parts[key] for key in PARTS if key in parts}, marks)
@@ -67,11 +69,12 @@ class Signature:
     def arguments(self, state: str, board: Board) -> tuple[Any, Mark]:
         """Return the board and the mover's mark. A numpy array is still a list here."""
         first, second, empty = self.marks
-        is_o_to_move = (len(state) - state.count("-")) % 2
+        is_o_to_move = state.count("x") > state.count("o")
         if is_o_to_move and self.parts.get("seat") == "mover":
             first, second = second, first
         mark_of = {"x": first, "o": second, "-": empty}
-        cells, mover = [mark_of[letter] for letter in state], second if is_o_to_move else first
+        cells = [mark_of[letter] for letter in state]
+        mover = second if is_o_to_move else first
         if self.form == "string":
             return "".join(map(str, cells)), str(mover)
         if self.form in ("rows", "grid"):
@@ -93,7 +96,8 @@ class Signature:
 def _mark(word: str) -> Mark:
     """Convert a mark as it is typed to what the function is passed."""
     word = unquote(word)
-    if word.removeprefix("-").replace(".", "", 1).isdecimal():
+    digits = word.removeprefix("-").replace(".", "", 1)
+    if digits.isdecimal():
         return float(word) if "." in word else int(word)
     return NAMED_MARKS.get(word.lower(), word)
 
@@ -103,15 +107,22 @@ def other_numbering(moves: dict[str, Any], signature: Signature | None, board: B
 
     A program has no signature, so it is told only the numbering.
     """
-    every = (Numbering(*each) for each in product((False, True), (0, 1), (False, True)))
-    fitting = [each for each in every if all(_is_legal(each, *one, board) for one in moves.items())]
-    if len(moves) < ENOUGH or not fitting:
+    fitting = _numbering_that_fits(moves, board)
+    if len(moves) < ENOUGH or fitting is None:
         return ""
-    hint = f"all {len(moves):,} of its answers would be legal as a {fitting[0]}"
-    word = next((word for word, each in NUMBERINGS.items() if each == fitting[0]), None)
-    if signature and word:
-        return f"{hint}: try {layout_option(signature.with_parts(moves=word))}"
+    hint = f"all {len(moves):,} of its answers would be legal as a {fitting}"
+    for word, numbering in NUMBERINGS.items():
+        if signature and numbering == fitting:
+            return f"{hint}: try {layout_option(signature.with_parts(moves=word))}"
     return hint
+
+
+def _numbering_that_fits(moves: dict[str, Any], board: Board) -> Numbering | None:
+    for is_pair, first, by_columns in product((False, True), (0, 1), (False, True)):
+        numbering = Numbering(is_pair, first, by_columns)
+        if all(_is_legal(numbering, state, move, board) for state, move in moves.items()):
+            return numbering
+    return None
 
 
 def _is_legal(numbering: Numbering, state: str, move: Any, board: Board) -> bool:
@@ -123,12 +134,17 @@ def _is_legal(numbering: Numbering, state: str, move: Any, board: Board) -> bool
 
 def swapped_marks(marks: Ints, values: Floats, signature: Signature | None, board: Board) -> str:
     """Say if it steadily plays the opponent's winning cell over its own."""
-    movers, top = sides_to_move(marks), top_valued(values)
-    own, theirs = board.winning_moves(marks, movers), board.winning_moves(marks, other(movers))
+    movers = sides_to_move(marks)
+    top = top_valued(values)
+    own = board.winning_moves(marks, movers)
+    theirs = board.winning_moves(marks, other(movers))
     has_both = own.any(axis=1) & theirs.any(axis=1) & ~(own & theirs).any(axis=1)
     plays_theirs = np.asarray((top & theirs).any(axis=1) & ~(top & own).any(axis=1))
-    cases = {side: plays_theirs[has_both & (movers == side)] for side in SIDES.values()}
-    sides = [s for s, each in cases.items() if len(each) >= ENOUGH and np.mean(each) > STEADILY]
+    sides = []
+    for side in SIDES.values():
+        cases = plays_theirs[has_both & (movers == side)]
+        if len(cases) >= ENOUGH and cases.mean() > STEADILY:
+            sides.append(side)
     if not sides:
         return ""
     hint = (

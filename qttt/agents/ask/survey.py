@@ -12,7 +12,7 @@ from time import perf_counter
 
 import numpy as np
 
-from qttt.agents.ask.asking import Crash, Fault, Row
+from qttt.agents.ask.asking import CellValues, Crash, Fault
 from qttt.arrays import Bools, Floats, Ints
 from qttt.errors import TooSlow
 from qttt.game.board import EMPTY, SIDES, Board, sides_to_move
@@ -21,7 +21,7 @@ from qttt.game.keys import decode
 from qttt.game.state import to_states
 from qttt.table.values import top_valued
 
-Ask = Callable[[list[str]], Iterator[Row | Fault]]
+Ask = Callable[[list[str]], Iterator[CellValues | Fault]]
 # Answers in a side's own play. An agent that moves at random once in a hundred shows it in so many
 # answers about 99 times in 100.
 OWN_ANSWERS = 700

@@ -11,19 +11,18 @@ from itertools import zip_longest
 
 from qttt.agents.columns.tokens import CELLS, MAX_TEXT, is_number, of_text
 from qttt.agents.refusals import MAX_ENTRIES, MAX_ITEMS, require_at_most
-from qttt.files.sheets import SEPARATOR_LINE, Sheet
+from qttt.files.sheets import SEPARATOR_LINE, Fields, Sheet
 
 MAX_TITLES = 6  # lines above the body, the header among them
 MAX_FIELDS = 64  # in a row: more, and the table has a column for each state
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)
 _RULE = re.compile(r"[|\s]*(:?-{3,}:?[|\s]+)+(:?-{3,}:?)?")  # under the header of a Markdown table
-Row = list[str]
 
 
 @dataclass(frozen=True)
 class Lines:
-    header: Row  # empty if there is none, or if it only counts the columns
-    body: list[Row]
+    header: Fields  # empty if there is none, or if it only counts the columns
+    body: list[Fields]
     numbers: list[int]  # the line of each row of the body
     skipped: list[int]  # the lines that are neither: titles, and repeats of the header
 
@@ -46,7 +45,7 @@ def lines_of(sheet: Sheet) -> Lines:
     )
 
 
-def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Row]]:
+def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Fields]]:
     """Return the line numbers and the rows. A table with a column for each state is turned."""
     numbers, rows, items = [], [], 0
     for number, row in sheet.rows:
@@ -61,7 +60,7 @@ def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Row]]:
     return numbers, rows
 
 
-def _start_of_body(rows: list[Row]) -> int:
+def _start_of_body(rows: list[Fields]) -> int:
     """Find the first row of data, damaged or not. Titles and a header are unlike the last rows."""
     body = _sample(rows[min(MAX_TITLES, len(rows) - 1) :])
     usual_kinds, usual_widths = {frozenset(_kinds(row)) for row in body}, set(map(_width, body))
@@ -77,11 +76,11 @@ def _start_of_body(rows: list[Row]) -> int:
     return 0
 
 
-def _width(row: Row) -> int:
+def _width(row: Fields) -> int:
     return len(_kinds(row[:MAX_FIELDS]))
 
 
-def _kinds(row: Row) -> list[str]:
+def _kinds(row: Fields) -> list[str]:
     """Say of each field that is not blank whether it is a state, a word or a number."""
     return [_kind(field[:MAX_TEXT]) for field in row if field.strip() or field == " " * CELLS]
 
@@ -94,7 +93,7 @@ def _kind(field: str) -> str:
     return "number" if not re.search(r"[^\W\d_eE]", field) and re.search(r"\d", field) else "word"
 
 
-def _names_columns(row: Row) -> bool:
+def _names_columns(row: Fields) -> bool:
     """Whether the row is a header that numbers its columns, as pandas does."""
     names = " ".join(row).replace("|", " ").split()
     numbers = [name for name in names if name.isdecimal() and len(name) <= 2]
@@ -109,14 +108,14 @@ def _is_word(name: str) -> bool:
     return name.isidentifier() and not set(name.lower()) <= set("xo_0123456789")
 
 
-def _is_header(row: Row, last: Row) -> bool:
+def _is_header(row: Fields, last: Fields) -> bool:
     """Whether a row just above the body is wide enough to name its columns."""
     if len(row) == len(last) == 1:  # then spaces part the columns, if anything does
         return len(of_text(row[0][:MAX_TEXT])) > 1
     return 2 * sum(bool(name.strip()) for name in row) > len(last) or _names_columns(row)
 
 
-def _split_at_spaces(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
+def _split_at_spaces(header: Fields, body: list[Fields]) -> tuple[Fields, list[Fields]]:
     """Split lines under nine names at their spaces, as `DataFrame.to_string` prints them."""
     names = header[0].split() if len(header) == 1 else []
     if len(names) < CELLS or any(len(row) > 1 for row in body):
@@ -125,17 +124,17 @@ def _split_at_spaces(header: Row, body: list[Row]) -> tuple[Row, list[Row]]:
     return ["", *names[-CELLS:]], rows
 
 
-def _merely_counts(row: Row) -> bool:
+def _merely_counts(row: Fields) -> bool:
     """Whether the row is 0, 1, 2 and so on, perhaps after a blank for the index."""
     names = row[1:] if row[:1] == [""] and len(row) != CELLS + 1 else row
     return names == [str(n) for n in range(len(names))]
 
 
-def _has_fraction(fields: Row) -> bool:
+def _has_fraction(fields: Fields) -> bool:
     return any("." in field and is_number(field) for field in fields)
 
 
-def _sample(rows: list[Row]) -> list[Row]:
+def _sample(rows: list[Fields]) -> list[Fields]:
     return [row[:MAX_FIELDS] for row in rows[:: len(rows) // 100 + 1]]
 
 
