@@ -48,7 +48,7 @@ class Rows:
         rows, found = self.find(layer.keys)
         # Taking move by move gives Fortran order, in which a position's best is quickest to find.
         places = rows * self.values.shape[1] + layer.cells.T  # (moves, positions) in flat values
-        values = self.values.take(places).T
+        values: Floats = self.values.take(places).T
         values[~found] = np.nan
         return values
 
@@ -64,7 +64,7 @@ def column_names(board: Board) -> list[str]:
 
 def rounded(values: Floats) -> Floats:
     """The values as files hold them, so that ties are the same in memory and on disk."""
-    return np.asarray(values.round(DECIMALS) + 0.0)  # adding 0.0 turns -0.0 into 0.0
+    return values.round(DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
 def top_valued(values: Floats) -> Bools:

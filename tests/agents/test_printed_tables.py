@@ -1,6 +1,7 @@
 """Tables that were printed as text, or split by depth."""
 
 import pickle
+from fractions import Fraction
 
 import pandas as pd
 import pytest
@@ -68,3 +69,24 @@ def test_it_is_read_right(cli, name):
     made = FILES[name]()
     content, *truth = made if isinstance(made, tuple) else (made, Q)
     assert counts_in(qttt.verify(write("q", content))) == counts(*truth)
+
+
+@pytest.mark.parametrize("protocol", [None, 0, 2, 5])
+def test_a_fraction_is_read_as_its_value(protocol, tmp_path):
+    table = {"XX OO    ": {2: Fraction(1, 3), 8: Fraction(-5, 2)}, "X   O    ": {1: Fraction(2)}}
+    path = tmp_path / "q"
+    path.write_bytes(repr(table).encode() if protocol is None else pickle.dumps(table, protocol))
+
+    values = qttt.move(path, "xx-oo----").values
+
+    assert (values[3], values[9]) == (1 / 3, -2.5)
+
+
+def test_no_argument_of_a_printed_object_is_dropped(tmp_path):
+    moves = [f"Move({cell // 3}, {cell % 3}): {cell / 10}" for cell in (2, 3, 5, 6, 7, 8)]
+    path = tmp_path / "q.txt"
+    path.write_text("{'XX  O    ': {" + ", ".join(moves) + "}}")
+
+    values = qttt.move(path, "xx--o----").values
+
+    assert values == {3: 0.2, 4: 0.3, 6: 0.5, 7: 0.6, 8: 0.7, 9: 0.8}

@@ -11,6 +11,7 @@ from qttt.arrays import Bools, Floats, Ints
 
 BITS = 1 << CELLS
 MAX_NUMBER = 1e10  # ten decimal digits
+SAMPLE = 500  # numbers, which soon rule out most bases
 
 
 @dataclass(frozen=True)
@@ -23,20 +24,22 @@ class DecodedNumbers:
 
 def mark_differences(codes: Ints) -> Ints:
     """(3, states): with each symbol taken as empty, the difference in count of the other two."""
-    counts = np.array([(codes == symbol).sum(axis=1) for symbol in range(3)])
-    return np.asarray(counts[[1, 0, 0]] - counts[[2, 2, 1]])
+    first, second, third = ((codes == symbol).sum(axis=1) for symbol in range(3))
+    return np.array([second - third, first - third, first - second])
 
 
 def share_taking_turns(codes: Ints) -> float:
     """Return the share of the states whose counts of marks could arise in a game."""
-    return float((abs(mark_differences(codes)) <= 1).mean(axis=1).max())
+    is_possible = abs(mark_differences(codes)) <= 1
+    return float(is_possible.mean(axis=1).max())  # with the best choice of the empty symbol
 
 
 def of_two_numbers(first: Floats, second: Floats) -> Ints | None:
     """(entries, 9): decode two numbers with a digit of 1 for each mark, in base 2 or 3."""
     for base in (2, 3):
         if (np.maximum(first, second) < base**CELLS).all():
-            ones, others = (_digits(each.astype(np.int64), base) for each in (first, second))
+            ones = _digits(first.astype(np.int64), base)
+            others = _digits(second.astype(np.int64), base)
             if (ones + others).max() <= 1:
                 return np.asarray(ones + 2 * others)
     return None
@@ -47,12 +50,17 @@ def codings(numbers: Floats | Ints, in_use: Bools) -> Iterator[DecodedNumbers]:
     if abs(numbers).max() >= MAX_NUMBER:
         return
     for boards, turns in _without_turn(numbers.astype(np.int64)):
-        if turns is not None and len(marks := np.unique(turns[in_use])) > 2:
-            continue
-        sides = None if turns is None else (turns != marks[0]).astype(int)
+        sides = None
+        if turns is not None:
+            marks = np.unique(turns[in_use])
+            if len(marks) > 2:
+                continue
+            sides = (turns != marks[0]).astype(int)
+
         for digits, fits, is_decimal in _as_digits(boards, in_use):
             symbols = np.flatnonzero(np.bincount(digits[fits].ravel(), minlength=3))
-            symbols = symbols if len(symbols) == 3 else np.union1d(symbols, [0, 1, 2])
+            if len(symbols) < 3:  # a tiny table may lack a mark
+                symbols = np.union1d(symbols, [0, 1, 2])
             if len(symbols) == 3:
                 places = np.where(fits[:, None], np.searchsorted(symbols, digits), -1)
                 yield DecodedNumbers(
@@ -76,17 +84,25 @@ def _without_turn(numbers: Ints) -> Iterator[tuple[Ints, Ints | None]]:
 
 def _as_digits(boards: Ints, in_use: Bools) -> Iterator[tuple[Ints, Bools, bool]]:
     """For each base that fits, yield the digits, which numbers are boards, and if it is base 10."""
-    sample = boards[in_use][:: in_use.sum() // 500 + 1]
+    sample = boards[in_use][:: in_use.sum() // SAMPLE + 1]
     for base in (3, 4, 10):
         fits = (boards >= 0) & (boards < base**CELLS)
-        if fits[in_use].all() and len(np.unique(_digits(sample, base))) <= 3:
-            digits = _digits(boards, base)
-            unused = np.bincount(digits[in_use].ravel(), minlength=base) == 0
-            yield digits, fits & (base == 3 or ~unused[digits].any(axis=1)), base == 10
-    fits = (boards >= 0) & (boards < BITS * BITS) & (boards & boards >> CELLS == 0)
-    if fits[in_use].all():  # nine bits for each side
-        yield _digits(boards % BITS, 2) + 2 * _digits(boards // BITS, 2), fits, False
+        if not fits[in_use].all() or len(np.unique(_digits(sample, base))) > 3:
+            continue
+        digits = _digits(boards, base)
+        if base > 3:  # a number with a digit that no row in use has is no board
+            is_unused = np.bincount(digits[in_use].ravel(), minlength=base) == 0
+            fits &= ~is_unused[digits].any(axis=1)
+        yield digits, fits, base == 10
+
+    # Or the number has nine bits for each side, and no cell is set in both.
+    high, low = np.divmod(boards, BITS)
+    fits = (boards >= 0) & (high < BITS) & ((high & low) == 0)
+    if fits[in_use].all():
+        yield _digits(low, 2) + 2 * _digits(high, 2), fits, False
 
 
 def _digits(numbers: Ints, base: int) -> Ints:
-    return (numbers[:, None] // base ** np.arange(CELLS - 1, -1, -1) % base).astype(np.int8)
+    """(numbers, 9): the last nine digits of each, the highest first."""
+    place_values = base ** np.arange(CELLS - 1, -1, -1)
+    return (numbers[:, None] // place_values % base).astype(np.int8)

@@ -61,10 +61,17 @@ class Column:
     @cached_property
     def numbers(self) -> Floats:
         """(entries,): NaN at words and blanks."""
-        words: dict[Token, Any] = {each: np.nan for each in self.distinct if isinstance(each, str)}
-        return np.array(
-            [words.get(each, each) for each in self.tokens] if words else self.tokens, float
-        )
+        if not any(isinstance(token, str) for token in self.distinct):
+            return np.array(self.tokens, dtype=float)
+        return np.array([np.nan if isinstance(token, str) else token for token in self.tokens])
+
+    @property
+    def is_blank(self) -> bool:
+        return self.distinct <= BLANKS
+
+    @property
+    def is_bits(self) -> bool:
+        return self.distinct <= {0.0, 1.0}
 
     @cached_property
     def words(self) -> frozenset[Token]:
@@ -98,9 +105,9 @@ def grid_of(part: Any, tokeniser: Tokeniser) -> TokenGrid:
     if not rows:
         raise NoTable("it is empty", "train the agent before saving it")
     require_at_most(MAX_ENTRIES, rows, "entries")
-    columns = [
-        Column(field, tokens) for field in fields for tokens in tokeniser.columns(field.things)
-    ]
+    columns = []
+    for field in fields:
+        columns += [Column(field, tokens) for tokens in tokeniser.columns(field.things)]
     if len(columns) > MAX_COLUMNS:
         raise NoTable(f"an entry has {len(columns):,} items, which fits no table")
 
@@ -122,8 +129,10 @@ def _fields(part: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
         return _by_place(part.body, part.header, tokeniser), 0
     if isinstance(part, ParallelLists):
         return [Field(name, name, False, _listed(things)) for name, things in part.lists], 0
-    if (pairs := pairs_of(part)) is not None:
+    pairs = pairs_of(part)
+    if pairs is not None:
         return _under_keys(pairs, tokeniser)
+
     items = _listed(_rows_first(part) if isinstance(part, np.ndarray) else part)
     tokeniser.spend(len(items))
     items = list(map(rebuilt, items))
@@ -148,7 +157,8 @@ def _listed(things: Any) -> Sequence[Any]:
 
 def _rows_first(array: Any) -> Any:
     """Reshape an array to a row for each state, if it has an axis per cell or the moves first."""
-    if array.size == ARRANGEMENTS * CELLS and array.shape[0] == CELLS != array.shape[-1]:
+    has_moves_first = array.shape[:1] == (CELLS,) and array.shape[-1] != CELLS
+    if has_moves_first and array.size == ARRANGEMENTS * CELLS:
         return array.reshape(CELLS, -1).T
     if array.size in (ARRANGEMENTS, ARRANGEMENTS * CELLS):
         return array.reshape(ARRANGEMENTS, -1)
@@ -156,21 +166,29 @@ def _rows_first(array: Any) -> Any:
 
 
 def _under_keys(pairs: Any, tokeniser: Tokeniser) -> tuple[list[Field], int]:
-    """Flatten nested mappings to an entry for each leaf, with a field for each level's key."""
-    keys: list[list[Any]] = []  # for each level, (entries,)
-    inner, depth, empty = [pairs], 0, 0
-    while True:
-        sizes = list(map(len, inner))
+    """Flatten nested mappings to an entry for each leaf, with a field for each level's key.
+
+    Also count the mappings that are empty.
+    """
+    keys: list[list[Any]] = []  # for each level so far, (entries,)
+    mappings = [pairs]  # of the next level, one for each entry
+    depth = 0
+    empty = 0
+    while mappings:
+        depth = deeper(depth)
+        sizes = [len(mapping) for mapping in mappings]
         empty += sizes.count(0)
         require_at_most(MAX_ENTRIES, sum(sizes), "entries")
-        tokeniser.spend(sum(sizes) * (depth := deeper(depth)))
-        owners = np.repeat(np.arange(len(inner)), sizes).tolist()
+        tokeniser.spend(sum(sizes) * depth)
+
+        # Each entry becomes as many as its mapping has pairs, and they inherit its keys.
+        owners = np.repeat(np.arange(len(mappings)), sizes).tolist()
         keys = [[level[owner] for owner in owners] for level in keys]
-        keys.append([key for each in inner for key, _ in each])
-        leaves = [value for each in inner for _, value in each]
-        if not (inner := _further_keys(leaves)):
-            break
-    fields = [Field("", f"key {n}", True, level) for n, level in enumerate(keys, 1)]
+        keys.append([key for mapping in mappings for key, _ in mapping])
+        leaves = [value for mapping in mappings for _, value in mapping]
+        mappings = _further_keys(leaves)
+
+    fields = [Field("", f"key {number}", True, level) for number, level in enumerate(keys, 1)]
     return [*fields, *_by_name(leaves, tokeniser)], empty
 
 
@@ -180,13 +198,14 @@ def _further_keys(leaves: list[Any]) -> list[Any]:
     A mapping whose keys are names is a record, not a further level. None counts as an empty
     mapping.
     """
-    inner = []
+    mappings = []
     for leaf in map(rebuilt, leaves):
-        if (pairs := () if leaf is None else pairs_of(leaf)) is None:
+        pairs = () if leaf is None else pairs_of(leaf)
+        if pairs is None:
             return []
-        inner.append(pairs)
-    sample = list(filter(len, inner))[:100]
-    return inner if sample and not any(map(has_names, sample)) else []
+        mappings.append(pairs)
+    sample = [pairs for pairs in mappings if len(pairs)][:100]
+    return mappings if sample and not any(map(has_names, sample)) else []
 
 
 def _by_name(items: list[Any], tokeniser: Tokeniser) -> list[Field]:
@@ -195,9 +214,11 @@ def _by_name(items: list[Any], tokeniser: Tokeniser) -> list[Field]:
         return [Field("", "value", False, items)]
     by_name: dict[str, list[Any]] = {}
     for row, item in enumerate(items):
-        tokeniser.spend(3 * len(pairs := pairs_of(rebuilt(item)) or ()))
+        pairs = pairs_of(rebuilt(item)) or ()
+        tokeniser.spend(3 * len(pairs))
         for key, value in pairs:
-            if (name := name_of(key)) not in by_name:
+            name = name_of(key)
+            if name not in by_name:
                 _require_few(len(by_name))
                 by_name[name] = [None] * len(items)
             by_name[name][row] = value
@@ -206,13 +227,14 @@ def _by_name(items: list[Any], tokeniser: Tokeniser) -> list[Field]:
 
 def _by_place(rows: Sequence[Any], header: list[str], tokeniser: Tokeniser) -> list[Field]:
     """Make a field for each place in rows of items, named by the header if there is one."""
-    _require_few(width := max(map(len, rows), default=0))
+    width = max(map(len, rows), default=0)
+    _require_few(width)
     tokeniser.spend(width * len(rows) // 4)
-    names = [name.strip(" #\ufeff") for name in header] + [""] * width
-    return [
-        Field(names[place], names[place] or str(place + 1), False, things)
-        for place, things in enumerate(zip_longest(*rows, fillvalue=""))
-    ]
+    fields = []
+    for place, things in enumerate(zip_longest(*rows, fillvalue="")):
+        name = header[place].strip(" #\ufeff") if place < len(header) else ""
+        fields.append(Field(name, name or str(place + 1), False, things))
+    return fields
 
 
 def _require_few(fields: int) -> None:
@@ -227,11 +249,15 @@ def _as_found(thing: Any, depth: int = 3) -> str:
         thing = thing.flat[:20].tolist()
     if isinstance(thing, str | bytes):
         return repr(thing[:SHOWN])
-    items: Any = thing if pairs_of(thing) is None else pairs_of(thing)
-    if items is thing and not isinstance(thing, list | tuple):
-        is_huge = isinstance(thing, int) and thing.bit_length() > 200
-        return "..." if is_huge else str(thing).removesuffix(".0")
-    inner = ", ".join(_as_found(item, depth - 1) for item in islice(items, 20)) if depth else "..."
+    if isinstance(thing, int) and thing.bit_length() > 200:  # which may be too long to print
+        return "..."
+    items = thing if isinstance(thing, list | tuple) else pairs_of(thing)
+    if items is None:
+        return str(thing).removesuffix(".0")
+
+    inner = "..."
+    if depth:
+        inner = ", ".join(_as_found(item, depth - 1) for item in islice(items, 20))
     return f"({inner})" if isinstance(thing, tuple) else f"[{inner}]"
 
 

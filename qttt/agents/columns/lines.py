@@ -15,8 +15,16 @@ from qttt.files.sheets import SEPARATOR_LINE, Fields, Sheet
 
 MAX_TITLES = 6  # lines above the body, the header among them
 MAX_FIELDS = 64  # in a row: more, and the table has a column for each state
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)
-_RULE = re.compile(r"[|\s]*(:?-{3,}:?[|\s]+)+(:?-{3,}:?)?")  # under the header of a Markdown table
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)  # such as -0,25
+_RULE = re.compile(  # the line under the header of a Markdown table
+    r"""
+    [|\s]*
+    ( :? -{3,} :? [|\s]+ )+    # dashes under each column, perhaps with colons to align it
+    ( :? -{3,} :? )?
+    """,
+    re.VERBOSE,
+)
+_LETTER = re.compile(r"[^\W\d_eE]")  # other than the e of an exponent
 
 
 @dataclass(frozen=True)
@@ -28,29 +36,47 @@ class Lines:
 
 
 def lines_of(sheet: Sheet) -> Lines:
+    """Read a sheet whole, and sort its rows into the header, the body and the rest."""
     numbers, rows = _rows_with_content(sheet)
     start = _start_of_body(rows)
-    above = [n for n in range(start) if not _RULE.fullmatch("|".join(rows[n]))]
-    header = rows[above.pop()] if above and _is_header(rows[above[-1]], rows[-1]) else []
-    repeats = [n for n in range(start, len(rows)) if rows[n] == header]  # as in joined files
-    kept = [n for n in range(start, len(rows)) if rows[n] != header]
-    header, body = _split_at_spaces(header, [rows[n] for n in kept])
-    if any(_DECIMAL_COMMA.fullmatch(f) and len(f) > 3 for row in _sample(body) for f in row):
-        body = [list(map(_with_point, row)) for row in body]
+    titles = [index for index in range(start) if not _is_rule(rows[index])]
+    header = []
+    if titles and _is_header(rows[titles[-1]], rows[-1]):
+        header = rows[titles.pop()]
+
+    below = range(start, len(rows))
+    repeats = [index for index in below if rows[index] == header]  # as in joined files
+    kept = [index for index in below if rows[index] != header]
+    header, body = _split_at_spaces(header, [rows[index] for index in kept])
+    if _has_decimal_commas(body):
+        body = [[_with_point(field) for field in row] for row in body]
     return Lines(
         header=[] if _merely_counts(header) else header,
         body=body,
-        numbers=[numbers[n] for n in kept],
-        skipped=[numbers[n] for n in above + repeats],
+        numbers=[numbers[index] for index in kept],
+        skipped=[numbers[index] for index in titles + repeats],
     )
+
+
+def _is_rule(row: Fields) -> bool:
+    return bool(_RULE.fullmatch("|".join(row)))
+
+
+def _has_decimal_commas(body: list[Fields]) -> bool:
+    """Whether any field is like 0,25. One like 1,2 does not count, as it may be a move."""
+    fields = (field for row in _sample(body) for field in row)
+    return any(len(field) > len("1,2") and _DECIMAL_COMMA.fullmatch(field) for field in fields)
 
 
 def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Fields]]:
     """Return the line numbers and the rows. A table with a column for each state is turned."""
-    numbers, rows, items = [], [], 0
+    numbers = []
+    rows = []
+    items = 0
     for number, row in sheet.rows:
         require_at_most(MAX_ENTRIES, number, "lines")
-        require_at_most(MAX_ITEMS, items := items + len(row), "items")
+        items += len(row)
+        require_at_most(MAX_ITEMS, items, "items")
         if "".join(row).strip() and not (number == 1 and SEPARATOR_LINE.match(row[0])):
             numbers.append(number)
             rows.append(row)
@@ -63,14 +89,14 @@ def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Fields]]:
 def _start_of_body(rows: list[Fields]) -> int:
     """Find the first row of data, damaged or not. Titles and a header are unlike the last rows."""
     body = _sample(rows[min(MAX_TITLES, len(rows) - 1) :])
-    usual_kinds, usual_widths = {frozenset(_kinds(row)) for row in body}, set(map(_width, body))
+    usual_kinds = {frozenset(_kinds(row)) for row in body}
+    usual_widths = {_width(row) for row in body}
     for at, row in enumerate(rows[:MAX_TITLES]):
-        if row[0].startswith("#") or _names_columns(row) or _RULE.fullmatch("|".join(row)):
+        if row[0].startswith("#") or _names_columns(row) or _is_rule(row):
             continue
         kinds = _kinds(row[:MAX_FIELDS])
-        is_damaged_entry = _has_fraction(row[1:]) or (
-            "number" in kinds and _width(row) in usual_widths
-        )
+        is_as_wide = "number" in kinds and _width(row) in usual_widths
+        is_damaged_entry = is_as_wide or _has_fraction(row[1:])
         if frozenset(kinds) in usual_kinds or "state" in kinds or is_damaged_entry:
             return at
     return 0
@@ -90,7 +116,8 @@ def _kind(field: str) -> str:
     runs = (tokens[start : start + CELLS] for start in (0, 1))  # an index may come first
     if any(len(run) == CELLS and len(set(run)) <= 3 for run in runs):
         return "state"
-    return "number" if not re.search(r"[^\W\d_eE]", field) and re.search(r"\d", field) else "word"
+    has_digits = any(character.isdecimal() for character in field)
+    return "number" if has_digits and not _LETTER.search(field) else "word"
 
 
 def _names_columns(row: Fields) -> bool:
@@ -112,7 +139,8 @@ def _is_header(row: Fields, last: Fields) -> bool:
     """Whether a row just above the body is wide enough to name its columns."""
     if len(row) == len(last) == 1:  # then spaces part the columns, if anything does
         return len(of_text(row[0][:MAX_TEXT])) > 1
-    return 2 * sum(bool(name.strip()) for name in row) > len(last) or _names_columns(row)
+    names = [name for name in row if name.strip()]
+    return len(names) > len(last) / 2 or _names_columns(row)
 
 
 def _split_at_spaces(header: Fields, body: list[Fields]) -> tuple[Fields, list[Fields]]:

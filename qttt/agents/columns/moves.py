@@ -24,10 +24,20 @@ from qttt.errors import quoted
 
 SEVERAL = 5  # distinct moves: a column with fewer is likelier a mark, a reward or a result
 Group = list[Column]
-_VALUE_NAME = re.compile(r"(q|v|.*val(ue)?|score|weight|prob\w*)s?([\W_\d].*)?", re.IGNORECASE)
-_SPARE_NAME = re.compile(
-    r"(n|r|id|.*(reward|visit|count|index|episode|step|done|alpha|epsilon|time|max|best).*)[\W\d]*",
-    re.IGNORECASE,
+_VALUE_NAME = re.compile(
+    r"""
+    (q | v | .*val(ue)? | score | weight | prob\w*) s?
+    ([\W_\d] .*)?    # and perhaps more, as in q_4 or Q(s,a)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SPARE_NAME = re.compile(  # of a column that people save beside the values
+    r"""
+    ( n | r | id
+    | .* (reward|visit|count|index|episode|step|done|alpha|epsilon|time|max|best) .*
+    ) [\W\d]*
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 FEW = 5  # distinct numbers: rewards have no more
 
@@ -45,9 +55,13 @@ class Moves:
     @property
     def ids(self) -> Ints:
         """(entries,): a different number under 100 for each move."""
-        return np.asarray(
-            np.nan_to_num(self.numbers, nan=CELLS) @ [1, 10][: self.numbers.shape[1]], int
-        )
+        return move_ids(np.nan_to_num(self.numbers, nan=CELLS))
+
+
+def move_ids(moves: Floats | Ints) -> Ints:
+    """(moves,): one number under 100 for each move, whether it has no part, one or two."""
+    weights = 10 ** np.arange(moves.shape[1])
+    return np.asarray(moves @ weights, dtype=int)
 
 
 def moves_in(columns: list[Column], states: States) -> list[Moves]:
@@ -55,13 +69,12 @@ def moves_in(columns: list[Column], states: States) -> list[Moves]:
 
     In a tiny table the moves cannot vary much, so there a key counts however little it varies.
     """
-    candidates = [
-        moves
-        for recognise, width in RECOGNISERS
-        for start in range(len(columns) - width + 1)
-        if (moves := recognise(columns[start : start + width], states))
-        if not _is_depth(moves, states)
-    ]
+    candidates = []
+    for recognise, width in RECOGNISERS:
+        for start in range(len(columns) - width + 1):
+            moves = recognise(columns[start : start + width], states)
+            if moves and not _is_depth(moves, states):
+                candidates.append(moves)
     varied = [moves for moves in candidates if len(np.unique(moves.ids)) >= SEVERAL]
     is_tiny = len(states.codes) < 10 * SEVERAL
     return varied or [moves for moves in candidates if moves.is_key and is_tiny]
@@ -69,14 +82,19 @@ def moves_in(columns: list[Column], states: States) -> list[Moves]:
 
 def _is_depth(moves: Moves, states: States) -> bool:
     """Whether the numbers only count the marks, as the keys of a table for each depth do."""
-    counts = ((states.codes == symbol).sum(axis=1) for symbol in range(3))
-    differences = (moves.ids + sign * count for count in counts for sign in (1, -1))
-    return len(moves.ids) >= ENOUGH and any(np.ptp(each) == 0 for each in differences)
+    ids = moves.ids
+    if len(ids) < ENOUGH:
+        return False
+    for symbol in range(3):
+        count = (states.codes == symbol).sum(axis=1)
+        if np.ptp(ids - count) == 0 or np.ptp(ids + count) == 0:  # they rise or fall in step
+            return True
+    return False
 
 
 def _one_hot(run: list[Column], states: States) -> Moves | None:
     """Recognise nine bits of which one is set."""
-    if not all(column.distinct <= {0.0, 1.0} for column in run):
+    if not all(column.is_bits for column in run):
         return None
     return _the_one(np.column_stack([column.numbers == 1 for column in run]), run)
 
@@ -125,7 +143,8 @@ def _label(run: list[Column], states: States) -> Moves | None:
     labels = sorted(run[0].distinct, key=str)
     if len(labels) != CELLS or not (run[0].words or run[0].is_whole(0, 33)) or _is_cell(run[0]):
         return None
-    return Moves(np.array([[labels.index(each)] for each in run[0].tokens], float), run, True)
+    numbers = np.array([labels.index(each) for each in run[0].tokens], dtype=float)
+    return Moves(numbers[:, None], run, are_words=True)
 
 
 RECOGNISERS = (
@@ -139,14 +158,17 @@ RECOGNISERS = (
 
 
 def are_counts(values: Floats) -> bool:
+    """Whether the values, apart from NaN, are all whole numbers from 0 up."""
     saved = values[~np.isnan(values)]
     return bool(((saved >= 0) & (saved == saved.round())).all())
 
 
 def may_be_values(column: Column) -> bool:
     """Whether a column is mostly numbers and blanks. A few words in it are taken for damage."""
-    if column.field.is_key or not column.words:
-        return not column.field.is_key
+    if column.field.is_key:
+        return False
+    if not column.words:
+        return True
     words = sum(each in column.words for each in column.tokens)
     return bool(2 * words < np.isfinite(column.numbers).sum())
 
@@ -155,8 +177,9 @@ def matrix_of(group: Group) -> Floats:
     """(entries, columns): the numbers, with NaN for blanks. A word among them is refused."""
     for column in group:
         if column.words:
-            row, word = next((n, t) for n, t in enumerate(column.tokens) if t in column.words)
-            cause = f"{quoted(str(word).lower())} stands where a value should be"
+            row = next(row for row, token in enumerate(column.tokens) if token in column.words)
+            word = str(column.tokens[row]).lower()
+            cause = f"{quoted(word)} stands where a value should be"
             raise Unreadable(cause, "mend or delete it", row)
     return np.column_stack([column.numbers for column in group])
 
@@ -164,7 +187,8 @@ def matrix_of(group: Group) -> Floats:
 def narrowed_down(groups: list[Group], *tests: Callable[[Group], bool]) -> list[Group]:
     """Apply each test in turn, keeping the groups that pass it unless none does."""
     for passes in tests:
-        groups = (list(filter(passes, groups)) or groups) if len(groups) > 1 else groups
+        if len(groups) > 1:
+            groups = [group for group in groups if passes(group)] or groups
     return groups
 
 
@@ -172,8 +196,9 @@ def choose_values(groups: list[Group], columns: list[Column], given: Layout) -> 
     """Choose among groups of columns. `columns` are all those of the table, for labelling."""
     labels = {id(group): label_of(group[0], columns) for group in groups}
     if given.column is not None:
-        if named := [group for group in groups if labels[id(group)] == given.column]:
-            return named[0]
+        for group in groups:
+            if labels[id(group)] == given.column:
+                return group
         cause = f"it has no values in a column named {quoted(given.column)}"
         raise ambiguous(cause, [replace(given, column=label) for label in labels.values()])
     candidates = narrowed_down(
@@ -202,9 +227,9 @@ def label_of(column: Column, columns: list[Column]) -> str:
 
 def _is_total(group: Group, other: Group) -> bool:
     """Whether `group` holds sums of results and `other` the counts that they are sums of."""
-    totals, counts = np.nan_to_num(matrix_of(group)), np.nan_to_num(other[0].numbers)
-    if len(group) == len(other) and not any(column.words for column in other):
-        counts = np.nan_to_num(matrix_of(other))
-        are_sums = are_counts(2 * abs(totals)) and abs(totals).max() > FEW
-        return bool(are_sums and are_counts(counts) and (abs(totals) <= counts).all())
-    return False
+    totals = np.nan_to_num(matrix_of(group))
+    if len(group) != len(other) or any(column.words for column in other):
+        return False
+    counts = np.nan_to_num(matrix_of(other))
+    are_sums = are_counts(2 * abs(totals)) and abs(totals).max() > FEW  # a draw may count a half
+    return bool(are_sums and are_counts(counts) and (abs(totals) <= counts).all())

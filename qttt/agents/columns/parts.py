@@ -34,7 +34,13 @@ from qttt.game.keys import encode
 
 MAX_PARTS = 2_000  # attributes and the like that are looked into
 BIG = 20  # items: more than one entry of a table has
-_USUAL_NAME = re.compile(r"(.*\.)?_?(q|v)(_?(table|values?))?|.*(values?|policy)", re.IGNORECASE)
+_USUAL_NAME = re.compile(
+    r"""
+    (.*\.)? _? (q|v) (_? (table|values?))?    # such as Q, agent._q_table or v_values
+    | .* (values? | policy)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _LOG_NAME = re.compile(r"memory|replay|buffer|history|experience|transition|trajector", re.I)
 MUCH_BIGGER = 10  # times: beside such a table, another is the last game's moves or the like
 MOSTLY = 0.75  # of one side's table is at its own turn; the rest may be games that it lost
@@ -77,22 +83,29 @@ class Part:
 
 def parts_of(content: Any, name: str) -> list[Part]:
     """Walk through attributes and named members, and return the things at the ends."""
-    visits, seen = count(1), {}
+    visits = count(1)
+    seen = {}  # by id; the things are kept so that no id is used again
 
     def within(thing: Any, name: str, depth: int) -> Iterator[Part]:
         require_at_most(MAX_PARTS, next(visits), "attributes")
-        if not (inner := _members(thing := rebuilt(thing))):
+        thing = rebuilt(thing)
+        members = _members(thing)
+        if not members:
             yield Part(name, thing)
-        elif id(thing) not in seen:  # an agent and its game often point to each other
-            seen[id(thing)] = thing
-            prefix = f"{name}." if name else ""
-            if lists := _parallel(dict(inner)):
-                joins = tuple(prefix + key for key in lists[0])
-                yield Part(prefix + "+".join(lists[0]), ParallelLists(lists[1]), joins)
-            if _is_by_depth(thing):
-                yield Part(name, thing, joins=tuple(prefix + key for key, _ in inner))
-            for key, value in inner:
-                yield from within(value, prefix + key, deeper(depth))
+            return
+        if id(thing) in seen:  # an agent and its game often point to each other
+            return
+        seen[id(thing)] = thing
+
+        prefix = f"{name}." if name else ""
+        keys, lists = _parallel(dict(members))
+        if keys:
+            joins = tuple(prefix + key for key in keys)
+            yield Part(prefix + "+".join(keys), ParallelLists(lists), joins)
+        if _is_by_depth(thing):
+            yield Part(name, thing, joins=tuple(prefix + key for key, _ in members))
+        for key, value in members:
+            yield from within(value, prefix + key, deeper(depth))
 
     return list(within(content, name, 0))
 
@@ -130,97 +143,131 @@ def _is_by_side(pairs: Any) -> bool:
 
 def _is_big(item: Any) -> bool:
     """Whether this is too big to be one entry of a table, or is an object with such a thing."""
-    if (pairs := pairs_of(item)) is not None and has_names(pairs):
+    pairs = pairs_of(item)
+    if pairs is not None and has_names(pairs):
         return any(_length(rebuilt(value)) > BIG for _, value in pairs)
     return _length(item) > BIG
 
 
 def _length(thing: Any) -> int:
-    is_container = isinstance(thing, list | tuple) or (isinstance(thing, np.ndarray) and thing.ndim)
-    return len(thing) if is_container or pairs_of(thing) is not None else 0
+    """The length of a sequence, an array or a mapping, and 0 for anything else."""
+    if isinstance(thing, np.ndarray):
+        return len(thing) if thing.ndim else 0
+    is_container = isinstance(thing, list | tuple) or pairs_of(thing) is not None
+    return len(thing) if is_container else 0
 
 
-def _parallel(members: dict[str, Any]) -> tuple[list[str], list[tuple[str, Any]]] | None:
-    """Find members of equal length that are the columns of one table; return names and columns."""
-    lengths = Counter(n for n in map(_length, members.values()) if BIG < n <= MAX_ENTRIES)
+def _parallel(members: dict[str, Any]) -> tuple[list[str], list[tuple[str, Any]]]:
+    """Find members of equal length that are the columns of one table.
+
+    Return the members' names, and the named columns. Both are empty if there is no such table.
+    """
     if members.keys() >= {"columns", "data"} and _length(members["data"]):
         return [key for key in ("index", "columns", "data") if key in members], _split(members)
-    if not lengths or max(lengths.values()) < 2:
-        return None
-    rows = lengths.most_common(1)[0][0]
+
+    lengths = [_length(thing) for thing in members.values()]
+    commonest = Counter(each for each in lengths if BIG < each <= MAX_ENTRIES).most_common(1)
+    rows, how_many = commonest[0] if commonest else (0, 0)
+    if how_many < 2:
+        return [], []
     alike = {name: thing for name, thing in members.items() if _length(thing) == rows}
     mappings = {name: pairs_of(thing) for name, thing in alike.items() if pairs_of(thing)}
-    if len(mappings) == len(alike) and (lists := _of_frame(mappings)):
-        return list(alike), lists
-    lists = [(name, thing) for name, thing in alike.items() if name not in mappings]
-    return ([name for name, _ in lists], lists) if len(lists) > 1 else None
+    if len(mappings) == len(alike):
+        columns = _of_frame(mappings)
+        return (list(alike), columns) if columns else ([], [])
+    lists = {name: thing for name, thing in alike.items() if name not in mappings}
+    return (list(lists), list(lists.items())) if len(lists) > 1 else ([], [])
 
 
 def _split(members: dict[str, Any]) -> list[tuple[str, Any]]:
     """Return the columns of a DataFrame that was saved by `to_json(orient="split")`."""
-    names, data = members["columns"], members["data"]
+    names = members["columns"]
+    data = members["data"]
     width = _length(names)
     if pairs_of(names) is not None or set(map(_length, data)) != {width} or width > MAX_PARTS:
         return [("data", data)]
-    index = [("index", members["index"])] if _length(members.get("index")) == len(data) else []
-    return [*index, *zip(map(name_of, names), zip(*data, strict=True), strict=False)]
+    columns = zip(*data, strict=True)
+    named = [(name_of(name), column) for name, column in zip(names, columns, strict=False)]
+    if _length(members.get("index")) == len(data):
+        return [("index", members["index"]), *named]
+    return named
 
 
 def _of_frame(mappings: dict[str, Any]) -> list[tuple[str, Any]]:
     """Return the columns of a DataFrame that was saved by `to_json` or `to_dict`."""
     keys = [[key for key, _ in pairs] for pairs in mappings.values()]
+    index = keys[0]
     are_simple = all(set(map(type, each)) <= {str, int} for each in keys)
-    if not are_simple or any(each != keys[0] for each in keys):
+    if not are_simple or any(each != index for each in keys):
         return []
-    are_row_numbers = list(map(name_of, keys[0])) == list(map(str, range(len(keys[0]))))
+    are_row_numbers = all(name_of(key) == str(row) for row, key in enumerate(index))
     if not are_row_numbers and len(mappings) < CELLS:
         return []
+
     columns = [(name, [value for _, value in pairs]) for name, pairs in mappings.items()]
-    return (
-        columns
-        if are_row_numbers and len(keys[0]) != ARRANGEMENTS
-        else [("index", keys[0]), *columns]
-    )
+    if are_row_numbers and len(index) != ARRANGEMENTS:  # so many would be the states
+        return columns
+    return [("index", index), *columns]
 
 
 def main_table(parts: list[Part], given: Layout) -> tuple[str | None, Entries]:
     """Return the table's name, if there was a choice, and its entries."""
-    tables = _tables(_candidates(parts, given), given)
-    size = max(len(entries.values) for entries in tables.values())
-    tables = {name: e for name, e in tables.items() if len(e.values) * MUCH_BIGGER > size}
-    # A list of entries beside a mapping or an array of them is likelier to be a log.
-    lists = {part.name for part in parts if isinstance(part.thing, list) and not part.is_mapping}
-    ranks = {name: (_rank(entries), name not in lists) for name, entries in tables.items()}
-    tables = {name: tables[name] for name in tables if ranks[name] == max(ranks.values())}
-    chosen, usual = given.table, [p.name for p in parts if p.name in tables and p.has_usual_name]
-    if not (shared := one_for_each_side(list(tables.values()))):
-        tables = {name: tables[name] for name in usual} or tables
-        chosen = usual[0] if len(usual) == 1 else chosen
+    tables = _most_telling(_tables(_candidates(parts, given), given), parts)
+    chosen = given.table
+    shared = one_for_each_side(list(tables.values()))
+    if not shared:  # they are rivals, so go by their names
+        usual = [part.name for part in parts if part.name in tables and part.has_usual_name]
+        if usual:
+            tables = {name: tables[name] for name in usual}
+        if len(usual) == 1:
+            chosen = usual[0]
         shared = one_for_each_side(list(tables.values()))
     if not shared:
         readings = [replace(given, table=name) for name in tables]
         raise ambiguous(f"it holds {len(tables)} tables", readings)
-    used = {name for part in parts if part.name in tables for name in (part.name, *part.joins)}
+
+    used = set(tables)
+    for part in parts:
+        if part.name in tables:
+            used.update(part.joins)
     unused = [part.label for part in parts if part.name not in used and not part.joins]
     entries = joined(shared)
     return chosen, replace(entries, left_out=(*entries.left_out, *unused))
 
 
+def _most_telling(tables: dict[str, Entries], parts: list[Part]) -> dict[str, Entries]:
+    """Keep the tables that say most about the agent's play, among those that are not tiny."""
+    largest = max(len(entries.values) for entries in tables.values())
+    # A list of entries beside a mapping or an array of them is likelier to be a log.
+    lists = {part.name for part in parts if isinstance(part.thing, list) and not part.is_mapping}
+    ranks = {}
+    for name, entries in tables.items():
+        if len(entries.values) * MUCH_BIGGER > largest:
+            ranks[name] = (_rank(entries), name not in lists)
+    return {name: tables[name] for name, rank in ranks.items() if rank == max(ranks.values())}
+
+
 def _candidates(parts: list[Part], given: Layout) -> list[Part]:
     """List the parts to try, the likeliest first, so that a big log cannot use up the limits."""
     if given.table is not None:
-        named = [part for part in parts if part.name == given.table]
-        if named := named or [part for part in parts if part.name.endswith(f".{given.table}")]:
-            return named[:1]
-        names = [quoted(part.name) for part in parts if part.size and part.name][:MAX_TABLES]
-        advice = f"its parts are {listed(names)}" if names else "leave table= out"
-        raise Unreadable(f"it has no part named {quoted(given.table)}", advice)
+        return [_part_named(given.table, parts)]
     candidates = [part for part in parts if part.size and not part.is_named_as_log]
     if not candidates:
         logs = [part.name for part in parts if part.size]
         held = f"holds only a log of games, {logs[0]}" if logs else "is empty or has only settings"
         raise NoTable(f"no 3x3 table was found, as it {held}")
     return sorted(candidates, key=lambda part: (not part.has_usual_name, not part.is_mapping))
+
+
+def _part_named(name: str, parts: list[Part]) -> Part:
+    """The part with this name, or else the first whose name ends in it."""
+    named = [part for part in parts if part.name == name]
+    named += [part for part in parts if part.name.endswith(f".{name}")]
+    if named:
+        return named[0]
+    names = [quoted(part.name) for part in parts if part.size and part.name][:MAX_TABLES]
+    advice = f"its parts are {listed(names)}" if names else "leave table= out"
+    raise Unreadable(f"it has no part named {quoted(name)}", advice)
 
 
 def _tables(candidates: list[Part], given: Layout) -> dict[str, Entries]:
@@ -272,8 +319,10 @@ def _rank(entries: Entries) -> int:
     """
     if entries.only_moves:
         return 3
-    of_moves = entries.moves.shape[1] > 0
-    return int(of_moves) if are_counts(entries.values) else 2 + 2 * of_moves
+    is_of_moves = entries.moves.shape[1] > 0
+    if are_counts(entries.values):
+        return 1 if is_of_moves else 0
+    return 4 if is_of_moves else 2
 
 
 def one_for_each_side(tables: list[Entries]) -> list[Entries]:
@@ -282,43 +331,45 @@ def one_for_each_side(tables: list[Entries]) -> list[Entries]:
         return tables
     if len({symbol for table in tables for symbol in table.symbols}) > 3:
         return []
-    if len(tables) == 2 and (halves := _split_by_turn(tables)):
+    halves = _split_by_turn(tables) if len(tables) == 2 else []
+    if halves:
         return halves
-    states = list(map(_keys, tables))
-    used = [
-        set(own[t.row[informative(t.values)]].tolist())
-        for own, t in zip(states, tables, strict=True)
-    ]
-    if any(first & second for first, second in combinations(used, 2)):
+
+    learned = [set(_keys(table)[informative(table.values)].tolist()) for table in tables]
+    if any(first & second for first, second in combinations(learned, 2)):
         return []
-    everyone = set().union(*used)
-    return [
-        table.select(~np.isin(own, list(everyone - mine))[table.row])
-        for table, own, mine in zip(tables, states, used, strict=True)
-    ]
+    learned_by_any = set().union(*learned)
+    apart = []
+    for table, own in zip(tables, learned, strict=True):
+        is_anothers = np.isin(_keys(table), list(learned_by_any - own))
+        apart.append(table.select(~is_anothers))
+    return apart
 
 
 def _keys(table: Entries) -> Ints:
-    """(rows,): a number for each state that is the same in any table with these symbols."""
-    ranks = np.argsort(np.argsort([str(symbol) for symbol in table.symbols]))
-    return encode(ranks[table.states])
+    """(values,): a number for each value's state that is the same in any table of these symbols."""
+    in_order = sorted(table.symbols, key=str)
+    ranks = np.array([in_order.index(symbol) for symbol in table.symbols])
+    return encode(ranks[table.states])[table.row]
 
 
 def _split_by_turn(tables: list[Entries]) -> list[Entries]:
     """Split two tables into the first player's and the second's, or return nothing."""
-    halves, turns = [], set()
+    halves = []
+    turns = set()
     for table in tables:
-        is_equal, known = _has_equal_counts(table), informative(table.values)
-        for equal in (True, False):
-            if (is_equal[known] == equal).sum() > MOSTLY * known.sum():
-                halves.append(table.select(is_equal == equal))
-                turns.add(equal)
+        is_equal = _has_equal_counts(table)
+        is_learned = informative(table.values)
+        for turn, is_at_turn in (("first", is_equal), ("second", ~is_equal)):
+            if (is_at_turn & is_learned).sum() > MOSTLY * is_learned.sum():
+                halves.append(table.select(is_at_turn))
+                turns.add(turn)
     return halves if len(turns) == 2 else []
 
 
 def _has_equal_counts(table: Entries) -> Bools:
     """(values,): whether the value's board has equal numbers of both marks."""
-    ahead = mark_differences(table.states)[:, table.row]
-    return np.asarray(
-        ahead[(abs(ahead[:, informative(table.values)]) <= 1).sum(axis=1).argmax()] == 0
-    )
+    ahead = mark_differences(table.states)[:, table.row]  # (3, values) by the empty symbol
+    is_possible = abs(ahead[:, informative(table.values)]) <= 1
+    empty_symbol = is_possible.sum(axis=1).argmax()
+    return np.asarray(ahead[empty_symbol] == 0)

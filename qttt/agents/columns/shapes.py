@@ -9,6 +9,7 @@ Each recogniser knows one shape, and returns None for the rest.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from qttt.agents.columns.grid import BLANKS, MAX_COLUMNS, Column, Field
+from qttt.agents.columns.grid import MAX_COLUMNS, Column, Field
 from qttt.agents.columns.moves import (
     SEVERAL,
     Group,
@@ -33,10 +34,17 @@ from qttt.agents.columns.tokens import CELLS
 from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
 from qttt.agents.refusals import Unreadable, unrecognised
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Bools, Floats, Ints
 
-_NAMED_MOVE = re.compile(r"(\D*)(\d)(?:\D*(\d))?(\D*)")  # such as 4, q4, Q(s,4) or (1, 2)
-_PLAIN_NUMBER = re.compile(r"\s*(-?[\d.,]+(e[-+]?\d+)?)?\s*")
+_NAMED_MOVE = re.compile(  # such as 4, q4, Q(s,4) or (1, 2)
+    r"""
+    (?P<before> \D*)
+    (?P<first> \d) (?: \D* (?P<second> \d))?
+    (?P<after> \D*)
+    """,
+    re.VERBOSE,
+)
+_PLAIN_NUMBER = re.compile(r"\s*(-?[\d.,]+(e[-+]?\d+)?)?\s*")  # or a blank
 REPEATS = 1.1  # entries for each state, above which a move is part of what an entry is for
 
 
@@ -57,10 +65,12 @@ class NonStateColumns:
     def numeric(self) -> list[Column]:
         """The columns that may be values. A damaged field such as `about 0.5` gives one."""
         columns = []
-        for _, own in groupby(self.columns, lambda column: column.field):
-            first, *rest = own
-            is_damaged = first.words and may_be_values(first)
-            columns += [first] if is_damaged else list(filter(may_be_values, [first, *rest]))
+        for own in _by_field(self.columns):
+            is_damaged = own[0].words and may_be_values(own[0])
+            if is_damaged:
+                columns.append(own[0])
+            else:
+                columns += [column for column in own if may_be_values(column)]
         return columns
 
     def values(self, groups: list[Group]) -> Group:
@@ -80,8 +90,10 @@ class Shape:
 
 
 def shape_of(others: NonStateColumns) -> Shape:
+    """Return the shape that the first fitting recogniser finds, or refuse the table."""
     for recognise in RECOGNISERS:
-        if shape := recognise(others):
+        shape = recognise(others)
+        if shape:
             return shape
     count = len(others.numeric)
     described = f"{count} numbers beside each, which fits no known shape" if count else "no values"
@@ -90,22 +102,32 @@ def shape_of(others: NonStateColumns) -> Shape:
 
 def _a_column_for_each_move(others: NonStateColumns) -> Shape | None:
     """Recognise nine columns that are named for their moves, such as q0 to q8, in any order."""
-    families: dict[tuple[str, str, bool], dict[tuple[int, ...], Column]] = {}
-    for column in others.columns:
-        if name := _NAMED_MOVE.fullmatch(column.field.name):
-            move = tuple(int(digit) for digit in name.group(2, 3) if digit)
-            families.setdefault((name[1], name[4], len(move) == 2), {}).setdefault(move, column)
-    complete = [f for f in families.values() if len(f) == CELLS and np.ptp(list(f)) < CELLS]
     numeric = _whole_fields(others.numeric)
-    for family in complete:
-        if len(odd := [column for column in family.values() if column not in numeric]) == 1:
+    families = []
+    for family in _families(others.columns):
+        odd = [column for column in family.values() if column not in numeric]
+        if len(odd) == 1:
             _refuse_column(odd[0].field)
-    if not (complete := [f for f in complete if all(each in numeric for each in f.values())]):
+        if not odd:
+            families.append(family)
+    if not families:
         return None
-    groups = [list(family.values()) for family in complete]
+
+    groups = [list(family.values()) for family in families]
     group = others.values(groups)
-    moves = np.array(list(complete[groups.index(group)]))
+    moves = np.array(list(families[groups.index(group)]))
     return _wide(group, moves - moves.min())
+
+
+def _families(columns: list[Column]) -> list[dict[tuple[int, ...], Column]]:
+    """Find sets of nine columns whose names differ only in a move. Each has its columns by move."""
+    families: dict[tuple[str, str, int], dict[tuple[int, ...], Column]] = defaultdict(dict)
+    for column in columns:
+        name = _NAMED_MOVE.fullmatch(column.field.name)
+        if name:
+            move = tuple(int(digit) for digit in name.group("first", "second") if digit)
+            families[name["before"], name["after"], len(move)].setdefault(move, column)
+    return [each for each in families.values() if len(each) == CELLS and np.ptp(list(each)) < CELLS]
 
 
 def _refuse_column(field: Field) -> NoReturn:
@@ -119,35 +141,35 @@ def _an_entry_for_each_move(others: NonStateColumns) -> Shape | None:
 
     The move is the column that, together with the state, best tells the entries apart.
     """
-    states = len(np.unique(others.ids))
 
-    def merit(moves: Moves) -> tuple[bool, int]:
-        return moves.is_key, len(np.unique(others.ids * 100 + moves.ids))
+    def distinct_entries(moves: Moves) -> int:
+        return len(np.unique(100 * others.ids + moves.ids))
 
-    moves = max(others.moves, key=merit, default=None)
-    if moves is None or not (moves.is_key or merit(moves)[1] > REPEATS * states):
+    if not others.moves:
         return None
+    moves = max(others.moves, key=lambda moves: (moves.is_key, distinct_entries(moves)))
+    states_repeat = distinct_entries(moves) > REPEATS * len(np.unique(others.ids))
+    if not moves.is_key and not states_repeat:
+        return None
+
     candidates = [[column] for column in others.numeric if column not in moves.columns]
     if not candidates:
         return _of_moves(moves)
-    group = others.values(
-        narrowed_down(candidates, lambda group: group[0] in _whole_fields(others.numeric))
-    )
+    whole = _whole_fields(others.numeric)
+    group = others.values(narrowed_down(candidates, lambda group: group[0] in whole))
     entry = np.flatnonzero(~np.isnan(moves.numbers).any(axis=1))
-    numbers, values = moves.numbers[entry].astype(int), matrix_of(group)[entry, 0]
+    numbers = moves.numbers[entry].astype(int)
+    values = matrix_of(group)[entry, 0]
     return Shape(entry, numbers, values, moves.columns + group, unordered=moves.are_words)
 
 
 def _values_of_the_legal_moves(others: NonStateColumns) -> Shape | None:
     """Recognise a list with as many values as the state has empty cells."""
     for group, saved in _ragged(others):
-        lengths = (~np.isnan(saved)).sum(axis=1)
-        for symbol in range(3):
-            is_empty = others.states.codes == symbol
-            fits = ((is_empty.sum(axis=1) == lengths) | (lengths == 0)).all()
-            if fits and not _are_cells(group):  # or they are the legal moves themselves
-                entry, cells = np.nonzero(is_empty & (lengths > 0)[:, None])
-                return Shape(entry, cells[:, None], saved[~np.isnan(saved)], group)
+        is_empty = _empty_cells_listed(saved, others.states)
+        if is_empty is not None and not _are_cells(group):  # or they are the legal moves themselves
+            entry, cells = np.nonzero(is_empty)
+            return Shape(entry, cells[:, None], saved[~np.isnan(saved)], group)
     return None
 
 
@@ -155,7 +177,7 @@ def _the_best_moves(others: NonStateColumns) -> Shape | None:
     """Recognise a list of the cells that are best to play."""
     for group, saved in _ragged(others):
         if _are_cells(group):
-            if _lists_every_empty_cell(saved, others.states):
+            if _empty_cells_listed(saved, others.states) is not None:
                 raise Unreadable("it lists the legal moves of each state, and prefers none of them")
             entry, place = np.nonzero(~np.isnan(saved))
             moves = saved[entry, place, None].astype(int)
@@ -166,10 +188,12 @@ def _the_best_moves(others: NonStateColumns) -> Shape | None:
 def _each_move_before_its_value(others: NonStateColumns) -> Shape | None:
     """Recognise move, value, move, value along a row. A move may be a row and a column."""
     for group, saved in _ragged(others, least=2 * CELLS):
+        lengths = (~np.isnan(saved)).sum(axis=1)
+        # With a cell, every second number is a value. With a row and a column, every third is.
         for step, highest in ((2, CELLS), (3, 3)):
-            moves = [column for at, column in enumerate(group, 1) if at % step]
-            lengths = (~np.isnan(saved)).sum(axis=1)
-            if not (lengths % step).any() and all(each.is_whole(0, highest) for each in moves):
+            moves = [column for place, column in enumerate(group, 1) if place % step != 0]
+            are_complete = (lengths % step == 0).all()
+            if are_complete and all(column.is_whole(0, highest) for column in moves):
                 items = saved[~np.isnan(saved)].reshape(-1, step)
                 entry = np.repeat(np.arange(len(saved)), lengths // step)
                 return Shape(entry, items[:, :-1].astype(int), items[:, -1], group)
@@ -181,12 +205,10 @@ def _nine_values(others: NonStateColumns) -> Shape | None:
 
     Among more than nine numbers, the right nine are those with nothing learned at occupied cells.
     """
-    runs = [
-        group[start : start + CELLS]
-        for group in _groups(others)
-        for start in range(len(group) - CELLS + 1)
-        if not _is_ragged(group[start : start + CELLS])
-    ]
+    runs = []
+    for group in _groups(others):
+        runs += [group[start : start + CELLS] for start in range(len(group) - CELLS + 1)]
+    runs = [run for run in runs if not _is_ragged(run)]
     if not runs or len(runs) > 3 * CELLS:
         return None
     if len(runs) > 1 and others.given.column is None:
@@ -213,7 +235,8 @@ def _the_value_of_the_position(others: NonStateColumns) -> Shape | None:
     """Recognise one value for each state, with no move."""
     if not 0 < len(others.numeric) < SEVERAL:
         return None
-    return _wide(others.values([[column] for column in others.numeric]), np.zeros((1, 0), int))
+    group = others.values([[column] for column in others.numeric])
+    return _wide(group, moves=np.zeros((1, 0), dtype=int))
 
 
 RECOGNISERS = (
@@ -238,26 +261,29 @@ def _wide(group: Group, moves: Ints, unordered: bool = False) -> Shape:
 def _of_moves(moves: Moves) -> Shape:
     """Make a Shape from moves that have no values, by giving each the value 1."""
     entry = np.flatnonzero(~np.isnan(moves.numbers).any(axis=1))
-    numbers, ones = moves.numbers[entry].astype(int), np.ones(len(entry))
+    numbers = moves.numbers[entry].astype(int)
+    ones = np.ones(len(entry))
     return Shape(entry, numbers, ones, moves.columns, only_moves=True, unordered=moves.are_words)
+
+
+def _by_field(columns: list[Column]) -> list[Group]:
+    return [list(own) for _, own in groupby(columns, lambda column: column.field)]
 
 
 def _whole_fields(columns: list[Column]) -> list[Column]:
     """Keep the columns that are the only one of their field."""
-    fields = [list(own) for _, own in groupby(columns, lambda column: column.field)]
-    return [own[0] for own in fields if len(own) == 1]
+    return [own[0] for own in _by_field(columns) if len(own) == 1]
 
 
 def _groups(others: NonStateColumns) -> list[Group]:
     """Group the numbers by field. If no field is long enough for the moves, make one group."""
-    fields = [list(own) for _, own in groupby(others.numeric, lambda column: column.field)]
-    return [own for own in fields if len(own) >= SEVERAL] or [others.numeric]
+    return [own for own in _by_field(others.numeric) if len(own) >= SEVERAL] or [others.numeric]
 
 
 def _ragged(others: NonStateColumns, least: int = MAX_COLUMNS) -> Iterator[tuple[Group, Floats]]:
     """Yield the groups whose rows differ in length, or that have at least `least` columns."""
     for group in _groups(others):
-        group = [column for column in group if column.distinct - BLANKS]
+        group = [column for column in group if not column.is_blank]
         is_numbers = len(group) > 2 and not any(column.words for column in group)
         if is_numbers and (_is_ragged(group) or len(group) >= least):
             yield group, matrix_of(group)
@@ -267,13 +293,18 @@ def _is_ragged(group: Group) -> bool:
     """Whether the rows have several lengths and no gaps, so that a place stands for no cell."""
     is_saved = ~np.isnan(np.column_stack([column.numbers for column in group]))
     has_gaps = (is_saved[:, 1:] & ~is_saved[:, :-1]).any()
-    return not has_gaps and len(set(is_saved.sum(axis=1).tolist()) - {0}) > 2
+    lengths = set(is_saved.sum(axis=1).tolist()) - {0}
+    return not has_gaps and len(lengths) > 2
 
 
-def _lists_every_empty_cell(saved: Floats, states: States) -> bool:
+def _empty_cells_listed(saved: Floats, states: States) -> Bools | None:
+    """(entries, 9): the empty cells, if each list that has any numbers has one for each of them."""
     lengths = (~np.isnan(saved)).sum(axis=1)
-    empty_cells = ((states.codes == symbol).sum(axis=1) for symbol in range(3))
-    return any(((lengths == count) | (lengths == 0)).all() for count in empty_cells)
+    for symbol in range(3):
+        is_empty = (states.codes == symbol) & (lengths > 0)[:, None]
+        if (is_empty.sum(axis=1) == lengths).all():
+            return np.asarray(is_empty)
+    return None
 
 
 def _are_cells(group: Group) -> bool:

@@ -35,6 +35,7 @@ SAMPLE = 500  # entries that a recogniser looks at
 OTHER_BOARDS = {16: "4x4", 25: "5x5", 36: "6x6", 42: "6x7", 49: "7x7", 64: "8x8", 81: "9x9"}
 _NEXT = re.compile(r"next|new|after|prime|'", re.IGNORECASE)
 TAKES_TURNS = 0.9  # of the states; by chance it is under 0.7
+LARGE = 99  # a column of states as numbers goes past this, and one of moves or marks does not
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def states_in(grid: TokenGrid) -> States:
     keys = [column for column in columns if column.field.is_key]
     for candidates in filter(None, (keys, columns)):
         for recognise in RECOGNISERS:
-            if states := recognise(candidates, grid):
+            states = recognise(candidates, grid)
+            if states:
                 return states
     raise _why_none(keys or columns)
 
@@ -63,12 +65,15 @@ def _planes(columns: list[Column], grid: TokenGrid) -> States | None:
     """Recognise a bit for each cell and side, as PettingZoo gives, or for each cell and mark."""
     for count in (3, 2):
         for run in _runs(columns, count * CELLS):
-            if not all(column.distinct <= {0.0, 1.0} for column in run):
+            if not all(column.is_bits for column in run):
                 continue
             bits = np.column_stack([column.numbers for column in run]).astype(np.int8)
-            by_cell, by_plane = bits.reshape(-1, CELLS, count), bits.reshape(-1, count, CELLS)
-            for planes in (by_cell, by_plane.swapaxes(1, 2)):
-                if ((planes.sum(axis=2) <= 1) & (planes.sum(axis=2) >= count - 2)).all():
+            by_cell = bits.reshape(-1, CELLS, count)
+            by_plane = bits.reshape(-1, count, CELLS).swapaxes(1, 2)
+            # With three planes each cell has one bit set. With two, an empty cell has none.
+            allowed = [1] if count == 3 else [0, 1]
+            for planes in (by_cell, by_plane):
+                if np.isin(planes.sum(axis=2), allowed).all():
                     return States(DIGITS, planes[..., -2:] @ np.array([1, 2]), run)
     return None
 
@@ -84,9 +89,11 @@ def _other_board(columns: list[Column], grid: TokenGrid) -> None:
         if len(marks) < CELLS + 3 or not _symbols(marks[: CELLS + 3]):
             continue
         size = OTHER_BOARDS.get(len(marks)) or OTHER_BOARDS.get(len(marks) - 1)
-        nines = filter(None, (_of_marks(run, grid) for run in _runs(marks[: CELLS + 1], CELLS)))
-        if size or all(share_taking_turns(nine.codes) < 1 - ODD_SHARE for nine in nines):
-            raise _for_another_board(f"a {size} board" if size else f"{len(marks)} cells")
+        if size:
+            raise _for_another_board(f"a {size} board")
+        nines = _runs_of_marks(marks[: CELLS + 1], grid)
+        if all(share_taking_turns(nine.codes) < 1 - ODD_SHARE for nine in nines):
+            raise _for_another_board(f"{len(marks)} cells")
 
 
 def _for_another_board(board: str) -> Unreadable:
@@ -99,7 +106,7 @@ def _nine_marks(columns: list[Column], grid: TokenGrid) -> States | None:
     A tenth column for the turn makes two such runs of nine. The right one is the run in which the
     sides take turns.
     """
-    candidates = [states for run in _runs(columns, CELLS) if (states := _of_marks(run, grid))]
+    candidates = _runs_of_marks(columns, grid)
     if not candidates:
         return None
     best = max(candidates, key=lambda states: _merit(states, grid))
@@ -114,16 +121,15 @@ def _own_index(columns: list[Column], grid: TokenGrid) -> States | None:
     """Recognise nine marks in which an empty cell holds its own number."""
     for run in _runs(columns, CELLS):
         for first in (0, 1):
-            if all(c.distinct <= {first + at, "X", "O"} for at, c in enumerate(run)):
-                codes = [[{"X": 1, "O": 2}.get(each, 0) for each in c.tokens] for c in run]  # type: ignore[arg-type]
-                return States(("-", "X", "O"), np.array(codes).T, run)
+            if all(column.distinct <= {own, "X", "O"} for own, column in enumerate(run, first)):
+                return States(("-", "X", "O"), _codes(run, {"X": 1, "O": 2}, otherwise=0), run)
     return None
 
 
 def _two_numbers(columns: list[Column], grid: TokenGrid) -> States | None:
     """Recognise a number for each side, with a digit of 1 for each of its marks."""
     for run in _runs(columns, 2):
-        if all(column.is_whole(0) and np.nanmax(column.numbers) > 99 for column in run):
+        if all(column.is_whole(0) and np.nanmax(column.numbers) > LARGE for column in run):
             codes = of_two_numbers(run[0].numbers, run[1].numbers)
             if codes is not None:
                 return States(DIGITS, codes, run, numbered=True)
@@ -133,8 +139,9 @@ def _two_numbers(columns: list[Column], grid: TokenGrid) -> States | None:
 def _one_number(columns: list[Column], grid: TokenGrid) -> States | None:
     """Recognise a state saved as one number, in one of the first three columns."""
     for column in columns[:3]:
-        is_large = column.is_whole() and abs(column.numbers).max() > 99  # False with a blank
-        if is_large and (states := _decoded(column.numbers, [column], grid)):
+        is_large = column.is_whole() and abs(column.numbers).max() > LARGE  # False with a blank
+        states = _decoded(column.numbers, [column], grid) if is_large else None
+        if states:
             return states
     return None
 
@@ -145,7 +152,8 @@ def _row_number(columns: list[Column], grid: TokenGrid) -> States | None:
     A long list of single numbers is more likely to be rewards, so that needs exactly 3**9 rows.
     """
     fits = grid.rows >= ARRANGEMENTS if len(columns) >= CELLS else grid.rows == ARRANGEMENTS
-    if not fits or len(columns) > CELLS + 1 or any(c.words or c.field.is_key for c in columns):
+    are_values = not any(column.words or column.field.is_key for column in columns)
+    if not fits or not are_values or len(columns) > CELLS + 1:
         return None
     return _decoded(np.arange(grid.rows), [], grid)
 
@@ -168,7 +176,7 @@ def _runs(columns: list[Column], length: int) -> Iterator[list[Column]]:
 
 
 def _is_one_hot(run: list[Column]) -> bool:
-    are_bits = all(column.distinct <= {0.0, 1.0} for column in run)
+    are_bits = all(column.is_bits for column in run)
     return are_bits and bool((np.sum([column.numbers for column in run], axis=0) == 1).all())
 
 
@@ -176,12 +184,22 @@ def _symbols(run: list[Column]) -> tuple[Token, ...]:
     """Return the three tokens that nearly fill these columns, or nothing if there are more."""
     step = len(run[0].tokens) // SAMPLE + 1
     counts = Counter(chain.from_iterable(column.tokens[::step] for column in run))
-    common = counts.most_common(3)
-    are_marks = all(isinstance(each, str) or (2 * each).is_integer() for each, _ in common)
-    if not are_marks or sum(count for _, count in common) < (1 - ODD_SHARE) * counts.total():
+    common = dict(counts.most_common(3))
+    # A mark is a word, a whole number, or a half as in 0, 0.5 and 1.
+    are_marks = all(isinstance(token, str) or (2 * token).is_integer() for token in common)
+    if not are_marks or sum(common.values()) < (1 - ODD_SHARE) * counts.total():
         return ()
-    every = chain(dict(common), *(column.tokens for column in run if len(common) < 3))
-    return tuple(dict.fromkeys(every))[:3]  # a rare mark may not be in the sample
+    symbols = dict.fromkeys(common)
+    if len(symbols) < 3:  # a rare mark may not be in the sample
+        for column in run:
+            symbols |= dict.fromkeys(column.tokens)
+    return tuple(symbols)[:3]
+
+
+def _runs_of_marks(columns: list[Column], grid: TokenGrid) -> list[States]:
+    """Every run of nine of these columns that can be read as marks."""
+    readings = [_of_marks(run, grid) for run in _runs(columns, CELLS)]
+    return [states for states in readings if states]
 
 
 def _of_marks(run: list[Column], grid: TokenGrid) -> States | None:
@@ -189,26 +207,30 @@ def _of_marks(run: list[Column], grid: TokenGrid) -> States | None:
 
     Nine values may also use only three numbers, but then most of the rows are the same.
     """
-    if len(run) == len(grid.columns) or not (symbols := _symbols(run)):
+    if len(run) == len(grid.columns):  # which would leave none for the values
         return None
-    place = {symbol: at for at, symbol in enumerate(symbols)}
-    codes = np.array([[place.get(each, -1) for each in c.tokens] for c in run], dtype=np.int8).T
-    commonest = np.bincount((codes + 1) @ 4 ** np.arange(CELLS)).max()
-    return None if commonest > max(50, grid.rows / 2) else States(symbols, codes, run)
+    symbols = _symbols(run)
+    if not symbols:
+        return None
+    codes = _codes(run, {symbol: place for place, symbol in enumerate(symbols)}, otherwise=-1)
+    row_ids = (codes + 1) @ 4 ** np.arange(CELLS)
+    most_alike = np.bincount(row_ids).max()
+    return None if most_alike > max(50, grid.rows / 2) else States(symbols, codes, run)
+
+
+def _codes(run: list[Column], code_of: dict[Token, int], otherwise: int) -> Ints:
+    """(entries, 9): the code of each token."""
+    columns = [[code_of.get(token, otherwise) for token in column.tokens] for column in run]
+    return np.array(columns, dtype=np.int8).T
 
 
 def _merit(states: States, grid: TokenGrid) -> tuple[bool, bool, float]:
     """Rank a run of nine: a whole field is best, then one in which the sides take turns."""
-    fields = {column.field for column in states.columns}
-    is_whole_field = (
-        sum(column.field in fields for column in grid.columns) == CELLS and len(fields) == 1
-    )
+    field = states.columns[0].field
+    is_whole_field = states.columns == [column for column in grid.columns if column.field is field]
     all_vary = all(len(column.distinct) > 1 for column in states.columns)
-    return (
-        is_whole_field,
-        all_vary,
-        round(share_taking_turns(states.codes[rows_in_use(grid, states.columns)]), 2),
-    )
+    in_use = states.codes[rows_in_use(grid, states.columns)]
+    return is_whole_field, all_vary, round(share_taking_turns(in_use), 2)
 
 
 def rows_in_use(grid: TokenGrid, used: list[Column]) -> Bools:
@@ -230,15 +252,18 @@ def _decoded(numbers: Floats | Ints, used: list[Column], grid: TokenGrid) -> Sta
     taken, if the numbers are decimal or cover every arrangement.
     """
     rows = rows_in_use(grid, used)
-    shares: list[tuple[float, DecodedNumbers]] = [
-        (share_taking_turns(each.digits[rows]), each) for each in codings(numbers, rows)
-    ]
-    if not shares:
+    options = list(codings(numbers, rows))
+    if not options:
         return None
-    share, best = max(shares, key=lambda pair: round(pair[0], 2))
-    if share < TAKES_TURNS:
-        best = shares[0][1]
-        if not best.is_decimal and np.unique(numbers[rows]).tolist() != list(range(ARRANGEMENTS)):
+
+    def share(option: DecodedNumbers) -> float:
+        return share_taking_turns(option.digits[rows])
+
+    best = max(options, key=lambda option: round(share(option), 2))
+    if share(best) < TAKES_TURNS:
+        best = options[0]
+        has_every_arrangement = np.array_equal(np.unique(numbers[rows]), np.arange(ARRANGEMENTS))
+        if not best.is_decimal and not has_every_arrangement:
             return None
     symbols = tuple(map(float, best.symbols))
     return States(symbols, best.digits, used, not best.is_decimal, best.turns)
@@ -250,9 +275,9 @@ def _why_none(columns: list[Column]) -> Unreadable:
     is_id = first.field.is_key or len(columns) > 1
     if is_id and first.is_whole() and np.nanmedian(abs(first.numbers)) > 1e10:
         return Unreadable(f"{UNRECOGNISED}: it has huge numbers for states, such as hash() gives")
-    lengths = {len(word) for word in first.words if len(set(str(word))) <= 3}  # type: ignore[arg-type]
-    if len(lengths) == 1 and (size := OTHER_BOARDS.get(lengths.pop())):
-        return _for_another_board(f"a {size} board")
-    if is_id and first.is_whole() and len(first.distinct) > 99:
+    lengths = {len(word) for word in map(str, first.words) if len(set(word)) <= 3}
+    if len(lengths) == 1 and min(lengths) in OTHER_BOARDS:
+        return _for_another_board(f"a {OTHER_BOARDS[min(lengths)]} board")
+    if is_id and first.is_whole() and len(first.distinct) > LARGE:
         return NoTable(f"{UNRECOGNISED}: it has numbers that are boards in no usual coding")
     return NoTable(f"no 3x3 table was found, as {UNRECOGNISED}")

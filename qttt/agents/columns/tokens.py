@@ -13,6 +13,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, zip_longest
+from math import isnan
 from numbers import Real
 from typing import Any
 
@@ -28,15 +29,55 @@ HUGE = 1e300
 Token = float | str
 Tokens = Sequence[Token]
 
-_NUMBER = r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:e[-+]?\d++)?|inf(?:inity)?|nan)"
-is_number = re.compile(rf"\s*+{_NUMBER}\s*+", re.IGNORECASE | re.ASCII).fullmatch
-_WORD = r"""[^\s,:;|=\[\](){}'"]++"""
-# A piece of text is the name of a type, as in np.int64(3), which is dropped; a quotation; or a
-# word, which may be the name of a field, as in Key(action=3).
-_PIECE = re.compile(
-    rf"""dtype=[\w'<.]++|[a-zA-Z][\w.]*+\(|\bb?(?=['"])|(['"])(.*?)\1|({_WORD})(=?)""", re.S
+# In these patterns ++ and *+ never give back what they have matched, so no text can make them slow.
+_NUMBER = re.compile(
+    r"""
+    \s*+ [-+]?
+    (?: (?: \d++ (?:\.\d*+)? | \.\d++ ) (?: e[-+]?\d++ )?
+      | inf(?:inity)?
+      | nan
+    ) \s*+
+    """,
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
-_MOVE_NAME = re.compile(r"(?:a|q|action|move|cell)[ _]?(\d)", re.IGNORECASE)
+is_number = _NUMBER.fullmatch
+_WORD = r"""[^\s,:;|=\[\](){}'"]++"""  # anything up to a space or punctuation
+_PIECE = re.compile(
+    rf"""
+    dtype=[\w'<.]++          # Dropped: an array's type,
+    | [a-zA-Z][\w.]*+ \(     # the name of a type, as in np.int64(3),
+    | \b b? (?=['"])         # and the b before bytes.
+    | (['"]) (.*?) \1        # Kept: a quotation,
+    | ({_WORD}) (=?)         # and a word, which may name a field, as in Key(action=3).
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_MOVE_NAME = re.compile(r"(?:a|q|action|move|cell)[ _]?(\d)", re.IGNORECASE)  # such as action_4
+_IDENTIFIER = re.compile(r"[^\W\d][\w -]*")  # with spaces and hyphens too
+_THREE_ROWS = re.compile(
+    r"""
+    (...) ([|/\n ])    # a row, and what parts the rows
+    (...) \2
+    (...) \n?
+    """,
+    re.VERBOSE,
+)
+_NINE_FIELDS = re.compile(
+    r"""
+    (?: \ *+ [^,|\n]?+ \ *+ [,|\n] ){8}    # a mark or nothing, and a separator
+    \ *+ [^,|\n]?+ \ *+
+    """,
+    re.VERBOSE,
+)
+_SIGNED_DIGITS = r"(?:-1|[0-2]){9}"
+_STATE_AND_MORE = re.compile(
+    rf"""
+    (?P<state> .{{9}} | {_SIGNED_DIGITS})
+    [ _:|,-]{{0,2}}
+    (?P<more> \w)
+    """,
+    re.VERBOSE,
+)
 _PLAIN_NUMBERS = {float, int, bool, np.float64, np.float32, np.int64}
 
 
@@ -55,21 +96,31 @@ class Tokeniser:
     def columns(self, things: Sequence[Any], depth: int = 0) -> list[Tokens]:
         """Tokenise one field of every entry, as columns. Shorter entries are padded with blanks."""
         self.spend(len(things) + 20)  # a call takes as long as that many items
-        kinds = set(map(type, things))
-        if StandIn in kinds:
-            kinds = set(map(type, things := list(map(self._opened, things))))
-        if kinds <= _PLAIN_NUMBERS and all(-HUGE < number < HUGE for number in set(things)):
-            return [list(map(float, things))]
-        if kinds <= {list, tuple} and len(lengths := set(map(len, things))) == 1:
-            self.spend(lengths.pop())
-            inner = zip(*things, strict=True)
-            return [each for field in inner for each in self.columns(field, deeper(depth))]
-        if kinds == {str} and (split := _numbers(things) or _fixed_width(things)):
-            self.spend(len(things) * len(split))
-            return split
+        if StandIn in set(map(type, things)):
+            things = [self._opened(thing) for thing in things]
+        columns = self._all_at_once(things, depth)
+        if columns is not None:
+            return columns
         rows = [self.of(thing, depth) for thing in things]
         self.spend(len(rows) * max(map(len, rows)))
         return list(zip_longest(*rows, fillvalue=""))
+
+    def _all_at_once(self, things: Sequence[Any], depth: int) -> list[Tokens] | None:
+        """The columns of things that are all of one plain form, which is quick. Otherwise None."""
+        kinds = set(map(type, things))
+        if kinds <= _PLAIN_NUMBERS and all(-HUGE < number < HUGE for number in set(things)):
+            return [list(map(float, things))]
+        if kinds <= {list, tuple} and len(set(map(len, things))) == 1:
+            self.spend(len(things[0]))
+            columns = []
+            for items in zip(*things, strict=True):
+                columns += self.columns(items, deeper(depth))
+            return columns
+        if kinds == {str}:
+            columns = _numbers(things) or _fixed_width(things)
+            self.spend(len(things) * len(columns))
+            return columns or None
+        return None
 
     def of(self, thing: Any, depth: int = 0) -> Tokens:
         """Tokenise one thing, flattening any containers in it."""
@@ -77,8 +128,10 @@ class Tokeniser:
         if isinstance(thing, str | bytes):
             return self._of_text(thing if isinstance(thing, str) else thing.decode("latin1"))
         if isinstance(thing, Real | np.bool_):
-            return ("" if thing != thing else float(min(max(thing, -HUGE), HUGE)),)
-        if (pairs := pairs_of(thing)) is not None:
+            is_nan = thing != thing
+            return ("",) if is_nan else (float(min(max(thing, -HUGE), HUGE)),)
+        pairs = pairs_of(thing)
+        if pairs is not None:
             thing = [value for _, value in pairs] if has_names(pairs) else list(pairs)
         if not isinstance(thing, list | tuple):
             return ("",)
@@ -103,7 +156,8 @@ class Tokeniser:
         if len(text) > MAX_TEXT:
             return ("(prose)",)
         if text not in self._texts:
-            self._texts[text] = tokens = of_text(text.replace("\u2212", "-"))
+            tokens = of_text(text.replace("\u2212", "-"))
+            self._texts[text] = tokens
             self.spend(10 + 2 * len(tokens) + len(text) // 16)
         return self._texts[text]
 
@@ -117,7 +171,8 @@ def pairs_of(thing: Any) -> Any:
 
 def name_of(key: Any) -> str:
     """Return a key as text, to serve as the name of a field or an attribute."""
-    if isinstance(key := rebuilt(key), str):
+    key = rebuilt(key)
+    if isinstance(key, str):
         return key[:40]
     if isinstance(key, bytes):
         return key[:40].decode("latin1")
@@ -139,8 +194,10 @@ def has_names(pairs: Any) -> bool:
 @lru_cache(maxsize=1_024)
 def is_name(text: str) -> bool:
     """Whether the text is a word such as "epsilon", and no state, move or mark."""
-    is_word = re.fullmatch(r"[^\W\d][\w -]*", text) and set(text.lower()) - set("xo_ -0123456789")
-    return bool(is_word) and not (_MOVE_NAME.fullmatch(text) or _nine_marks(text[:CELLS]))
+    has_only_marks = set(text.lower()) <= set("xo_ -0123456789")
+    if has_only_marks or not _IDENTIFIER.fullmatch(text):
+        return False
+    return not _MOVE_NAME.fullmatch(text) and not _nine_marks(text[:CELLS])
 
 
 def _numbers(texts: Sequence[str]) -> list[Tokens]:
@@ -161,16 +218,21 @@ def _numbers(texts: Sequence[str]) -> list[Tokens]:
 def _fixed_width(texts: Sequence[str]) -> list[Tokens]:
     """Split texts of one length that have nine marks at fixed places, such as "X O  X   _4"."""
     distinct = set(texts)
-    lengths = set(map(len, distinct))
-    if len(lengths) > 1 or not CELLS <= lengths.pop() < 100 or "\0" in texts[0]:
+    has_one_length = len(set(map(len, distinct))) == 1
+    if not has_one_length or not CELLS <= len(texts[0]) < 100 or "\0" in texts[0]:
         return []
-    symbols = list(map(set, zip(*distinct, strict=True)))
-    varied = [place for place, seen in enumerate(symbols) if len(seen) > 1]
-    nines = (varied[at : at + CELLS] for at in range(len(varied) - CELLS + 1))
-    has_marks = any(len(set().union(*(symbols[n] for n in nine))) <= 3 for nine in nines)
-    if not has_marks or len(varied) > CELLS + 3:  # a mark and a move of two numbers at most
+    letters = [set(column) for column in zip(*distinct, strict=True)]  # at each place
+    varied = [place for place, seen in enumerate(letters) if len(seen) > 1]
+    if len(varied) > CELLS + 3:  # a mark and a move of two numbers at most
         return []
-    token_of = {letter: token(letter) for letter in set().union(*symbols)}
+
+    def are_marks(places: list[int]) -> bool:
+        return len({letter for place in places for letter in letters[place]}) <= 3
+
+    starts = range(len(varied) - CELLS + 1)
+    if not any(are_marks(varied[start : start + CELLS]) for start in starts):
+        return []
+    token_of = {letter: token(letter) for letter in set().union(*letters)}
     return [[token_of[text[place]] for text in texts] for place in varied]
 
 
@@ -178,12 +240,17 @@ def token(text: str) -> Token:
     """Return the number that the text is, or else the text as a word."""
     if not is_number(text):
         return "" if text in ("None", "null") else text.upper()
-    return "" if (number := float(text)) != number else number
+    number = float(text)
+    return "" if isnan(number) else number
 
 
 def of_text(text: str) -> Tokens:
     """Tokenise a text with the first of TEXT_READERS that recognises it, or else piece by piece."""
-    return next((tokens for read in TEXT_READERS if (tokens := read(text))), None) or _pieces(text)
+    for read in TEXT_READERS:
+        tokens = read(text)
+        if tokens:
+            return tokens
+    return _pieces(text)
 
 
 def _raw_bytes(text: str) -> Tokens:
@@ -216,32 +283,38 @@ def _one_token(text: str) -> Tokens:
     """Read a number, a single character, or the name of a move such as "action_4"."""
     if is_number(text) or len(text.strip()) <= 1:
         return (token(text.strip() or text[:1]),)
-    return (float(name[1]),) if (name := _MOVE_NAME.fullmatch(text)) else ()
+    name = _MOVE_NAME.fullmatch(text)
+    return (float(name[1]),) if name else ()
 
 
 def _nine_marks(text: str) -> Tokens:
     """Read nine marks, joined or separated, such as "X-O|---|---" or "X,,O,,,,,,"."""
-    rows = re.fullmatch(r"(...)([|/\n ])(...)\2(...)\n?", text)
+    rows = _THREE_ROWS.fullmatch(text)
     marks = rows[1] + rows[3] + rows[4] if rows else text
-    is_other = set(marks) & set(",[]()'\"") or ("." in marks and is_number(marks))
-    if len(marks) == CELLS and len(set(marks)) <= 3 and not is_other:
-        return tuple(map(token, marks))
-    if not re.fullmatch(r"(?: *+[^,|\n]?+ *+[,|\n]){8} *+[^,|\n]?+ *+", text):
+    if len(marks) == CELLS and len(set(marks)) <= 3:
+        has_punctuation = any(mark in ",[]()'\"" for mark in marks)
+        is_a_fraction = "." in marks and is_number(marks)
+        if not has_punctuation and not is_a_fraction:
+            return tuple(map(token, marks))
+    if not _NINE_FIELDS.fullmatch(text):
         return ()
     return tuple(token(field.strip()) for field in re.split(r"[,|\n]", text))
 
 
 def _signed_digits(text: str) -> Tokens:
     """Read nine marks of -1, 0, 1 or 2 that were joined, such as "1-10000000"."""
-    is_state = "-1" in text and re.fullmatch(r"(?:-1|[0-2]){9}", text)
+    is_state = "-1" in text and re.fullmatch(_SIGNED_DIGITS, text)
     return tuple(map(float, re.findall(r"-1|\d", text))) if is_state else ()
 
 
 def _state_and_more(text: str) -> Tokens:
     """Read a state with one more character after it, such as the move in "X-O------_4"."""
-    parts = re.fullmatch(r"(.{9}|(?:-1|[0-2]){9})[ _:|,-]{0,2}(\w)", text)
-    state = parts and (_own_index(parts[1]) or _nine_marks(parts[1]) or _signed_digits(parts[1]))
-    return (*state, token(parts[2])) if parts and state else ()
+    parts = _STATE_AND_MORE.fullmatch(text)
+    if not parts:
+        return ()
+    state = parts["state"]
+    marks = _own_index(state) or _nine_marks(state) or _signed_digits(state)
+    return (*marks, token(parts["more"])) if marks else ()
 
 
 def _one_word(text: str) -> Tokens:

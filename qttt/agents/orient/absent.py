@@ -26,9 +26,7 @@ def settle_absent(table: DecodedTable) -> DecodedTable:
     given = table.layout.absent
     if given == "none" or not (table.legal & np.isnan(table.values)).any():
         return table.with_layout(absent=given or "0")
-    graph, saved = build_graph(BOARD_3X3), Rows(encode(table.marks), table.values)
-    starts = {_start_of(SavedMoves.of(saved, graph, side)) for side in SIDES.values()} - {None}
-    absent = given or f"{starts.pop() if len(starts) == 1 else 0:g}"
+    absent = given or f"{_start_of_both_sides(table):g}"
     table = table.with_layout(absent=absent)
     counted_as = f"Moves that are not saved count as {absent}."
     if not given and absent == "0" and _may_start_midway(table.values[np.isfinite(table.values)]):
@@ -36,6 +34,15 @@ def settle_absent(table: DecodedTable) -> DecodedTable:
         table = table.with_doubt(Doubt(why, Layout(absent=str(MIDWAY))))
     why = f"{counted_as} Your agent may play only saved moves."
     return table.with_doubt(Doubt(why, Layout(absent="none")))
+
+
+def _start_of_both_sides(table: DecodedTable) -> float:
+    """The start that the table shows, or 0 if it shows none or its sides disagree."""
+    graph = build_graph(BOARD_3X3)
+    saved = Rows(encode(table.marks), table.values)
+    starts = {_start_of(SavedMoves.of(saved, graph, side)) for side in SIDES.values()}
+    shown = [start for start in starts if start is not None]
+    return shown[0] if len(shown) == 1 else 0
 
 
 def _may_start_midway(values: Floats) -> bool:
@@ -47,7 +54,8 @@ def _may_start_midway(values: Floats) -> bool:
 def _start_of(moves: SavedMoves) -> float | None:
     """A round number that the wins lead back to, or else that fills the table's other moves."""
     start = _before_the_first_update(moves.saved(moves.wins & ~moves.is_last))
-    risks, safe = moves.saved(moves.risks), moves.saved(~moves.risks & ~moves.wins)
+    risks = moves.saved(moves.risks)
+    safe = moves.saved(~moves.risks & ~moves.wins)
     filler = filler_of(np.append(risks, safe))
     if filler in risks and filler in safe and (start is None or filler in moves.saved(moves.wins)):
         start = filler
@@ -65,16 +73,20 @@ def _has_left_midway_both_ways(values: Floats) -> bool:
 
 
 def _before_the_first_update(wins: Floats) -> float | None:
-    """With a fixed learning rate, each step towards the reward is a fixed share of the last one.
+    """Work back from the values of winning moves to the one that they started at, if they show it.
 
-    The least learned win may have had many updates, so it counts only if many wins share it.
+    With a fixed learning rate, each step towards the reward is a fixed share of the last one. The
+    least learned win may have had many updates, so it counts only if many wins share it.
 
     >>> _before_the_first_update(np.repeat([0.6, 0.8, 0.9, 0.95], 10))
     0.2
     """
     distinct, counts = np.unique(wins, return_counts=True)
-    for step in (1, -1) if len(distinct) >= 4 else ():
-        values, (first_count, second_count) = distinct[::step][:4], counts[::step][:2]
+    if len(distinct) < 4:  # three steps are needed to compare two shares
+        return None
+    for direction in (1, -1):  # the wins may have risen or fallen
+        values = distinct[::direction][:4]
+        first_count, second_count = counts[::direction][:2]
         steps = np.diff(values)
         shares = steps[1:] / steps[:-1]
         is_first = first_count >= max(REPEATED, second_count / 2)

@@ -25,7 +25,7 @@ class Doubt:
 
 @dataclass(frozen=True)
 class DecodedTable:
-    """Until the turns are settled, X and O are just the first and second of `layout.marks`."""
+    """Rows of marks and values. Until the turns are settled, X is just the layout's first mark."""
 
     layout: Layout
     marks: Ints  # (rows, 9)
@@ -84,11 +84,13 @@ class DecodedTable:
         return replace(self, sizes=np.where(rows, 0, self.sizes), ledger=ledger)
 
     def drop(self, rows: Bools, reason: str) -> "DecodedTable":
+        """Remove these rows, and count them as left out."""
         return self.book(rows, reason).select(~rows)
 
     def keep_only(self, rows: Ints, reason: str) -> "DecodedTable":
         """Keep these rows, in this order, and count the others as left out."""
-        return self.book(~np.isin(np.arange(len(self.marks)), rows), reason).select(rows)
+        is_kept = np.isin(np.arange(len(self.marks)), rows)
+        return self.book(~is_kept, reason).select(rows)
 
     def with_doubt(self, doubt: Doubt) -> "DecodedTable":
         return replace(self, doubts=(*self.doubts, doubt))

@@ -39,7 +39,9 @@ def settle_view(moves: DecodedTable, positions: DecodedTable | None = None) -> D
 
 def for_the_mover(values: Floats, marks: Ints, view: str) -> Floats:
     """Flip the signs of the values where needed, so that high is good for the side to move."""
-    return np.asarray(values * np.where(sides_to_move(marks) == X, *SIGNS[view])[:, None] + 0.0)
+    x_sign, o_sign = SIGNS[view]
+    signs = np.where(sides_to_move(marks) == X, x_sign, o_sign)
+    return np.asarray(values * signs[:, None] + 0.0)  # adding 0.0 turns -0.0 into 0.0
 
 
 def just_moved(table: DecodedTable) -> Ints:
@@ -69,7 +71,8 @@ def _signs_of_positions(table: DecodedTable) -> dict[int, int]:
     signs = []
     for side in (X, O):
         rows = just_moved(table) == side
-        marks, values = table.marks[rows], _ranks(table.values[rows, 0])
+        marks = table.marks[rows]
+        values = _ranks(table.values[rows, 0])
         won = BOARD_3X3.has_line(marks == side)
         lost = BOARD_3X3.winning_moves(marks, other(side)).any(axis=1) & ~won
         if (table.learned_rows[rows] & won).any():
@@ -89,20 +92,21 @@ def _ranks(values: Floats) -> Floats:
 
 def signs_of_moves(table: DecodedTable) -> dict[int, int]:
     """For each side, return 1 if its wins have high values, -1 if low ones, and 0 if neither."""
-    wins, sides = winning_moves(table.marks), sides_to_move(table.marks)[:, None]
-    own = {side: (sides == side) & table.legal for side in (X, O)}
-    shown = [side for side in own if informative(table.values)[own[side] & wins].any()]
-    return {
-        s: compare_means(table.values[own[s] & wins], np.append(table.values[own[s] & ~wins], 0))
-        if s in shown
-        else 0
-        for s in (X, O)
-    }
+    wins = winning_moves(table.marks)
+    is_learned = informative(table.values)
+    signs = {X: 0, O: 0}
+    for side in signs:
+        own = (sides_to_move(table.marks) == side)[:, None] & table.legal
+        if is_learned[own & wins].any():
+            others = np.append(table.values[own & ~wins], 0)  # 0, in case only wins are saved
+            signs[side] = compare_means(table.values[own & wins], others)
+    return signs
 
 
 def _with_view(table: DecodedTable, signs: dict[int, int], of_positions: bool) -> DecodedTable:
     """Take the likelier view. Where a side's wins are low, remember the other as a doubt."""
-    taken, otherwise = [], []  # for X and for O: 1 if it takes its highest value, else -1
+    taken = []  # for X and for O: 1 if it takes its highest value, else -1
+    otherwise = []  # the same, if every side with low wins takes its lowest
     for side in (X, O):
         # Where a side's wins do not show, values of positions are taken to be like the other's.
         is_like_the_other = of_positions and not signs[side]
@@ -154,26 +158,31 @@ def _bellman_correlation(marks: Ints, values: Floats, side: int, pick: np.ufunc)
     own = (sides_to_move(marks) == side)[:, None]
     later = np.where(own, next_turn, after_each_move(marks, marks, picked))
     pairs = informative(values) & ~winning_moves(marks) & np.isfinite(later)
-    fits = [
-        correlation(values[at], later[at]) * np.sqrt(at.sum()) for at in (pairs & own, pairs & ~own)
-    ]
-    return float(fits[0] + abs(fits[1]))  # the opponent's values may have either sign
+
+    def fit(flags: Bools) -> float:
+        return float(correlation(values[flags], later[flags]) * np.sqrt(flags.sum()))
+
+    return fit(pairs & own) + abs(fit(pairs & ~own))  # the opponent's values may have either sign
 
 
 def as_move_values(positions: DecodedTable) -> DecodedTable:
     """Return a table with a value for each move, and with its view settled."""
     positions = _with_unused_booked(positions)
     movers = sides_to_move(EVERY_BOARD)
-    rows = np.isin(lead(EVERY_BOARD), (0, 1)) & ~BOARD_3X3.has_line(movers[:, None] == EVERY_BOARD)
-    marks = EVERY_BOARD[rows & np.isin(movers, just_moved(positions))]
+    is_in_turn = np.isin(lead(EVERY_BOARD), (0, 1))
+    mover_has_won = BOARD_3X3.has_line(movers[:, None] == EVERY_BOARD)
+    is_saved_side = np.isin(movers, just_moved(positions))
+    marks = EVERY_BOARD[is_in_turn & ~mover_has_won & is_saved_side]
     values = after_each_move(marks, positions.marks, positions.values[:, 0])
     zeros = np.zeros(len(marks), dtype=int)  # the entries are accounted for by now
     moves = replace(positions, marks=marks, turns=zeros, values=values, sizes=zeros)
     moves = settle_view(moves, positions)
+
     given = positions.layout.wins
     if not positions.is_won.any() and (given == "fixed" or (not given and _is_memo(positions))):
         moves = _with_endings(moves)
-    moves = _with_wins(moves.select(np.flatnonzero(~np.isnan(moves.values).all(axis=1))))
+    has_a_value = ~np.isnan(moves.values).all(axis=1)
+    moves = _with_wins(moves.select(np.flatnonzero(has_a_value)))
     if given or _wins_differ(positions):
         return moves
     if moves.layout.wins == "fixed":
@@ -217,23 +226,27 @@ def _is_memo(table: DecodedTable) -> bool:
 
 def _with_endings(table: DecodedTable) -> DecodedTable:
     """Score the moves that end a game by rule: a win gets the best value, and a draw 0."""
-    view, marks = table.layout.view or "mover", table.marks
-    own = for_the_mover(table.values, marks, view)
+    view = table.layout.view or "mover"
+    own = for_the_mover(table.values, table.marks, view)
     best = np.nanmax(abs(own))
-    is_last = table.legal & (table.legal.sum(axis=1) == 1)[:, None]
-    own = np.where(winning_moves(marks), best, np.where(is_last, 0, own))
-    return replace(table.with_layout(wins="fixed"), values=for_the_mover(own, marks, view))
+    fills_the_board = table.legal & (table.legal.sum(axis=1) == 1)[:, None]
+    own[fills_the_board] = 0
+    own[winning_moves(table.marks)] = best
+    return replace(table.with_layout(wins="fixed"), values=for_the_mover(own, table.marks, view))
 
 
 def _with_wins(table: DecodedTable) -> DecodedTable:
     """If every saved won board has the same value, give it to the won boards that are not saved."""
-    marks, values = table.marks, table.values.copy()
-    by_side = (winning_moves(marks) & (sides_to_move(marks) == side)[:, None] for side in (X, O))
-    saved = [(own, seen) for own in by_side if len(seen := values[own & ~np.isnan(values)])]
-    is_fixed = bool(saved) and all(
-        len(seen) >= EQUAL_WINS and not np.ptp(seen) for _, seen in saved
-    )
-    wins = table.layout.wins or ("fixed" if is_fixed else "learned")
-    for own, seen in saved if wins == "fixed" else ():
-        values[own & np.isnan(values)] = np.median(seen)
-    return replace(table.with_layout(wins=wins), values=values)
+    filled = table.values.copy()
+    are_alike = []  # for each side that has saved any win
+    for side in (X, O):
+        wins = winning_moves(table.marks) & (sides_to_move(table.marks) == side)[:, None]
+        saved = table.values[wins & ~np.isnan(table.values)]
+        if len(saved):
+            are_alike.append(len(saved) >= EQUAL_WINS and np.ptp(saved) == 0)
+            filled[wins & np.isnan(table.values)] = np.median(saved)
+
+    seem_fixed = bool(are_alike) and all(are_alike)
+    if table.layout.wins == "fixed" or (seem_fixed and not table.layout.wins):
+        return replace(table.with_layout(wins="fixed"), values=filled)
+    return table.with_layout(wins="learned")

@@ -38,12 +38,19 @@ def mover_at_equal_counts(table: DecodedTable, used: Bools) -> int:
     leader = max(uneven, key=lambda side: len(uneven[side].marks))
     unchecked = EMPTY
     for test in (_by_few_values, _by_correlation, _by_extremes):
-        if mover := test(equal):
-            # Some agents make more of a block than of a win. Where a mark leads, that shows.
-            if known := test(uneven[leader]):
-                is_misled = known == leader and line_correlations(uneven[leader])[0][leader] > 0
-                return other(mover) if is_misled else mover
-            unchecked = unchecked or mover
+        mover = test(equal)
+        if mover == EMPTY:
+            continue
+        # Some agents make more of a block than of a win. Where a mark leads, that shows: the test
+        # then names the leader, which cannot be the mover.
+        where_one_leads = test(uneven[leader])
+        if where_one_leads == leader:
+            fits, _ = line_correlations(uneven[leader])
+            return other(mover) if fits[leader] > 0 else mover
+        if where_one_leads != EMPTY:
+            return mover
+        if unchecked == EMPTY:
+            unchecked = mover
     return unchecked
 
 
@@ -58,7 +65,8 @@ def is_sound_as_mover(table: DecodedTable, used: Bools, mark: int) -> bool:
     equal = table.select(used & (lead(table.marks) == 0))
     values = np.where(equal.legal, equal.values, np.nan)
     steps = np.where(informative(values), values - filler_of(values), np.nan)
-    if not len(wins := steps[_completing_moves(equal)[mark] & ~np.isnan(steps)]):
+    wins = steps[_completing_moves(equal)[mark] & ~np.isnan(steps)]
+    if not len(wins):
         return False
     noise = RANDOM_START * np.nanquantile(abs(steps), 1 - FURTHEST)
     if (wins < -noise).mean() <= ODD_SHARE:
@@ -77,14 +85,15 @@ def _by_few_values(table: DecodedTable) -> int:
     known = informative(np.where(table.legal, table.values, np.nan))
     values = {side: table.values[moves & known] for side, moves in _completing_moves(table).items()}
     size = min(map(len, values.values()))
-    counts = {
-        side: len(np.unique(each[:: len(each) // size][:size]))
-        for side, each in values.items()
-        if size
-    }
-    if size < ENOUGH or max(counts.values()) < max(2 * min(counts.values()), ENOUGH):
+    if size < ENOUGH:
         return EMPTY
-    return min(counts, key=counts.__getitem__)
+    counts = {}
+    for side, own in values.items():
+        sample = own[:: len(own) // size][:size]  # of one size, so that the counts compare
+        counts[side] = len(np.unique(sample))
+    mover = X if counts[X] <= counts[O] else O
+    is_clear = counts[other(mover)] >= max(2 * counts[mover], ENOUGH)
+    return mover if is_clear else EMPTY
 
 
 def line_correlations(table: DecodedTable) -> tuple[dict[int, float], int]:
@@ -92,7 +101,7 @@ def line_correlations(table: DecodedTable) -> tuple[dict[int, float], int]:
     legal = table.legal & (table.legal.sum(axis=1) > 1)[:, None]
 
     def beside_its_row(numbers: Floats | Bools) -> Floats:
-        """(legal moves,): late positions have both more wins and more extreme values."""
+        """(legal moves,): each less its row's mean, as late rows have more wins and extremes."""
         means = np.where(legal, numbers, 0).sum(axis=1) / legal.sum(axis=1).clip(min=1)
         return np.asarray((numbers - means[:, None])[legal])
 
@@ -124,8 +133,9 @@ def _by_extremes(table: DecodedTable) -> int:
     distances = abs(values - np.nanmedian(values))
     is_far = distances > np.nanquantile(distances, 1 - FURTHEST)
     counts = {side: int((moves & is_far).sum()) for side, moves in _completing_moves(table).items()}
-    gap, total = counts[X] - counts[O], counts[X] + counts[O]
-    return (X if gap > 0 else O) if abs(gap) > SIGNIFICANT * np.sqrt(total) else EMPTY
+    if abs(counts[X] - counts[O]) <= SIGNIFICANT * np.sqrt(counts[X] + counts[O]):
+        return EMPTY
+    return X if counts[X] > counts[O] else O
 
 
 def _mover_by_positions(table: DecodedTable, used: Bools) -> int:
@@ -134,18 +144,21 @@ def _mover_by_positions(table: DecodedTable, used: Bools) -> int:
     The winner of a finished board has just moved. And where both marks could win at once, only the
     mover will, so such boards are valued like those where the mover alone can win.
     """
-    marks, values = table.marks, table.values[:, 0]
+    marks = table.marks
+    values = table.values[:, 0]
     wins = {side: int((BOARD_3X3.has_line(marks == side) & used).sum()) for side in (X, O)}
     if max(wins.values()) > MOSTLY * min(wins.values()):
         return X if wins[O] > wins[X] else O
-    can = {s: BOARD_3X3.winning_moves(marks, s).any(axis=1) & ~table.is_won for s in (X, O)}
-    both = values[can[X] & can[O]]
-    alone = {side: values[can[side] & ~can[other(side)]] for side in (X, O)}
+
+    can_win = {
+        side: BOARD_3X3.winning_moves(marks, side).any(axis=1) & ~table.is_won for side in (X, O)
+    }
+    both = values[can_win[X] & can_win[O]]
+    alone = {side: values[can_win[side] & ~can_win[other(side)]] for side in (X, O)}
     if not all(map(len, (both, *alone.values()))):
         return EMPTY
     gaps = {side: abs(both.mean() - alone[side].mean()) for side in (X, O)}
-    mover = min(gaps, key=gaps.__getitem__)
-    is_clear = gaps[other(mover)] > CLEARLY * gaps[mover] and compare_means(
-        both, alone[other(mover)]
-    )
-    return mover if is_clear else EMPTY
+    mover = X if gaps[X] <= gaps[O] else O
+    is_much_closer = gaps[other(mover)] > CLEARLY * gaps[mover]
+    differs_from_the_other = compare_means(both, alone[other(mover)]) != 0
+    return mover if is_much_closer and differs_from_the_other else EMPTY

@@ -65,9 +65,13 @@ def choices_of_marks(symbols: tuple[Token, ...], given: Layout) -> list[tuple[To
         return [marks]
     spare = ("X", "O", "-") if set(symbols) & {"X", "O", *USUAL_EMPTY} else (1.0, 2.0, 0.0)
     symbols = tuple(dict.fromkeys([*symbols, *spare]))[:3]  # a tiny table may lack a mark
-    ordered = sorted(symbols, key=lambda s: (s != "X", s != 1, symbol_name(s)))
-    empties = [symbol for symbol in symbols if symbol in USUAL_EMPTY] or ordered
-    return [(*(s for s in ordered if s != empty), empty) for empty in empties]
+    # By custom X comes first, or else 1.
+    ordered = sorted(symbols, key=lambda symbol: (symbol != "X", symbol != 1, symbol_name(symbol)))
+    choices = []
+    for empty in [symbol for symbol in symbols if symbol in USUAL_EMPTY] or ordered:
+        others = [symbol for symbol in ordered if symbol != empty]
+        choices.append((*others, empty))
+    return choices
 
 
 def _numberings(entries: Entries, given: Layout) -> list[str | None]:
@@ -84,7 +88,9 @@ def _numberings(entries: Entries, given: Layout) -> list[str | None]:
         numbers = "pairs of numbers" if moves.shape[1] == 2 else "numbers"
         described = f"its moves are {numbers} from {moves.min()} to {moves.max()}"
         cause = f"{described}, which does not fit {given.moves or '3x3'}"
-        raise Unreadable(cause, "leave moves= out") if fitting else Unreadable(cause)
+        if fitting:
+            raise Unreadable(cause, "leave moves= out")
+        raise Unreadable(cause)
     return [given.moves] if given.moves else [*fitting]
 
 
@@ -125,13 +131,15 @@ def _best_fitting(
     options: list[DecodedTable], misfits: list[float], slack: float
 ) -> list[DecodedTable]:
     """Keep the options whose misfit is within `slack` of the least."""
-    return [o for o, misfit in zip(options, misfits, strict=True) if misfit <= min(misfits) + slack]
+    limit = min(misfits) + slack
+    return [option for option, misfit in zip(options, misfits, strict=True) if misfit <= limit]
 
 
 def _out_of_turn(option: DecodedTable) -> float:
     """Return the share of the learned rows in which one side is two or more marks ahead."""
-    rows = informative(option.values).any(axis=1)
-    return float((abs(lead(option.marks[rows if rows.any() else ~rows])) > 1).mean())
+    is_learned = informative(option.values).any(axis=1)
+    marks = option.marks[is_learned] if is_learned.any() else option.marks
+    return float((abs(lead(marks)) > 1).mean())
 
 
 def _by_empty_cells(
@@ -140,24 +148,27 @@ def _by_empty_cells(
     """Keep the layouts whose values sit on empty cells. If none does, try reordering the moves."""
     # (options, kinds of evidence): the share of it on occupied cells
     misfits = np.array([[_misfit(each, flags) for flags in _evidence(each)] for each in options])
-    if (telling := np.flatnonzero((misfits <= ODD_SHARE).any(axis=0))).size:
-        return _best_fitting(options, misfits[:, telling[0]].tolist(), CLOSE)
+    for of_one_kind in misfits.T:
+        if (of_one_kind <= ODD_SHARE).any():
+            return _best_fitting(options, of_one_kind.tolist(), CLOSE)
     if given.cells is None and any(map(_indexes_the_legal_moves, options)):
         cause = "its moves are places in the list of legal moves, and not cells"
         raise unrecognised(cause, "if so, save the cell itself")
     if given.cells is None and (given.moves is None or entries.unordered):
         for option in options:
             for flags in _evidence(option):
-                if cells := _order_of_cells(option, flags, entries):
+                cells = _order_of_cells(option, flags, entries)
+                if cells:
                     return [_decoded(entries, replace(option.layout, cells=cells))]
-    known = misfits[:, 0]
     if given.cells is None and entries.unordered:
         raise Unreadable("which cell each of its named moves is cannot be told", "number them")
     for option in options:
         _require_not_absurd(option)
-    if given.moves is None and entries.only_moves and known.min() > BY_CHANCE:
-        raise unrecognised(f"{known.min():.0%} of its moves are on occupied cells")
-    return _best_fitting(options, np.nansum(misfits[:, :3], axis=1).tolist(), CLOSE)
+    least = misfits[:, 0].min()
+    if given.moves is None and entries.only_moves and least > BY_CHANCE:
+        raise unrecognised(f"{least:.0%} of its moves are on occupied cells")
+    totals = np.nansum(misfits[:, :-1], axis=1)  # but not of the lowest, which may be penalties
+    return _best_fitting(options, totals.tolist(), CLOSE)
 
 
 def _require_not_absurd(option: DecodedTable) -> None:
@@ -194,7 +205,7 @@ def _evidence(option: DecodedTable) -> Iterator[Bools]:
     yield known & (values == np.fmax.reduce(values, axis=1, keepdims=True))
     low, high = np.quantile(values[known], [EXTREME, 1 - EXTREME]) if known.any() else (0, 0)
     for flags in (known & (values >= high), known & (values <= low)):
-        yield flags & (flags.sum() >= ENOUGH)
+        yield flags if flags.sum() >= ENOUGH else np.zeros_like(flags)
 
 
 def _misfit(option: DecodedTable, flags: Bools) -> float:

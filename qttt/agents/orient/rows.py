@@ -26,7 +26,8 @@ from qttt.game.board import EMPTY, SIDES, O, X, other, sides_to_move
 from qttt.game.keys import encode
 
 # Rows, before it is more than chance that all are their least image, or that no two are images.
-ALL_LEAST, NO_TWO_ALIKE = 30, 150
+ALL_LEAST = 30
+NO_TWO_ALIKE = 150
 # Times the span of the untouched random values. A normal start strays further in a bigger sample,
 # though not by this much.
 RANDOM_MARGIN = 0.5
@@ -41,19 +42,22 @@ def with_images(table: DecodedTable) -> DecodedTable:
     if table.layout.symmetry == "no":
         return table
     images = BOARD_3X3.symmetries
+    if table.has_move_values:
+        values = np.vstack([table.values[:, image] for image in images])
+    else:
+        values = np.vstack([table.values] * len(images))
     every = replace(
         table,
         marks=np.vstack([table.marks[:, image] for image in images]),
         turns=np.tile(table.turns, len(images)),
-        sizes=np.pad(table.sizes, (0, (len(images) - 1) * len(table.sizes))),
-        values=np.vstack(
-            [table.values[:, image if table.has_move_values else [0]] for image in images]
-        ),
+        sizes=np.pad(table.sizes, (0, len(values) - len(table.sizes))),  # an image is no entry
+        values=values,
     )
     # A row with learned values stands before one without, and a saved row before an image.
     order = np.argsort(~informative(every.values).any(axis=1), kind="stable")
     keys = 2 * encode(every.marks) + every.turns
-    return every.keep_only(order[np.unique(keys[order], return_index=True)[1]], REPEATED)
+    _, first = np.unique(keys[order], return_index=True)
+    return every.keep_only(order[first], REPEATED)
 
 
 def _with_symmetry(table: DecodedTable) -> DecodedTable:
@@ -71,9 +75,12 @@ def _with_symmetry(table: DecodedTable) -> DecodedTable:
 def _are_least_images(images: Ints) -> bool:
     """Whether each row, which is the first of its `images`, sorts before all the others."""
     # Which image is the least depends on how the marks sort, and on which end is read first.
-    ranked = (np.array(order)[images] for order in permutations(range(3)))
-    keys = (encode(ranks[..., ::step]) for ranks in ranked for step in (1, -1))
-    return any(not each.argmin(axis=1).any() for each in keys)
+    for order in permutations(range(3)):
+        ranks = np.array(order)[images]
+        for keys in (encode(ranks), encode(ranks[..., ::-1])):
+            if (keys.argmin(axis=1) == 0).all():
+                return True
+    return False
 
 
 def without_an_untrained_side(table: DecodedTable) -> DecodedTable:
@@ -82,10 +89,10 @@ def without_an_untrained_side(table: DecodedTable) -> DecodedTable:
         return table
     sides = sides_to_move(table.marks) if table.has_move_values else just_moved(table)
     # Finished boards say nothing, as many programs give them their values by rule.
-    in_play = BOARD_3X3.in_play(table.marks)[:, None]
-    values = np.where(
-        in_play & (table.legal if table.has_move_values else True), table.values, np.nan
-    )
+    counts = BOARD_3X3.in_play(table.marks)[:, None]
+    if table.has_move_values:
+        counts = counts & table.legal
+    values = np.where(counts, table.values, np.nan)
     is_learned = informative(values) & ~_within_a_random_start(table, values)
     has_learned = {side: is_learned[sides == side].any() for side in SIDES.values()}
     for side in SIDES.values():
@@ -105,7 +112,7 @@ def _within_a_random_start(table: DecodedTable, values: Floats) -> Bools:
 
 
 def require_an_agent(table: DecodedTable) -> None:
-    """Giving the layout a view says that the numbers are values, whatever they look like."""
+    """Refuse a game, an index or counts. With a view in the layout, any numbers are values."""
     if table.layout.view:
         return
     if _is_one_game(table):
@@ -114,7 +121,8 @@ def require_an_agent(table: DecodedTable) -> None:
     if len(np.unique(values)) <= FEW or len(values) < ENOUGH or not are_counts(values):
         return
     advice = "save the values, or if the agent does play by these, give the layout view=mover"
-    if len(np.unique(values)) == len(values) > values.max() - values.min():
+    all_differ = len(np.unique(values)) == len(values)
+    if all_differ and values.max() - values.min() < len(values):
         raise unrecognised("it gives each state an index, and no value", advice)
     if _counts_every_game(table) or not _knows_of_lines(table):
         raise unrecognised("it holds counts of visits, and not values", advice)
@@ -132,8 +140,9 @@ def _is_one_game(table: DecodedTable) -> bool:
 def _counts_every_game(table: DecodedTable) -> bool:
     """Whether the numbers have the same sum at each early depth, as counts of games must."""
     depths = np.count_nonzero(table.marks, axis=1)
-    sums = np.bincount(depths, np.where(np.isfinite(table.values), table.values, 0).sum(axis=1))
-    early = sums[:SHORTEST_GAME][sums[:SHORTEST_GAME] > 0]
+    by_row = np.where(np.isfinite(table.values), table.values, 0).sum(axis=1)
+    early = np.bincount(depths, weights=by_row)[:SHORTEST_GAME]
+    early = early[early > 0]
     return len(np.unique(early)) < len(early)
 
 
@@ -143,9 +152,10 @@ def _knows_of_lines(table: DecodedTable) -> bool:
         by_mark, count = line_correlations(table)
         fits = list(by_mark.values())
     else:
-        lines = [BOARD_3X3.has_line(table.marks == side) for side in (X, O)]
-        lines += [
-            np.asarray(BOARD_3X3.winning_moves(table.marks, side).any(axis=1)) for side in (X, O)
-        ]
-        fits, count = [correlation(table.values[:, 0], each) for each in lines], len(table.marks)
+        count = len(table.marks)
+        fits = []
+        for side in (X, O):
+            has_won = BOARD_3X3.has_line(table.marks == side)
+            can_win = np.asarray(BOARD_3X3.winning_moves(table.marks, side).any(axis=1))
+            fits += [correlation(table.values[:, 0], flags) for flags in (has_won, can_win)]
     return bool(max(map(abs, fits)) > SIGNIFICANT / np.sqrt(max(1, count)))

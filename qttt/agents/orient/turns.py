@@ -29,25 +29,35 @@ def settle_turns(table: DecodedTable, *, marks_given: bool) -> DecodedTable:
     if not marks_given:
         _require_possible_games(table, to_move)
         first = _by_the_rules(table, to_move) or _by_the_values(table)
-        if not first:
+        if first == EMPTY:
             table = table.with_doubt(_doubt_about_custom(table))
         elif first == O:
-            table = replace(
-                table, layout=_with_marks_swapped(table.layout), marks=swapped(table.marks)
-            )
+            layout = _with_marks_swapped(table.layout)
+            table = replace(table, layout=layout, marks=swapped(table.marks))
             to_move = swapped(to_move)
     if not table.layout.seat:
         table = _with_seat(table, to_move)
-    ahead, always_x = lead(table.marks), table.layout.seat == "mover"
-    if table.has_move_values:  # the rows are the positions before a move
-        seconds = (ahead == -1) & (to_move != O) if always_x else (ahead == 1) & (to_move != X)
-        kept = seconds | ((ahead == 0) & (to_move != O))
-    else:  # the positions after one
-        seconds = (ahead == 0) & (to_move != (X if always_x else O))
-        kept = seconds | ((ahead == 1) & (to_move != X))
+
+    firsts, seconds = _rows_of_each_player(table, to_move)
     table = table.book(_is_impossible(table, to_move), IMPOSSIBLE)
-    marks = np.where((seconds & always_x)[:, None], swapped(table.marks), table.marks)
-    return replace(table, marks=marks).drop(~kept, OTHER_TURN)
+    if table.layout.seat == "mover":  # the second player's rows have its marks as X
+        table = replace(table, marks=np.where(seconds[:, None], swapped(table.marks), table.marks))
+    return table.drop(~(firsts | seconds), OTHER_TURN)
+
+
+def _rows_of_each_player(table: DecodedTable, to_move: Ints) -> tuple[Bools, Bools]:
+    """Flag the rows that belong to the first player, and those that belong to the second."""
+    ahead = lead(table.marks)
+    is_always_x = table.layout.seat == "mover"
+    x_to_move = to_move != O  # or it is not saved
+    o_to_move = to_move != X
+    if table.has_move_values:  # the rows are the positions before a move
+        firsts = (ahead == 0) & x_to_move
+        seconds = (ahead == -1) & x_to_move if is_always_x else (ahead == 1) & o_to_move
+    else:  # the positions after one
+        firsts = (ahead == 1) & o_to_move
+        seconds = (ahead == 0) & (o_to_move if is_always_x else x_to_move)
+    return firsts, seconds
 
 
 def _is_impossible(table: DecodedTable, to_move: Ints) -> Bools:
@@ -74,7 +84,9 @@ def _require_possible_games(table: DecodedTable, to_move: Ints) -> None:
 def _by_saved_turn(table: DecodedTable) -> Ints:
     """(rows,): the side to move, if a mark saved beside the state shows it, and else EMPTY."""
     ahead = np.where(table.rows_in_use, lead(table.marks), 0)
-    for turn in (0, 1) if table.turns.any() else ():
+    if not table.turns.any():
+        return np.full(len(ahead), EMPTY)
+    for turn in (0, 1):
         leaders = np.sign(ahead[(table.turns == turn) & (ahead != 0)])
         if len(leaders) and abs(leaders.mean()) > 1 - 2 * ODD_SHARE:
             side = O if leaders.mean() > 0 else X
@@ -99,7 +111,8 @@ def _by_the_rules(table: DecodedTable, to_move: Ints) -> int:
     movers = set(to_move[used & (lead(table.marks) == 0)].tolist())
     if not table.has_move_values and len(leaders) == 2:
         # Either mark opens, so take the one whose wins the table values.
-        x_wins, o_wins = (BOARD_3X3.has_line(table.marks == side) for side in (X, O))
+        x_wins = BOARD_3X3.has_line(table.marks == X)
+        o_wins = BOARD_3X3.has_line(table.marks == O)
         values = table.values[:, 0]
         return O if correlation(values, o_wins) > correlation(values, x_wins) else X
     if len(leaders) == 1 and (not table.has_move_values or not movers or table.layout.seat):
@@ -120,8 +133,11 @@ def _by_the_values(table: DecodedTable) -> int:
         mover = other(mover)  # such a table is for the side that has just moved
     first, second, _ = table.layout.marks or ()
     counts_say_otherwise = not mover and _leaders(table, used) == [O]
-    if (first == "X" or (first == 1 and second in (2, -1))) and not counts_say_otherwise:
-        return EMPTY if mover == O and not is_sound_as_mover(table, used, O) else mover
+    has_a_custom = first == "X" or (first == 1 and second in (2, -1))
+    if has_a_custom and not counts_say_otherwise:
+        if mover == O and not is_sound_as_mover(table, used, O):
+            return EMPTY
+        return mover
     if not mover:
         readings = [_reading_with_first(table, side) for side in (X, O)]
         raise ambiguous(
@@ -154,11 +170,13 @@ def _with_marks_swapped(layout: Layout) -> Layout:
 
 def _with_seat(table: DecodedTable, to_move: Ints) -> DecodedTable:
     """Decide whether the marks alternate, or the first mark is always the mover."""
-    used, ahead = table.rows_in_use, lead(table.marks)
+    used = table.rows_in_use
+    ahead = lead(table.marks)
     leaders = _leaders(table, used)
     if table.has_move_values:
         leaders = leaders or _leaders(table, np.ones(len(used), dtype=bool))
-        is_mover = leaders == [O] or 2 * (ahead[used] == -1).sum() > (ahead[used] == 1).sum()
+        often_trails = 2 * (ahead[used] == -1).sum() > (ahead[used] == 1).sum()
+        is_mover = leaders == [O] or often_trails
     elif len(leaders) == 2:
         is_mover = True
     else:
