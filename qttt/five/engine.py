@@ -23,8 +23,10 @@ from qttt.version import __version__
 
 MOVES_TO_GO = 20  # a move takes this part of the time left, which so never runs out
 # What is kept back for answering, and for a busy machine: a share of the time, and a fixed part.
-SPARE_SHARE, SPARE = 0.1, 0.02
-OWN, OPPONENTS = 1, 2  # whose a stone is, as the protocol numbers it
+SPARE_SHARE = 0.1
+SPARE = 0.02
+OWN = 1  # whose a stone is, as the protocol numbers it
+OPPONENTS = 2
 Stones = dict[int, int]  # by cell, from 0: OWN or OPPONENTS
 WIN = 5
 FREESTYLE = "0"  # the protocol's rule by which five or more in a row win
@@ -41,7 +43,8 @@ class Clock:
 
     def new_game(self) -> None:
         if self.used:
-            self.left, self.used = None, 0.0
+            self.left = None
+            self.used = 0.0
 
     def spend(self, seconds: float) -> None:
         self.used += seconds
@@ -49,6 +52,7 @@ class Clock:
             self.left -= seconds
 
     def for_this_move(self, usual: float) -> float:
+        """The time to think. `usual` is for a manager that has set no time for a move."""
         turn = usual if self.turn is None else self.turn
         return (1 - SPARE_SHARE) * min(turn, self._remaining / MOVES_TO_GO) - SPARE
 
@@ -72,7 +76,8 @@ def search_for(network: Network) -> Searcher:
 
 class Game:
     def __init__(self, network: Network) -> None:
-        self.board, self.stones = network.board, Stones()
+        self.board = network.board
+        self.stones = Stones()
         self._search = search_for(network)
 
     def play(self, stones: Stones, limits: Limits) -> int:
@@ -80,7 +85,8 @@ class Game:
         marks = self._marks(stones)
         if marks.all() or winner(marks, self.board) is not None:
             raise InputError("the game is over")
-        limits = limits if stones else replace(limits, deadline=0)  # the centre needs no time
+        if not stones:  # the centre needs no time
+            limits = replace(limits, deadline=0)
         values = self._search.scores(marks, limits)
         cell = int(np.nanargmax(values)) if stones else self.board.centre
         self.stones = stones | {cell: OWN}
@@ -88,7 +94,8 @@ class Game:
 
     def _marks(self, stones: Stones) -> Ints:
         """(cells,): the engine's stones get the mark of the side to move."""
-        marks, side = np.zeros(self.board.cells, dtype=np.int8), side_after(len(stones))
+        marks = np.zeros(self.board.cells, dtype=np.int8)
+        side = side_after(len(stones))
         for cell, owner in stones.items():
             marks[cell] = side if owner == OWN else other(side)
         return marks
@@ -110,7 +117,8 @@ class Engine:
             raise InputError(f"an engine plays five in a row, and this is for {network.board}")
         self._network = network
         search_for(network)  # whatever it must load or compile, no command's clock is running yet
-        self._clock, self._rule = Clock(), FREESTYLE
+        self._clock = Clock()
+        self._rule = FREESTYLE
         self._limits = Limits()
         self._game: Game | None = None
         self._listing: Listing | None = None
@@ -118,7 +126,8 @@ class Engine:
 
     def answer(self, line: str) -> str | None:
         """The line to send back, if any."""
-        if not (line := " ".join(line.lower().split())):
+        line = " ".join(line.lower().split())
+        if not line:
             return None
         if line == "end":
             self.has_ended = True
@@ -153,8 +162,11 @@ class Engine:
         return self._new_game(self.game.board.rows, self.game.board.cols)
 
     def takeback(self, text: str) -> str:
-        if self.game.stones.pop(self._cell(*_numbers(text, "x,y")), None) is None:
+        x, y = _numbers(text, "x,y")
+        cell = self._cell(x, y)
+        if cell not in self.game.stones:
             raise InputError(f"there is no stone on {text}")
+        del self.game.stones[cell]
         return "OK"
 
     def begin(self, _: str) -> str:
@@ -172,7 +184,7 @@ class Engine:
         self._listing = Listing()
 
     def info(self, text: str) -> None:
-        """A manager reads no answer to this, so even a malformed one gets none."""
+        """Take note of a setting. A manager reads no answer, so even a malformed one gets none."""
         key, _, value = text.partition(" ")
         if not re.fullmatch(WHOLE, value):
             return
@@ -191,7 +203,8 @@ class Engine:
     def _new_game(self, rows: int, cols: int) -> str:
         if max(rows, cols) < WIN:
             raise InputError(f"five in a row does not fit a {rows}x{cols} board")
-        network, board = self._network, Board(rows, cols, WIN)
+        network = self._network
+        board = Board(rows, cols, WIN)
         if board != network.board:
             network = network.on_board(board)
         if board != network.board:
@@ -221,7 +234,8 @@ class Engine:
     def _place(self, stones: Stones, x: int, y: int, owner: int) -> None:
         if owner not in (OWN, OPPONENTS):
             raise InputError(f"the owner of {x},{y} must be {OWN} or {OPPONENTS}")
-        if (cell := self._cell(x, y)) in stones:
+        cell = self._cell(x, y)
+        if cell in stones:
             raise InputError(f"{x},{y} is taken")
         stones[cell] = owner
 

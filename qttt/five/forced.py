@@ -8,7 +8,10 @@ from qttt.arrays import Ints
 from qttt.game.board import EMPTY, Board, sides_to_move
 
 # How a forced line ends, for the side to move there.
-OPEN, FULL, WINS, LOSES = range(4)  # a free choice; no cell left; a win at once; two threats
+OPEN = 0  # it has a free choice
+FULL = 1  # no cell is left
+WINS = 2  # at once
+LOSES = 3  # it faces two threats
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,19 @@ def after_moves(marks: Ints, rows: Ints, cells: Ints) -> Ints:
 
 def follow_forced(board: Board, marks: Ints) -> Forced:
     """Play every forced block in positions, (positions, cells), that nobody has won yet."""
-    blocks, end = np.zeros((2, len(marks)), dtype=np.int64)
+    blocks = np.zeros(len(marks), dtype=np.int64)
+    end = np.full(len(marks), OPEN, dtype=np.int64)
     line = Forced(marks=marks.copy(), blocks=blocks, end=end)
     live = np.arange(len(marks))  # the lines that go on
     while len(live):
         now = line.marks[live]
         winning, threats = board.wins_and_threats(now)
-        wins, count = winning.any(axis=1), threats.sum(axis=1)
+        wins = winning.any(axis=1)
+        count = threats.sum(axis=1)
         full = (now != EMPTY).all(axis=1)
         line.end[live] = np.select([wins, count > 1, full], [WINS, LOSES, FULL], OPEN)
-        must = ~wins & (count == 1)
-        live = live[must]
-        line.marks[live, threats[must].argmax(axis=1)] = sides_to_move(now[must])
+        must_block = ~wins & (count == 1)
+        live = live[must_block]
+        line.marks[live, threats[must_block].argmax(axis=1)] = sides_to_move(now[must_block])
         line.blocks[live] += 1
     return line

@@ -11,9 +11,11 @@ step down and to the right is four cells:
     8 . . .
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from math import ceil
 
 import numpy as np
 
@@ -28,7 +30,8 @@ LINES_SHARE = 0.5  # scales a cell's sum of lines, of which it has up to 20 with
 
 def move_values(weights: Weights, board: Board, views: Ints) -> Floats:
     """(positions, cells): from -1 to 1. `views` has 1 for the mover, -1 for the other, else 0."""
-    planes = (views.T[..., None] == (1, -1, 0)).reshape(board.cells, -1)
+    one_hot = views.T[..., None] == (1, -1, 0)  # (cells, positions, 3)
+    planes = one_hot.reshape(board.cells, -1)
     cells = _linear(weights, "embed", planes.astype(weights["embed.bias"].dtype))
     for number in range(EXCHANGES):
         cells += _exchange(weights, f"exchanges.{number}", board, cells)
@@ -39,7 +42,8 @@ def _exchange(weights: Weights, name: str, board: Board, cells: Floats) -> Float
     """Each line sums its cells. Then each cell sums its lines, and sees the maximum of all."""
     messages = np.zeros((board.cells + board.cols, cells.shape[1]), cells.dtype)  # for whole strips
     messages[: board.cells] = _linear(weights, f"{name}.to_line", cells, 1 / board.win)
-    around, highest = np.zeros(messages.shape, cells.dtype), np.zeros_like(cells[:1])
+    around = np.zeros(messages.shape, cells.dtype)  # each cell's sum of its lines
+    highest = np.zeros_like(cells[:1])  # over all lines
     for direction in _directions(board, cells.dtype):
         lines = _relu(direction.sum_by_line(messages))
         highest = np.maximum(highest, lines.max(axis=0))
@@ -54,8 +58,11 @@ def _exchange(weights: Weights, name: str, board: Board, cells: Floats) -> Float
 
 
 def _linear(weights: Weights, name: str, inputs: Floats, share_of_bias: float = 1) -> Floats:
-    outputs, bias = _product(inputs, weights[f"{name}.weight"]), weights[f"{name}.bias"]
-    outputs += (share_of_bias * bias[None]).repeat(outputs.shape[1] // len(bias), axis=0).ravel()
+    """Apply the layer of this name to every position's channels."""
+    outputs = _product(inputs, weights[f"{name}.weight"])
+    bias = share_of_bias * weights[f"{name}.bias"]
+    positions = outputs.shape[1] // len(bias)
+    outputs += bias[None].repeat(positions, axis=0).ravel()
     return outputs
 
 
@@ -66,7 +73,7 @@ def _product(inputs: Floats, weight: Floats) -> Floats:
 
 
 def _relu(features: Floats) -> Floats:
-    """In place. numpy is nearly twice as fast with an array of zeros as with a single one."""
+    """Set negative features to 0, in place. An array of zeros is twice as fast as a single one."""
     return np.maximum(features, _zeros(features.shape, features.dtype), out=features)
 
 
@@ -89,24 +96,31 @@ class _Direction:
         return lines
 
     def sum_by_cell(self, lines: Floats) -> Floats:
-        return (self.band.T @ lines.reshape(self.groups, len(self.band), -1)).reshape(
-            self.cells, -1
-        )
+        grouped = lines.reshape(self.groups, len(self.band), -1)
+        return (self.band.T @ grouped).reshape(self.cells, -1)
 
 
 @cache
 def _directions(board: Board, dtype: np.dtype[np.floating]) -> list[_Direction]:
-    """Those that the board has lines in."""
-    directions, cols = [], board.cols
-    # For each line, how far its second cell is from its first, down and to the right.
-    down, right = (np.diff(each[:, :2])[:, 0] for each in np.divmod(board.lines, cols))
-    for row_step, col_step in sorted({*zip(down.tolist(), right.tolist(), strict=True)}):
-        step, groups = row_step * cols + col_step, 1 if row_step else board.rows
-        strips = -(-board.cells // (groups * step))
-        numbers = np.arange(groups * strips * step).reshape(groups, strips, step)
-        starts = numbers[:, : strips - board.win + 1].ravel()
-        real = board.lines[(down == row_step) & (right == col_step), 0]
-        band = sum(np.eye(strips - board.win + 1, strips, k, dtype) for k in range(board.win))
-        not_lines = np.flatnonzero(~np.isin(starts, real))
-        directions.append(_Direction(np.asarray(band), groups, numbers.size, not_lines))
-    return directions
+    """The directions that the board has lines in."""
+    starts = defaultdict(list)  # the lines' first cells, by their step down and to the right
+    for first, second in board.lines[:, :2].tolist():
+        down = second // board.cols - first // board.cols
+        right = second % board.cols - first % board.cols
+        starts[down, right].append(first)
+    return [_direction(board, *step, starts[step], dtype) for step in sorted(starts)]
+
+
+def _direction(
+    board: Board, down: int, right: int, real_starts: list[int], dtype: np.dtype[np.floating]
+) -> _Direction:
+    step = down * board.cols + right  # in cells of the flat board, which is a strip's length
+    groups = 1 if down else board.rows
+    strips = ceil(board.cells / (groups * step))
+    lines = strips - board.win + 1
+    band = sum(np.eye(lines, strips, offset, dtype) for offset in range(board.win))
+
+    cells = np.arange(groups * strips * step).reshape(groups, strips, step)
+    starts = cells[:, :lines].ravel()  # of every sum
+    not_lines = np.flatnonzero(~np.isin(starts, real_starts))
+    return _Direction(np.asarray(band), groups, cells.size, not_lines)

@@ -23,7 +23,9 @@ CELLS_A_BATCH = 1_800  # over all its positions: few enough for the features to 
 class Network(BasePlayer):
     """Scores moves from -1 (a loss for the mover) to 1 (a win), with no search."""
 
-    noun, is_network, is_symmetric = "network", True, True
+    noun = "network"
+    is_network = True
+    is_symmetric = True
     discount = DISCOUNT  # by which its values shrink with each move, which a search must match
     training = ""  # how much it has had, if it comes from `train`
     most_positions = 100_000  # for each move: its search has then about filled its memory
@@ -40,7 +42,8 @@ class Network(BasePlayer):
         return rounded(self.quick_score(marks))
 
     def tabulate(self) -> QTable:
-        self._table = self._table or super().tabulate()
+        if self._table is None:
+            self._table = super().tabulate()
         return self._table
 
     def searching(self, positions: int, seconds: float = inf) -> BasePlayer:
@@ -58,7 +61,8 @@ class LineNetwork(Network):
     def __init__(self, weights: Weights, board: Board, discount: float) -> None:
         super().__init__(board, "q")
         keep_freed_memory()
-        self._weights, self.discount = weights, discount
+        self.discount = discount
+        self._weights = weights
         self._double = {name: each.astype(np.float64) for name, each in weights.items()}
 
     @classmethod
@@ -70,9 +74,9 @@ class LineNetwork(Network):
         return cls(weights, Board(15, 15, 5), discount)
 
     def score(self, marks: Ints) -> Floats:
-        """In single precision, rounding errors would choose among a line network's equal moves.
+        """Score the moves in double precision, in which equal moves really tie.
 
-        In double they tie, so that every machine, and the exported page, plays the same move.
+        So every machine, and the exported page, plays the same move.
         """
         return rounded(self._values(self._double, marks))
 
@@ -80,9 +84,11 @@ class LineNetwork(Network):
         return self._values(self._weights, marks)
 
     def _values(self, weights: Weights, marks: Ints) -> Floats:
-        views, values = own_view(marks, sides_to_move(marks)), np.empty(marks.shape)
+        views = own_view(marks, sides_to_move(marks))
+        values = np.empty(marks.shape)
         size = CELLS_A_BATCH // self.board.cells
-        for batch in (slice(start, start + size) for start in range(0, len(marks), size)):
+        for start in range(0, len(marks), size):
+            batch = slice(start, start + size)
             values[batch] = move_values(weights, self.board, views[batch])
         return np.where(marks == EMPTY, values, np.nan)
 

@@ -34,7 +34,9 @@ RARE_GAP = 0.1  # below the best move, for one that was never tried; less as its
 class PatternTable(Network):
     """Scores moves from -1 to 1 with no search, though it takes a win and blocks a four."""
 
-    noun, is_symmetric, most_positions = "pattern table", False, 1_000_000
+    noun = "pattern table"
+    is_symmetric = False
+    most_positions = 1_000_000
 
     def __init__(self, table: Table, board: Board) -> None:
         super().__init__(board, "patterns")
@@ -83,7 +85,8 @@ class PatternSearch:
     def __init__(self, table: PatternTable) -> None:
         from qttt.five import puct
 
-        self._table, self._board = table, table.board
+        self._table = table
+        self._board = table.board
         self._state = puct.new_state(table.table, table.board)
         self._nodes: Any = np.zeros(0)
         self._edges: Any = np.zeros(0)
@@ -102,9 +105,11 @@ class PatternSearch:
         is_timed = limits.deadline < inf  # so it cannot be repeated anyway, and a person waits
         root, moves = self.run(marks, limits, in_a_game=is_timed or not prove)
         values = _values_of(moves, values, is_proof=False)
-        if prove and root["result"] and (left := limits.positions - root["visits"]) > 0:
+        left = limits.positions - root["visits"]
+        if prove and root["result"] and left > 0:  # it is a proof only if every move is searched
             root, moves = self.run(marks, replace(limits, positions=left), self._board.cells)
-            values = _values_of(moves, values, is_proof=True) if root["result"] else values
+            if root["result"]:
+                values = _values_of(moves, values, is_proof=True)
         return _by_the_rules(self._board, marks, values)
 
     def run(
@@ -117,18 +122,15 @@ class PatternSearch:
         """
         from qttt.five import puct
 
-        slot_bytes = puct.NODE.itemsize + width * puct.EDGE.itemsize
-        slots = max(limits.for_a_tree(PROCESS_BYTES), LEAST_TREE_BYTES) // slot_bytes
-        if not in_a_game:
-            slots = int(min(slots, SLOTS_A_PLAYOUT * limits.positions))
-        if not in_a_game or self._edges.shape != (slots, width):
-            self._nodes = np.zeros(slots, puct.NODE)
-            self._edges = np.empty((slots, width), puct.EDGE)
+        self._make_room(limits, width, in_a_game)
         memory = (self._state, self._nodes, self._edges)
         puct.set_root(self._state, self._board, marks)
-        blocks = np.flatnonzero(self._board.wins_and_threats(marks[None])[1])
-        slot = puct.open_root(*memory, blocks[0] if len(blocks) else -1)
-        moves, left = self._edges[slot, : self._nodes[slot]["count"]], max(limits.positions - 1, 1)
+        _, threats = self._board.wins_and_threats(marks[None])
+        block = int(threats.argmax()) if threats.any() else -1
+        slot = puct.open_root(*memory, block)
+        moves = self._edges[slot, : self._nodes[slot]["count"]]
+
+        left = max(limits.positions - 1, 1)  # the root is one of them
         while True:
             playouts = int(min(left, PLAYOUTS_A_STEP))
             done = puct.grow(*memory, slot, playouts)
@@ -137,28 +139,53 @@ class PatternSearch:
             if done < playouts or not left or is_decided or monotonic() > limits.deadline:
                 return self._nodes[slot].copy(), moves.copy()
 
+    def _make_room(self, limits: Limits, width: int, in_a_game: bool) -> None:
+        """Allocate the nodes and the edges. A game keeps those that it has, if their size fits."""
+        from qttt.five import puct
+
+        slot_bytes = puct.NODE.itemsize + width * puct.EDGE.itemsize
+        slots = max(limits.for_a_tree(PROCESS_BYTES), LEAST_TREE_BYTES) // slot_bytes
+        if not in_a_game:
+            slots = int(min(slots, SLOTS_A_PLAYOUT * limits.positions))
+        if not in_a_game or self._edges.shape != (slots, width):
+            self._nodes = np.zeros(slots, puct.NODE)
+            self._edges = np.empty((slots, width), puct.EDGE)
+
 
 def _values_of(moves: Any, first_sight: Floats, *, is_proof: bool) -> Floats:
     """(cells,): the move to play has the highest. That is a win, or else the most visited."""
-    results, visits = moves["result"], moves["visits"] * (moves["result"] == 0)
-    means = moves["mean"].astype(float).clip(-SURE, SURE)
-    best = means[visits.argmax()]
-    ceilings = best - TIE_BREAK - RARE_GAP * (1 - visits / max(visits.max(), 1))
-    ceilings[visits.argmax()] = best
-    estimates = np.minimum(np.where(visits, means, first_sight[moves["cell"]]), ceilings)
-    estimates = np.maximum(estimates, min(best, -SURE) - TIE_BREAK)
+    results = moves["result"]
     extreme = 1 if is_proof else ESTIMATE
-    found = np.where(results, np.sign(results) * (extreme - STEP * (abs(results) - 1)), estimates)
-    values = np.minimum(first_sight, max(found.max() - RARE_GAP, -ESTIMATE))
+    decided = np.sign(results) * (extreme - STEP * (abs(results) - 1))
+    found = np.where(results != 0, decided, _estimates(moves, first_sight))
+
+    values = np.minimum(
+        first_sight, max(found.max() - RARE_GAP, -ESTIMATE)
+    )  # of moves not searched
     values[moves["cell"]] = found
     return np.asarray(values)
 
 
+def _estimates(moves: Any, first_sight: Floats) -> Floats:
+    """(moves,): each move's mean, lowered where needed so that the most visited is the highest."""
+    visits = np.where(moves["result"] == 0, moves["visits"], 0)
+    means = moves["mean"].astype(float).clip(-SURE, SURE)
+    favourite = visits.argmax()
+    best = means[favourite]
+
+    ceilings = best - TIE_BREAK - RARE_GAP * (1 - visits / max(visits.max(), 1))
+    ceilings[favourite] = best
+    floor = min(best, -SURE) - TIE_BREAK  # above every move that is seen to lose
+    estimates = np.where(visits > 0, means, first_sight[moves["cell"]])
+    return np.asarray(np.maximum(np.minimum(estimates, ceilings), floor))
+
+
 def _by_the_rules(board: Board, marks: Ints, values: Floats) -> Floats:
     """Give a win 1, and a move that leaves the opponent a win the value of a loss in two."""
-    wins, threats = (each[0] for each in board.wins_and_threats(marks[None]))
-    leaves_a_win = (threats.sum() > threats) & (marks == EMPTY)
-    losses = STEP - 1 + TIE_BREAK * threats  # even when it is lost, it blocks
+    (wins,), (threats,) = board.wins_and_threats(marks[None])
+    threats_left = threats.sum() - threats  # (cells,) after a move there
+    leaves_a_win = (threats_left > 0) & (marks == EMPTY)
+    losses = STEP - 1 + np.where(threats, TIE_BREAK, 0)  # even when it is lost, it blocks
     return rounded(np.select([wins, leaves_a_win], [1, losses], values))
 
 

@@ -24,7 +24,8 @@ WALL = 3  # the digit of a neighbour that is off the board; the others are marks
 OFFSETS = np.array([-4, -3, -2, -1, 1, 2, 3, 4])  # of the neighbours, in steps from the cell
 PLACES = 4 ** np.arange(len(OFFSETS))
 DIRECTIONS = np.array([(0, 1), (1, 0), (1, 1), (1, -1)])  # down and to the right
-FEATURES, HIDDEN = 32, 64
+FEATURES = 32  # of a cell
+HIDDEN = 64  # units in each hidden layer
 UNIT = 256  # the table is in 16-bit integers, so that sums are exact, and this many make 1
 
 Table = Mapping[str, np.ndarray]  # "rows", and the "1.weight" and "1.bias" of layers 1 to 3
@@ -35,17 +36,22 @@ def patterns() -> Ints:
     """(rows, 8): the pattern of each row of the table, with X as the side to move."""
     digits = _all_digits()
     is_wall = digits == WALL
-    has_walls_outside = (np.diff(is_wall[:, :4].astype(int)) <= 0).all(axis=1)
-    has_walls_outside &= (np.diff(is_wall[:, 4:].astype(int)) >= 0).all(axis=1)
-    return np.asarray(digits[has_walls_outside & (digits @ PLACES <= digits[:, ::-1] @ PLACES)])
+    # Going outwards from the cell, a wall is followed only by walls.
+    is_possible = (np.diff(is_wall[:, :4].astype(int)) <= 0).all(axis=1)
+    is_possible &= (np.diff(is_wall[:, 4:].astype(int)) >= 0).all(axis=1)
+    stands_for_its_mirror = digits @ PLACES <= digits[:, ::-1] @ PLACES
+    return np.asarray(digits[is_possible & stands_for_its_mirror])
 
 
 @cache
 def row_numbers() -> Ints:
     """(marks, pattern numbers): each pattern's row, when that mark is to move."""
     rows = np.zeros((X + 1, 4 ** len(OFFSETS)), dtype=np.uint16)
-    for side, digits in ((X, patterns()), (O, np.array([EMPTY, X, O, WALL])[patterns()])):
-        rows[side, digits @ PLACES] = rows[side, digits[:, ::-1] @ PLACES] = np.arange(len(digits))
+    with_marks_swapped = np.array([EMPTY, X, O, WALL])[patterns()]
+    for side, digits in ((X, patterns()), (O, with_marks_swapped)):
+        mirrored = digits[:, ::-1]
+        rows[side, digits @ PLACES] = np.arange(len(digits))
+        rows[side, mirrored @ PLACES] = np.arange(len(digits))
     return rows
 
 
@@ -53,11 +59,15 @@ def row_numbers() -> Ints:
 def completes_five() -> Ints:
     """(pattern numbers,): a bit, 1 for O and 2 for X, if that mark in the cell would make five."""
     windows = np.lib.stride_tricks.sliding_window_view(_all_digits(), 4, axis=1)
-    bits = [side * (windows == side).all(axis=2).any(axis=1) for side in (O, X)]
-    return np.asarray(bits[0] + bits[1], dtype=np.int8)
+    bits = np.zeros(len(windows), dtype=np.int8)
+    for side in (O, X):
+        has_four_in_a_row = (windows == side).all(axis=2).any(axis=1)
+        bits[has_four_in_a_row] |= side
+    return bits
 
 
 def _all_digits() -> Ints:
+    """(pattern numbers, 8): the digits of every number."""
     return np.asarray(np.arange(4 ** len(OFFSETS))[:, None] // PLACES % 4, dtype=np.int8)
 
 
@@ -66,13 +76,14 @@ def neighbours(board: Board) -> Ints:
     """(cells, directions, 8): each cell's neighbours, or `board.cells` if off the board."""
     steps = DIRECTIONS[:, None, :] * OFFSETS[:, None]  # (directions, 8, 2)
     rows, cols = np.divmod(np.arange(board.cells)[:, None, None], board.cols)
-    rows, cols = rows + steps[..., 0], cols + steps[..., 1]
+    rows = rows + steps[..., 0]
+    cols = cols + steps[..., 1]
     is_inside = (rows >= 0) & (rows < board.rows) & (cols >= 0) & (cols < board.cols)
     return np.where(is_inside, rows * board.cols + cols, board.cells)
 
 
 def pattern_numbers(board: Board, marks: Ints) -> Ints:
-    """(cells, directions), for one position, (cells,)."""
+    """(cells, directions): the number of each pattern in one position, (cells,)."""
     return np.asarray(np.append(marks, WALL)[neighbours(board)] @ PLACES)
 
 

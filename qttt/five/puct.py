@@ -29,9 +29,13 @@ from qttt.game.board import EMPTY, MAX_PLAYED_SIDE, Board, O, X, sides_to_move
 State = Any  # a record of STATE
 
 CELLS = MAX_PLAYED_SIDE**2 + 1  # the one after a board's last stands for all that are off it
-NUMBERS, ROWS, MARKS = 4 ** len(PLACES), len(patterns.patterns()), X + 1
+NUMBERS = 4 ** len(PLACES)  # that a pattern can have
+ROWS = len(patterns.patterns())
+MARKS = X + 1
 # A move's rank is one integer, with its score in the high bits and its cell in the low ones.
-RANKS_A_POINT, RANK_STEP, NO_RANK = 1_024, 512, -(2**31)
+RANKS_A_POINT = 1_024
+RANK_STEP = 512  # more than there are cells
+NO_RANK = -(2**31)
 STATE = np.dtype(
     [
         # The table.
@@ -76,7 +80,9 @@ STATE = np.dtype(
     align=True,
 )
 # The weight of exploration grows with a node's visits, or a long search would only go deeper.
-EXPLORATION, GROWTH, GROWTH_VISITS = 0.8, 0.3, 500
+EXPLORATION = 0.8
+GROWTH = 0.3
+GROWTH_VISITS = 500
 UNTRIED_GAP = 0.1  # an untried move counts as this much worse than its parent's mean
 BUCKET = 4  # slots, next to one another, in which a position may be
 NODE = np.dtype(
@@ -100,20 +106,25 @@ Edges = Any  # (slots, width) of EDGE, from the highest prior down
 
 
 def new_state(table: Table, board: Board) -> State:
+    """The record for a search with this table on this board."""
     state = np.zeros(1, STATE)[0]
-    state["rows"], state["weight_1"] = table["rows"], table["1.weight"] / UNIT
-    state["weight_2"], state["weight_3"] = table["2.weight"], table["3.weight"].T
+    state["rows"] = table["rows"]
+    state["weight_1"] = table["1.weight"] / UNIT
+    state["weight_2"] = table["2.weight"]
+    state["weight_3"] = table["3.weight"].T
     for layer in "123":
         state[f"bias_{layer}"] = table[f"{layer}.bias"]
     state["row_numbers"] = patterns.row_numbers()
     state["completes_five"] = patterns.completes_five()
-    state["neighbours"][: board.cells], state["cells"] = patterns.neighbours(board), board.cells
+    state["neighbours"][: board.cells] = patterns.neighbours(board)
+    state["cells"] = board.cells
     state["features_a_cell"] = FEATURES
     state["keys"][O:] = np.random.default_rng(0).integers(2**64, size=(2, CELLS), dtype=np.uint64)
     return state
 
 
 def set_root(state: State, board: Board, marks: Ints) -> None:
+    """Make this the position that every playout starts from."""
     state["root_marks"][: board.cells + 1] = np.append(marks, patterns.WALL)
     state["root_side"] = sides_to_move(marks)
     stones = np.bitwise_xor.reduce(state["keys"][marks, np.arange(board.cells)])
@@ -125,7 +136,8 @@ def set_root(state: State, board: Board, marks: Ints) -> None:
 
 @compiled
 def back_to_the_root(state: State) -> None:
-    state.side, state.key = state.root_side, state.root_key
+    state.side = state.root_side
+    state.key = state.root_key
     for cell in range(state.cells + 1):
         state.marks[cell] = state.root_marks[cell]
         state.numbers[cell] = state.root_numbers[cell]
@@ -150,13 +162,15 @@ def _number(numbers: Any, direction: int) -> Any:
 @inner
 def _threats_after(state: State, cell: int, side: int) -> tuple[int, int]:
     """Count the cells where the side that has just played `cell` could make five. Name one too."""
-    count, threat = 0, -1
+    count = 0
+    threat = -1
     for direction in range(4):
         for place in range(8):
             near = state.neighbours[cell, direction, place]
             makes_five = state.completes_five[_number(state.numbers[near], direction)] & side
             if makes_five and state.marks[near] == EMPTY:
-                count, threat = count + 1, near
+                count += 1
+                threat = near
     return count, threat
 
 
@@ -258,35 +272,45 @@ def open_root(state: State, nodes: Nodes, edges: Edges, block: int) -> int:
     if slot < 0:
         slot = _expand(state, nodes, edges, value_of(state, state.side))
     if block >= 0 and nodes[slot].count > 1:
-        nodes[slot].count, edges[slot, 0].cell, edges[slot, 0].prior = 1, block, 1
+        nodes[slot].count = 1
+        edges[slot, 0].cell = block
+        edges[slot, 0].prior = 1
     return slot
 
 
 @inner
 def _playout(state: State, nodes: Nodes, edges: Edges, slot: int, path: Any) -> None:
+    """Walk down from the slot to a leaf, evaluate that, and carry its value back."""
     back_to_the_root(state)
     state.clock += 1
-    depth, value, result = 0, 0.0, 0  # the last two are for the side to move at the end
+    depth = 0
+    value = 0.0  # for the side to move at the end
+    result = 0  # likewise
     while True:
         nodes[slot].used = state.clock
         at = _select(nodes[slot], edges[slot])
         edge = edges[slot, at]
         moves, is_lost = _play_and_follow(state, edge.cell)
-        path[depth, 0], path[depth, 1], path[depth, 2] = slot, at, moves
+        path[depth, 0] = slot
+        path[depth, 1] = at
+        path[depth, 2] = moves
         depth += 1
         if is_lost:
-            value, result = -1.0, -2
+            value = -1.0
+            result = -2
             break
         slot = _find(state, nodes)
         if slot < 0:
             value = value_of(state, state.side)
-            slot = _expand(state, nodes, edges, value) if edge.visits else -1
+            if edge.visits:  # a leaf gets its node on the second visit
+                slot = _expand(state, nodes, edges, value)
             if slot < 0:
                 break
         node = nodes[slot]
         # Other paths may have visited it more often than this edge has, and then it has news.
         if node.result or not node.count or node.visits > edge.visits:
-            value, result = node.mean, node.result
+            value = node.mean
+            result = node.result
             break
     _back_up(nodes, edges, path[:depth], value, result)
 
@@ -298,18 +322,21 @@ def _play_and_follow(state: State, cell: int) -> tuple[int, bool]:
     while True:
         play(state, cell, state.side)
         threats, cell = _threats_after(state, cell, state.side)
-        state.side, moves = X + O - state.side, moves + 1
+        state.side = X + O - state.side
+        moves += 1
         if threats != 1:
             return moves, threats > 1
 
 
 @inner
 def _bucket(state: State, nodes: Nodes) -> int:
+    """The first of the slots in which the position may be."""
     return int(state.key % np.uint64(len(nodes) - BUCKET + 1))
 
 
 @inner
 def _find(state: State, nodes: Nodes) -> int:
+    """The position's slot, or -1."""
     first = _bucket(state, nodes)
     for slot in range(first, first + BUCKET):
         if nodes[slot].key == state.key:
@@ -319,13 +346,16 @@ def _find(state: State, nodes: Nodes) -> int:
 
 @inner
 def _free_slot(state: State, nodes: Nodes) -> int:
-    """The longest idle before this search, or else the least visited; none on this playout."""
-    first, best, least = _bucket(state, nodes), -1, np.inf
+    """A slot to take over: the longest idle, else the least visited, and none on this path."""
+    first = _bucket(state, nodes)
+    best = -1
+    least = np.inf
     for slot in range(first, first + BUCKET):
         node = nodes[slot]
         worth = node.visits if node.used >= state.began else node.used - state.began
         if worth < least and node.used != state.clock:
-            best, least = slot, worth
+            best = slot
+            least = worth
     return best
 
 
@@ -336,29 +366,41 @@ def _expand(state: State, nodes: Nodes, edges: Edges, value: float) -> int:
     if slot < 0:
         return slot
     score_moves(state, state.side)
-    count, highest, total = 0, 0.0, 0.0
+    count = 0
+    highest = 0.0
+    total = 0.0
     while count < edges.shape[1]:
         cell = take_best_move(state)
         if cell < 0:
             break
-        highest = highest if count else state.scores[cell]
+        if count == 0:
+            highest = state.scores[cell]
         edge = edges[slot, count]
-        edge.cell, edge.prior = cell, np.exp(state.scores[cell] - highest)
-        edge.mean = edge.visits = edge.result = 0
-        count, total = count + 1, total + edge.prior
+        edge.cell = cell
+        edge.prior = np.exp(state.scores[cell] - highest)
+        edge.mean = 0
+        edge.visits = 0
+        edge.result = 0
+        count += 1
+        total += edge.prior
     for at in range(count):
         edges[slot, at].prior /= total
     node = nodes[slot]
-    node.key, node.used = state.key, state.clock
-    node.count, node.visits, node.result = count, 1, 0
-    node.value = node.mean = value if count else 0.0  # a full board is a draw
+    node.key = state.key
+    node.used = state.clock
+    node.count = count
+    node.visits = 1
+    node.result = 0
+    node.value = value if count else 0.0  # a full board is a draw
+    node.mean = node.value
     return slot
 
 
 @inner
 def _select(node: Any, edges: Edges) -> int:
     """Choose among the moves that are not lost. Of the untried, only the first can be best."""
-    best, highest = -1, -1e9
+    best = -1
+    highest = -1e9
     weight = EXPLORATION + GROWTH * np.log(1 + node.visits / GROWTH_VISITS)
     bonus = weight * np.sqrt(node.visits)
     for at in range(node.count):
@@ -368,7 +410,8 @@ def _select(node: Any, edges: Edges) -> int:
         mean = edge.mean if edge.visits else node.mean - UNTRIED_GAP
         promise = mean + bonus * edge.prior / (1 + edge.visits)
         if promise > highest:
-            best, highest = at, promise
+            best = at
+            highest = promise
         if not edge.visits:
             break
     return best
@@ -376,28 +419,41 @@ def _select(node: Any, edges: Edges) -> int:
 
 @inner
 def _back_up(nodes: Nodes, edges: Edges, path: Any, value: float, result: int) -> None:
+    """Update each edge and node of the path, from its end to the root."""
     for step in range(len(path) - 1, -1, -1):
-        slot, at, moves = path[step, 0], path[step, 1], path[step, 2]
-        node, edge, sign = nodes[slot], edges[slot, at], -1 if moves % 2 else 1
-        edge.mean, edge.result = sign * value, sign * (result + np.sign(result) * moves)
+        slot = path[step, 0]
+        node = nodes[slot]
+        edge = edges[slot, path[step, 1]]
+        moves = path[step, 2]
+        sign = -1 if moves % 2 else 1
+        edge.mean = sign * value
+        edge.result = sign * (result + np.sign(result) * moves)
         edge.visits += 1
         node.visits += 1
         _sum_up(node, edges[slot])
-        value, result = node.mean, node.result
+        value = node.mean
+        result = node.result
 
 
 @inner
 def _sum_up(node: Any, edges: Edges) -> None:
-    """A position is won if one move wins, and lost if all lose. Lost moves count in no mean."""
-    total, weight, slowest, is_open = node.value * 1.0, 1.0, 0, False
+    """Set a node's mean and result. It is won if one move wins, and lost if all lose."""
+    total = np.float64(node.value)
+    weight = 1.0
+    slowest = 0
+    is_open = False
     for at in range(node.count):
         edge = edges[at]
         if edge.result > 0:
-            node.mean, node.result = 1, edge.result
+            node.mean = 1
+            node.result = edge.result
             return
-        slowest, is_open = min(slowest, edge.result), is_open or not edge.result
+        slowest = min(slowest, edge.result)
+        is_open = is_open or edge.result == 0
         if not edge.visits:
             break
-        if not edge.result:
-            total, weight = total + edge.visits * edge.mean, weight + edge.visits
-    node.mean, node.result = (total / weight, 0) if is_open else (-1.0, slowest)
+        if edge.result == 0:  # lost moves count in no mean
+            total += edge.visits * edge.mean
+            weight += edge.visits
+    node.mean = total / weight if is_open else -1.0
+    node.result = 0 if is_open else slowest

@@ -14,14 +14,14 @@ from qttt.five.tree import LEAVES, PROVED, Node, Tree
 from qttt.table.qtable import BasePlayer
 from qttt.table.values import rounded
 
-# A proved win scores 1, less STEP for each further move, and a proved loss the opposite. No
-# estimate is beyond ESTIMATE.
-STEP, ESTIMATE = 1e-4, 0.97
+STEP = 1e-4  # a proved win scores 1, less this for each further move; a proved loss the opposite
+ESTIMATE = 0.97  # no estimate is beyond this
 TIE_BREAK = STEP / 10  # too little to be taken for a move more
 UNSEARCHED_GAP = 0.05  # below the best move, so that nobody takes such a move for nearly as good
 HOPELESS_MOVES = 5  # an estimate is hopeless if it is worse than a loss so many moves away
 SLOWDOWN = 2  # how many times as long as the last one a step of the search may take
-NODE_BYTES, NODE_BYTES_A_CELL = 1_800, 8  # a position in the tree, and each of its cells
+NODE_BYTES = 1_800  # for a position in the tree
+NODE_BYTES_A_CELL = 8  # and for each of its cells
 MEMORY = 340_000_000  # bytes for the whole process, a little less than Gomocup allows
 PROCESS_BYTES = 60_000_000  # for Python, numpy and a pass through the network
 TREE_BYTES = 150_000_000  # at most, as a larger tree takes too long to prune between moves
@@ -36,6 +36,7 @@ class Limits:
     memory: int = MEMORY  # for the whole process
 
     def for_a_tree(self, taken: int) -> int:
+        """The bytes that a tree may have, when the rest of the process has `taken` so many."""
         return min(self.memory - taken, TREE_BYTES)
 
 
@@ -43,23 +44,26 @@ class Searcher(Protocol):
     """A search with its memory. `scores` are (cells,), from -1 to 1, and NaN at occupied cells."""
 
     def scores(self, marks: Ints, limits: Limits) -> Floats:
-        """For the next move of a game. It stops as soon as the move to play is certain."""
+        """Score the next move of a game. The search stops once the move to play is certain."""
 
     def scores_afresh(self, marks: Ints, limits: Limits) -> Floats:
-        """With proved results at the two ends of the scale. With no deadline, always the same."""
+        """Score a position on its own, with proofs. With no deadline, the result repeats."""
 
 
 class Search(BasePlayer):
     """A network that looks at up to so many positions for each move, for up to so long."""
 
-    is_network = is_search = True
+    is_network = True
+    is_search = True
 
     def __init__(
         self, network: BasePlayer, new: Callable[[], Searcher], positions: int, seconds: float = inf
     ) -> None:
         super().__init__(network.board, {**network.info, "search": positions})
-        self.noun, self._searcher = f"searched {network.noun}", cache(new)
-        self._positions, self._seconds = positions, seconds
+        self.noun = f"searched {network.noun}"
+        self._searcher = cache(new)
+        self._positions = positions
+        self._seconds = seconds
 
     def score(self, marks: Ints) -> Floats:
         searcher = self._searcher()  # which may compile, and so comes before the clock is read
@@ -74,9 +78,10 @@ class Search(BasePlayer):
         return np.where(abs(values) > ESTIMATE + STEP, moves, 0).astype(int)
 
     def best_cells(self, marks: Ints) -> Ints:
-        """Where the rules leave one move, it needs no search."""
+        """(positions,): the cell to play. Where the rules leave one move, there is no search."""
         urgent = self.board.urgent_moves(marks)
-        cells, is_free = urgent.argmax(axis=1), urgent.sum(axis=1) > 1
+        cells = urgent.argmax(axis=1)
+        is_free = urgent.sum(axis=1) > 1
         cells[is_free] = super().best_cells(marks[is_free])
         return np.asarray(cells)
 
@@ -90,24 +95,30 @@ class TreeSearch:
     def scores_afresh(self, marks: Ints, limits: Limits) -> Floats:
         tree = self.tree.emptied()
         root = tree.root_at(marks)
-        while not root.is_solved and (left := limits.positions - max(1, len(tree))) > 0:
+        while not root.is_solved:
+            left = limits.positions - max(1, len(tree))
+            if left <= 0:
+                break
             tree.grow(root, int(min(LEAVES, left)))
             if monotonic() > limits.deadline:
                 break
         return scores_at(tree, root)
 
     def scores(self, marks: Ints, limits: Limits) -> Floats:
-        tree, leaves, started = self.tree, 1, monotonic()
+        tree = self.tree
+        leaves = 1  # at first, so that a slow network is found out in time
+        step_started = monotonic()
         root = tree.root_at(marks)
         node_bytes = NODE_BYTES + NODE_BYTES_A_CELL * tree.board.cells
         fit = limits.for_a_tree(PROCESS_BYTES) // node_bytes
         most = min(fit, len(tree) - 1 + limits.positions)  # the root is one of them
         while not root.is_solved and not root.has_one_choice and len(tree) < most:
             now = monotonic()
-            if now + SLOWDOWN * (now - started) > limits.deadline:
+            if now + SLOWDOWN * (now - step_started) > limits.deadline:
                 break
             tree.grow(root, int(min(leaves, most - len(tree))))
-            leaves, started = min(2 * leaves, LEAVES), now  # a slow network is found out in time
+            leaves = min(2 * leaves, LEAVES)
+            step_started = now
         return scores_at(tree, root)
 
 
@@ -129,7 +140,8 @@ def _estimates(root: Node, found: Floats) -> Floats:
     """(moves,): those that were searched outrank those that were never looked at."""
     is_searched = np.pad(root.visits, (0, len(found) - len(root.visits))) > 0
     estimates = found.clip(TIE_BREAK - ESTIMATE, ESTIMATE)
-    if (candidates := is_searched & (found >= -1)).any():
+    candidates = is_searched & (found >= -1)
+    if candidates.any():
         ceiling = max(estimates[candidates].max() - UNSEARCHED_GAP, -ESTIMATE)
         return np.where(is_searched, estimates, estimates.clip(max=ceiling))
     return estimates
@@ -141,9 +153,10 @@ def _resist(tree: Tree, root: Node, scores: Floats, delays: Floats) -> None:
     `delays`, (moves,), is how many moves follow each one that is proved to lose, else -1. The
     best is the slowest, then a block, then the network's favourite.
     """
-    is_block = tree.board.wins_and_threats(root.marks[None])[1][0, root.cells]
+    _, threats = tree.board.wins_and_threats(root.marks[None])
     slowest = delays == delays.max()
-    best = np.argmax(slowest & is_block if (slowest & is_block).any() else slowest)
+    slowest_blocks = slowest & threats[0, root.cells]
+    best = np.argmax(slowest_blocks if slowest_blocks.any() else slowest)
     highest = scores.max()
     scores[best] += TIE_BREAK
     # Once the sensible moves are proved to lose, the rest may lack a proof only for want of time.

@@ -48,19 +48,25 @@ class Node:
     @property
     def has_one_choice(self) -> bool:
         """Whether all its moves but one are proved to lose."""
-        return len(self.open) == 1 and sum(v < -1 for v in self.values) == len(self.cells) - 1
+        return len(self.open) == 1 and self._lost_moves() == len(self.cells) - 1
+
+    def _lost_moves(self) -> int:
+        return sum(value < -1 for value in self.values)
 
     def select(self) -> int | None:
         """The move to look further into: one of high value and few visits."""
         bonus = EXPLORATION * sqrt(log(self.total_visits + 2))
-        best, highest = None, -PROVED
+        best = None
+        highest = -PROVED
         for move in self.open:
             promise = self.values[move] + bonus / sqrt(self.visits[move] + 1)
             if promise > highest and move not in self.pending:
-                best, highest = move, promise
+                best = move
+                highest = promise
         return best
 
     def update(self, move: int, value: float, *, is_proved: bool) -> None:
+        """Give a move a new value, and search another move too if that now looks worthwhile."""
         self.values[move] = value
         if is_proved and move in self.open:
             self.open.remove(move)
@@ -75,7 +81,8 @@ class Node:
 
     def widen(self) -> None:
         """Search the next move too, if there is one."""
-        if (move := len(self.values)) < len(self.cells):
+        move = len(self.values)
+        if move < len(self.cells):
             self.values.append(self.first_sight.item(move))
             self.visits.append(0)
             self.open.append(move)
@@ -85,10 +92,12 @@ Path = list[tuple[Node, int]]  # from the root: each node, and the move taken th
 
 
 class Tree:
-    """It may be kept from one move of a game to the next."""
+    """The nodes of a search, by position. It may be kept from one move of a game to the next."""
 
     def __init__(self, board: Board, score: Callable[[Ints], Floats], discount: float) -> None:
-        self.board, self._score, self.discount = board, score, discount
+        self.board = board
+        self.discount = discount
+        self._score = score
         self._nodes: dict[bytes, Node] = {}
 
     def __len__(self) -> int:
@@ -110,7 +119,7 @@ class Tree:
         return self._nodes[marks.tobytes()]
 
     def _forced_root(self, marks: Ints, wins: Bools, threats: Bools) -> Node:
-        """No other node has a win or a threat, as forced moves are played out."""
+        """Make a root that has a win or a threat. No other node has, as those are played out."""
         root = Node(marks, self._score(marks[None])[0].clip(-1, 1))
         for _ in root.cells:
             root.widen()
@@ -123,7 +132,8 @@ class Tree:
 
     def grow(self, root: Node, leaves: int = LEAVES) -> None:
         """Look at up to so many more positions, and carry their values back to the root."""
-        paths = [path for _ in range(leaves) if (path := self._descend(root))]
+        descents = [self._descend(root) for _ in range(leaves)]
+        paths = [path for path in descents if path]
         if not paths:
             return
         ends = [path[-1] for path in paths]
@@ -143,22 +153,30 @@ class Tree:
             self._back_up(path)
 
     def _add_nodes(self, marks: Ints) -> None:
-        new = {key: row for row in marks if (key := row.tobytes()) not in self._nodes}
-        if new:
-            values = self._score(np.array(list(new.values()))).clip(-1, 1)
-            self._nodes.update(zip(new, map(Node, new.values(), values), strict=True))
+        """Ask the network about the positions that have no node yet, and give each one."""
+        by_key = {row.tobytes(): row for row in marks}
+        new = [key for key in by_key if key not in self._nodes]
+        if not new:
+            return
+        values = self._score(np.array([by_key[key] for key in new])).clip(-1, 1)
+        for key, own_values in zip(new, values, strict=True):
+            self._nodes[key] = Node(by_key[key], own_values)
 
     def _descend(self, root: Node) -> Path:
         """The path to the most promising leaf; empty if it needs no more work from the network."""
-        path, node = [], root
-        while not node.is_solved and (move := node.select()) is not None:
+        path = []
+        node = root
+        while not node.is_solved:
+            move = node.select()
+            if move is None:
+                break
             path.append((node, move))
             node.visits[move] += 1
             node.total_visits += 1
             if move not in node.edges:
                 node.pending.add(move)
                 return path
-            node = node.edges[move][1]
+            _, node = node.edges[move]
         self._back_up(path)  # another path may have solved the node
         return []
 

@@ -25,7 +25,8 @@ CAPACITY = 20_000  # distinct positions remembered; with more, old and weak play
 CONV_BATCH = 128
 REPLAY_RATIO = 4  # examples trained on for each position played
 CONV_LEARNING_RATE = 5e-4
-WORTH = np.array([1, 0, -1])  # of the three counts: wins, draws, losses
+WIN, DRAW, LOSS = range(3)  # the places of a position's counts, for the side that has just moved
+WORTH = np.array([1, 0, -1])  # of each of those
 SHORT_OF_A_WIN = 0.999  # so that no estimate equals a game that is really won
 
 
@@ -103,7 +104,8 @@ class Conv(AfterstateLearner):
         self._symmetries = torch.tensor(board.symmetries, device=device)
 
     def build(self) -> nn.Module:
-        rows, cols = (self.board.rows + 1) // 2, (self.board.cols + 1) // 2  # after pooling
+        rows = (self.board.rows + 1) // 2  # after pooling
+        cols = (self.board.cols + 1) // 2
         # The last convolution is unpadded, except along a side too short for its kernel.
         padding = (int(rows < 3), int(cols < 3))
         left = (rows + 2 * padding[0] - 2) * (cols + 2 * padding[1] - 2)
@@ -130,7 +132,7 @@ class Conv(AfterstateLearner):
         return int(np.clip(20_000 // self.board.cells**2, 1, 64))
 
     def value_after(self, views: Tensor) -> Tensor:
-        """The rules score a finished game."""
+        """(positions,): the network's estimate, or the rules' score for a finished game."""
         estimates = self.model(self._canonical(views))[:, 0].float() * SHORT_OF_A_WIN
         is_full = views.abs().amin(dim=1)
         is_won = views[:, self._lines].amin(dim=2).amax(dim=1) == 1
@@ -141,13 +143,15 @@ class Conv(AfterstateLearner):
 
     def learn(self, games: Games, progress: float) -> None:
         marks, game = games.positions()
-        waiting, winner = sides_to_move(marks), games.winner[game]
-        result = np.select([winner == EMPTY, winner == waiting], [1, 2], 0)  # of who just moved
+        waiting = sides_to_move(marks)
+        winner = games.winner[game]
+        result = np.select([winner == EMPTY, winner == waiting], [DRAW, LOSS], WIN)
         views = self.evaluate(self._canonical, -own_view(marks, waiting)).astype(np.int8)
         self._count(views, result)
         for _ in range(REPLAY_RATIO * len(marks) // CONV_BATCH + 1):
             rows = self.rng.integers(len(self.replay), size=CONV_BATCH)
-            views, counts = (self.replay.columns[name][rows] for name in ("views", "counts"))
+            views = self.replay.columns["views"][rows]
+            counts = self.replay.columns["counts"][rows]
             labels = (counts @ WORTH / counts.sum(axis=1))[:, None]
             turned = np.take_along_axis(views, self.random_symmetries(CONV_BATCH), axis=1)
             rate = CONV_LEARNING_RATE * (1 - 0.9 * progress)
@@ -169,9 +173,11 @@ class Conv(AfterstateLearner):
 
     def _count(self, views: Ints, results: Ints) -> None:
         """Add one win, draw or loss to each position; a new one takes the place of the oldest."""
-        row_of, replay = self._row_of, self.replay
+        row_of = self._row_of
+        replay = self.replay
         for view, result in zip(views, results, strict=True):
-            if (key := view.tobytes()) not in row_of:
+            key = view.tobytes()
+            if key not in row_of:
                 row = int(replay.next_rows(1)[0])
                 if len(replay) == replay.capacity:
                     del row_of[replay.columns["views"][row].tobytes()]

@@ -75,4 +75,6 @@ CRAMPED = replace(
 
 
 def hyperparameters_for(board: Board) -> Hyperparameters:
-    return DENSE if board.is_tiny else CRAMPED if board.is_cramped else LINES
+    if board.is_tiny:
+        return DENSE
+    return CRAMPED if board.is_cramped else LINES

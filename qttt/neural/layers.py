@@ -11,7 +11,7 @@ from qttt.game.board import Board
 
 
 def image_layout(device: torch.device) -> torch.memory_format:
-    """Channels last is the fast one, but torch's Apple GPU back end is reported to misread it."""
+    """The memory layout for images. Channels last is faster, but Apple GPUs may misread it."""
     return torch.contiguous_format if device.type == "mps" else torch.channels_last
 
 
@@ -20,7 +20,8 @@ class Planes(nn.Module):
 
     def __init__(self, board: Board, values: tuple[int, ...]) -> None:
         super().__init__()
-        self.shape, self.values = (-1, board.rows, board.cols, len(values)), values
+        self.shape = (-1, board.rows, board.cols, len(values))
+        self.values = values
 
     def forward(self, view: Tensor) -> Tensor:
         planes = torch.stack([view == value for value in self.values], dim=-1).to(view.dtype)
@@ -45,7 +46,7 @@ def maximum(features: Tensor) -> Tensor:
 
 
 class _Maximum(torch.autograd.Function):
-    """torch's own gradient converts between types three times, which slows training by a fifth."""
+    """A maximum with a quick gradient. torch's own slows training by a fifth."""
 
     @staticmethod
     def forward(ctx: Any, features: Tensor) -> Tensor:
@@ -61,11 +62,14 @@ class _Maximum(torch.autograd.Function):
 
 
 class Incidence(nn.Module):
+    """Which cells lie on which lines."""
+
     def __init__(self, board: Board) -> None:
         super().__init__()
         matrix = torch.zeros(len(board.lines), board.cells)
         matrix.scatter_(1, torch.tensor(board.lines), 1)
-        self.by_line, self.by_cell = SparseMatrix(matrix), SparseMatrix(matrix.T)
+        self.by_line = SparseMatrix(matrix)
+        self.by_cell = SparseMatrix(matrix.T)
 
     def sum_by_line(self, cells: Tensor) -> Tensor:
         """From (cells, features) to (lines, features)."""
@@ -102,7 +106,7 @@ def _product(matrix: SparseMatrix, transpose: SparseMatrix, features: Tensor) ->
 
 
 class _Product(torch.autograd.Function):
-    """The gradient is a product with the transpose, far quicker than `embedding_bag`'s own."""
+    """A sparse product whose gradient uses the transpose, far quicker than `embedding_bag`'s."""
 
     @staticmethod
     def forward(
@@ -130,7 +134,8 @@ POLYNOMIAL = (3.4445, -4.775, 2.0315)
 def orthogonal_step(matrices: list[Tensor], momentum: Tensor, rate: float) -> None:
     """Use up the gradients of `matrices`. `momentum` is their stack's, and is updated in place."""
     gradients = torch.stack([matrix.grad for matrix in matrices if matrix.grad is not None])
-    steps = gradients.lerp(momentum.lerp_(gradients, 1 - MOMENTUM), MOMENTUM)
+    momentum.lerp_(gradients, 1 - MOMENTUM)
+    steps = gradients.lerp(momentum, MOMENTUM)
     steps /= steps.norm(dim=(1, 2), keepdim=True) + 1e-9
     a, b, c = POLYNOMIAL
     for _ in range(5):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
+from math import ceil
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,7 +21,8 @@ from qttt.table.values import top_valued
 Loss = Callable[[Tensor, Tensor], Tensor]  # from outputs and targets, the sum of the errors
 # The cells, over all its positions, that go through a model together: on a CPU, few enough for the
 # features to stay in the cache.
-CELLS_A_BATCH, CELLS_A_GPU_BATCH = 8_192, 640_000
+CELLS_A_BATCH = 8_192
+CELLS_A_GPU_BATCH = 640_000
 # Convolutions are compiled and kept for each batch size, so their sizes are multiples of this.
 BATCH_MULTIPLE = 32
 
@@ -37,7 +39,8 @@ class Learner(ABC):
 
     def __init__(self, board: Board, device: torch.device, seed: int) -> None:
         keep_freed_memory()
-        self.board, self.device = board, device
+        self.board = board
+        self.device = device
         self._built_for = board  # which `move_to` leaves alone
         self.rng = np.random.default_rng(seed)
         # Build on the CPU and seed that generator alone: `torch.manual_seed` would seed GPUs too.
@@ -90,7 +93,8 @@ class Learner(ABC):
             allowed = np.where(explores[:, None], marks == EMPTY, top_valued(values))
             return pick_any(allowed, self.rng)
 
-        openings, odds = self.openings(count), self.opening_odds()
+        openings = self.openings(count)
+        odds = self.opening_odds()
         return play_games(self.board, move, move, openings, self.rng, odds)
 
     def openings(self, games: int) -> Ints:
@@ -161,10 +165,14 @@ class Learner(ABC):
             return function(self.tensor(inputs)).float()
 
     def _round_up(self, count: int) -> int:
-        return count + -count % BATCH_MULTIPLE if self.is_large else count
+        if not self.is_large:
+            return count
+        return ceil(count / BATCH_MULTIPLE) * BATCH_MULTIPLE
 
 
 class Replay:
+    """A replay buffer. Once it is full, each new example takes the place of the oldest."""
+
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.added = 0  # examples ever added
@@ -178,7 +186,9 @@ class Replay:
         return (self.added + np.arange(count)) % self.capacity
 
     def add(self, **examples: NDArray[Any]) -> None:
-        rows = self.next_rows(len(next(iter(examples.values()))))
+        """Add examples, given as an array for each column."""
+        any_column = next(iter(examples.values()))
+        rows = self.next_rows(len(any_column))
         for name, array in examples.items():
             if name not in self.columns:
                 self.columns[name] = np.zeros((self.capacity, *array.shape[1:]), array.dtype)

@@ -26,16 +26,18 @@ class Exchange(nn.Module):
     def __init__(self, win: int) -> None:
         super().__init__()
         self.win = float(win)  # before 2.13, torch cannot export a weight divided by an int
-        self.to_line, self.from_lines, self.from_board, self.from_self, self.out = (
-            nn.Linear(CHANNELS, CHANNELS) for _ in range(5)
-        )
+        self.to_line = nn.Linear(CHANNELS, CHANNELS)
+        self.from_lines = nn.Linear(CHANNELS, CHANNELS)
+        self.from_board = nn.Linear(CHANNELS, CHANNELS)
+        self.from_self = nn.Linear(CHANNELS, CHANNELS)
+        self.out = nn.Linear(CHANNELS, CHANNELS)
 
     def forward(self, cells: Tensor, incidence: Incidence) -> Tensor:
         lines = self._line_inputs(cells, incidence).relu_()
         hidden = self._hidden_inputs(cells, lines.view(-1, *cells.shape[1:]), incidence).relu_()
-        return (
-            (cells.flatten(0, 1) + self.out.bias).addmm_(hidden, self.out.weight.T).view_as(cells)
-        )
+        updated = cells.flatten(0, 1) + self.out.bias
+        updated.addmm_(hidden, self.out.weight.T)  # in all, cells + self.out(hidden)
+        return updated.view_as(cells)
 
     def revive(self, cells: Tensor, incidence: Incidence) -> None:
         lines = self._line_inputs(cells, incidence).view(-1, *cells.shape[1:])
@@ -64,7 +66,8 @@ def _revive(inputs: Tensor, incoming: list[nn.Linear], outgoing: list[nn.Linear]
     Its inputs are first scaled down to at most 1 on average. A revived unit then stays small;
     otherwise large units kill those after them, which come back larger still.
     """
-    highest, mean = inputs.amax(dim=0), inputs.mean(dim=0)
+    highest = inputs.amax(dim=0)
+    mean = inputs.mean(dim=0)
     dead = highest <= 0
     scale = 1 / mean[dead].abs().clamp(min=1)
     for layer in incoming:
@@ -86,10 +89,11 @@ class LineNet(nn.Module):
 
     @torch.no_grad()
     def _start_well(self, win: int) -> None:
-        """From torch's usual start, a unit takes hundreds of steps to tell full lines from others.
+        """Set starting weights from which units soon tell full lines from others.
 
-        So the first lines' thresholds are spread over the upper half of what a line can sum to,
-        and each exchange starts by changing little.
+        From torch's usual start that takes hundreds of steps. So the first lines' thresholds are
+        spread over the upper half of what a line can sum to, and each exchange starts by changing
+        little.
         """
         self.embed.weight.mul_(3)
         first = self.get_submodule("exchanges.0.to_line")

@@ -31,7 +31,7 @@ def _memoised(scorer: Scorer, known: dict[bytes, Floats], marks: Ints) -> Floats
 
 @dataclass
 class Lookahead:
-    """For one round of games, in which the network does not change."""
+    """The search for one round of games, in which the network does not change."""
 
     board: Board
     predict: Scorer
@@ -49,7 +49,8 @@ class Lookahead:
     def examples(self, games: Games) -> tuple[Ints, Floats]:
         """Every position of the games, and its targets. Both are (positions, cells)."""
         marks, played = games.decisions()
-        targets, depths = self.targets(marks), np.count_nonzero(marks, axis=1)
+        targets = self.targets(marks)
+        depths = np.count_nonzero(marks, axis=1)
         wins, threats = self.board.wins_and_threats(marks)
         is_free = np.asarray(~(wins | threats).any(axis=1))
         # Where the rules force a move, the network's values for the others count for nothing.
@@ -89,5 +90,6 @@ class Lookahead:
 
     def _value_of(self, replies: Floats) -> Floats:
         """(positions,): for the side to move, from the values of its moves."""
-        best, mean = np.nanmax(replies, axis=1), np.nanmean(replies, axis=1)
+        best = np.nanmax(replies, axis=1)
+        mean = np.nanmean(replies, axis=1)
         return np.asarray(best + self.hyper.mean_weight * (mean - best))

@@ -35,7 +35,8 @@ MAX_MEBIBYTES = 512  # the largest real file, conv on 15x15, is about a tenth of
 class TorchNetwork(Network):
     def __init__(self, learner: Learner) -> None:
         super().__init__(learner.board, learner.name)
-        self.learner, self.is_symmetric = learner, learner.symmetric
+        self.learner = learner
+        self.is_symmetric = learner.symmetric
         self.discount = learner.discount
 
     def quick_score(self, marks: Ints) -> Floats:
@@ -65,7 +66,9 @@ def learner_of(network: Network) -> Learner:
 
 
 def checkpoint_bytes(training: Training) -> bytes:
-    learner, replay = training.learner, training.learner.replay
+    """The content of a network's file."""
+    learner = training.learner
+    replay = learner.replay
     saved = {
         **header_of(training.board, FORMAT_VERSION),
         "qttt_version": __version__,
@@ -97,22 +100,24 @@ def load_learner(path: Path) -> Learner:
 
 
 def load_training(path: Path, device: torch.device) -> Training:
+    """The saved run, to go on with."""
     with _explained(path):
         saved = _read(path)
         learner = _learner(saved, path, device)
         if "run" not in saved:
             raise FileError(f"{path} holds weights alone, without what resuming needs")
         learner.draw_rate = float(saved.get("draw_rate", 0))
-        training = Training(board := learner.board, learner, Run(**saved["run"]))
-        if latest := saved.get("latest"):
+        board = learner.board
+        training = Training(board, learner, Run(**saved["run"]))
+        if saved.get("latest"):
             training.best = saved["weights"]
-            learner.model.load_state_dict(latest)
+            learner.model.load_state_dict(saved["latest"])
         if learner.fits_any_size and "stage" not in saved:  # as version 1.0.0 wrote it
             training.best = saved["weights"]
         if "stage" in saved:
             learner.momentum.copy_(saved["momentum"])
-            rows, cols = map(min, saved["stage"], (board.rows, board.cols))
-            learner.move_to(replace(board, rows=rows, cols=cols))
+            rows, cols = saved["stage"]
+            learner.move_to(replace(board, rows=min(rows, board.rows), cols=min(cols, board.cols)))
         learner.optimiser.load_state_dict(saved["optimiser"])
         for weight, state in learner.optimiser.state.items():
             for name in ("exp_avg", "exp_avg_sq"):  # the fused step needs the weight's own layout

@@ -13,7 +13,8 @@ from qttt.neural.network import learner_of
 OCCUPIED = -2.0
 # The lowest versions reach the most runtimes. torch writes no operator set below 18, and
 # older releases of onnx fail to convert these networks any lower.
-OPSET, IR_VERSION = 18, 8
+OPSET = 18
+IR_VERSION = 8
 
 
 class Exported(nn.Module):
@@ -21,7 +22,8 @@ class Exported(nn.Module):
 
     def __init__(self, learner: Learner) -> None:
         super().__init__()
-        self.model, self.move_values = learner.model, learner.move_values
+        self.model = learner.model
+        self.move_values = learner.move_values
 
     def forward(self, position: Tensor) -> Tensor:
         return torch.where(position == 0, self.move_values(position), OCCUPIED)

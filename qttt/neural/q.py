@@ -33,9 +33,11 @@ class Q(Learner):
     def __init__(self, board: Board, device: torch.device, seed: int) -> None:
         self.hyper = hyperparameters_for(board)
         super().__init__(board, device, seed)
-        self.replay, self.discount = Replay(self.hyper.replay_capacity), self.hyper.discount
+        self.replay = Replay(self.hyper.replay_capacity)
+        self.discount = self.hyper.discount
         if isinstance(self.model, LineNet):
-            self.fits_any_size, self.matrices = True, self.model.matrices()
+            self.fits_any_size = True
+            self.matrices = self.model.matrices()
 
     def build(self) -> nn.Module:
         if not self.board.is_tiny:
@@ -49,18 +51,18 @@ class Q(Learner):
 
     def move_to(self, board: Board) -> None:
         assert isinstance(self.model, LineNet)
-        self.board, self.replay = board, Replay(self.hyper.replay_capacity)
+        self.board = board
+        self.replay = Replay(self.hyper.replay_capacity)
         self.model.lay_out(board)
 
     def move_values(self, views: Tensor) -> Tensor:
-        """The dense network's errors even out over the symmetries. The other's are all alike."""
+        """Score the moves. A dense network's errors are averaged out over the symmetries."""
         if isinstance(self.model, LineNet):
             return self._one_pass(views)
         symmetries = self.board.symmetries
         values = self._one_pass(views[:, symmetries.tolist()].flatten(0, 1))
-        turned_back = (
-            np.argsort(symmetries) + self.board.cells * np.arange(len(symmetries))[:, None]
-        )
+        starts = self.board.cells * np.arange(len(symmetries))  # of each image's values in a row
+        turned_back = starts[:, None] + np.argsort(symmetries)  # (symmetries, cells)
         return values.reshape(-1, symmetries.size)[:, turned_back.tolist()].mean(dim=1)
 
     def _one_pass(self, views: Tensor) -> Tensor:
@@ -70,10 +72,11 @@ class Q(Learner):
         return self.score_with(self._one_pass, marks)
 
     def openings(self, games: int) -> Ints:
-        """Random openings show it the positions that good play never reaches."""
+        """(games,): how many random moves to start with, to meet what good play never reaches."""
         long = min(self.hyper.opening_limit, int(self.hyper.opening_fill * self.board.cells))
         is_long = self.rng.random(games) < self.hyper.long_openings
-        return np.asarray(self.rng.integers(np.where(is_long, long, min(long, SHORT_OPENING))))
+        limits = np.where(is_long, long, min(long, SHORT_OPENING))
+        return np.asarray(self.rng.integers(limits))
 
     def opening_odds(self) -> Floats | None:
         if self.hyper.opening_spread is None:
@@ -105,7 +108,8 @@ class Q(Learner):
     def _remember(self, marks: Ints, targets: Floats) -> int:
         """Add each distinct position to the replay buffer, and return how many there are."""
         views = own_view(marks, sides_to_move(marks))
-        distinct = np.unique(views.view(f"V{self.board.cells}"), return_index=True)[1]
+        as_bytes = views.view(f"V{self.board.cells}")  # one item for each position
+        _, distinct = np.unique(as_bytes, return_index=True)
         self.replay.add(views=views[distinct], targets=targets[distinct].astype(np.float16))
         return len(distinct)
 
@@ -118,5 +122,6 @@ class Q(Learner):
 
 def _loss(outputs: Tensor, targets: Tensor) -> Tensor:
     """Cross-entropy, which unlike squared error keeps its slope near values of 1 and -1."""
-    known, chances = (~targets.isnan()).float(), (targets.nan_to_num() + 1) / 2
+    known = (~targets.isnan()).float()
+    chances = (targets.nan_to_num() + 1) / 2
     return binary_cross_entropy_with_logits(outputs, chances, known, reduction="sum")

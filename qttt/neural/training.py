@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
+from math import ceil
 from time import monotonic
 from typing import Any
 
@@ -21,7 +22,8 @@ DEFAULT_MINUTES = 10  # of a run on a board that is not tiny, unless told otherw
 # A network that fits any size starts on smaller boards, where games are quick and marks meet.
 # Each stage is how much longer than a winning line the sides are, and the progress it lasts to.
 STAGES = ((2, 0.1), (4, 0.3), (6, 0.85))
-FEWEST_PAIRS, MOST_PAIRS = 20, 100  # of games in a contest
+FEWEST_PAIRS = 20  # of games in a contest
+MOST_PAIRS = 100
 GAMES_A_PAIR = 40  # of training, so that contests take a small part of the time
 ROUT = 0.7  # the share of a contest by which the latest weights lose only if they have collapsed
 LARGEST_WEIGHT = 1_000  # those of sound runs stay well under 100
@@ -66,8 +68,10 @@ class Training:
     def start(cls, learner: Learner, games: int | None, minutes: float | None) -> "Training":
         training = cls(learner.board, learner, Run())
         if games is None and minutes is None:
-            tiny = learner.board.is_tiny
-            games, minutes = (learner.default_games, None) if tiny else (None, DEFAULT_MINUTES)
+            if learner.board.is_tiny:
+                games = learner.default_games
+            else:
+                minutes = DEFAULT_MINUTES
         training.run.extend(games, minutes)
         if learner.fits_any_size:
             learner.move_to(stage_board(training.board, 0))
@@ -85,14 +89,18 @@ class Training:
 
         Between rounds everything is whole and may be saved; time spent there is not counted.
         """
-        learner, run = self.learner, self.run
+        learner = self.learner
+        run = self.run
         while run.progress < 1:
-            started, tenth = monotonic(), run.tenth
-            if (stage := stage_board(self.board, run.progress)).cells > learner.board.cells:
+            started = monotonic()
+            tenth = run.tenth
+            stage = stage_board(self.board, run.progress)
+            if stage.cells > learner.board.cells:
                 learner.move_to(stage)
             count = learner.games_per_round
             if run.goal_games is not None:  # end a round at each tenth, where it is measured
-                count = min(count, -(-run.goal_games * (tenth + 1) // 10) - run.games)
+                next_tenth = ceil(run.goal_games * (tenth + 1) / 10)
+                count = min(count, next_tenth - run.games)
             with at_full_speed(learner):
                 games = learner.train_round(count, run.progress)
             run.games += count
@@ -102,8 +110,9 @@ class Training:
             yield games
 
     def _keep_the_best(self) -> None:
-        """Strength can dip, so the latest weights replace the best only if they hold their own."""
-        weights, where = self.learner.model.state_dict(), f"after {counted(self.run.games, 'game')}"
+        """Make the latest weights the best if they hold their own, as strength can dip."""
+        weights = self.learner.model.state_dict()
+        where = f"after {counted(self.run.games, 'game')}"
         if not all(layer.abs().max() < LARGEST_WEIGHT for layer in weights.values()):
             warn(f"training has diverged {where}: some weights are past {LARGEST_WEIGHT:,}; {KEPT}")
             return
@@ -117,6 +126,7 @@ class Training:
 
 
 def stage_board(board: Board, progress: float) -> Board:
+    """The board to train on at this point of the run."""
     for room, until in STAGES:
         if progress < until:
             side = board.win + room
@@ -127,7 +137,7 @@ def stage_board(board: Board, progress: float) -> Board:
 def choose_device(name: str | None) -> torch.device:
     """The named device, or by default a GPU when torch sees one."""
     if name is None:
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+        name = _fastest_device()
     try:
         device = torch.device(name)
         torch.ones(1, device=device).cpu()
@@ -137,9 +147,15 @@ def choose_device(name: str | None) -> torch.device:
     return device
 
 
+def _fastest_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.mps.is_available() else "cpu"
+
+
 @contextmanager
 def at_full_speed(learner: Learner) -> Iterator[None]:
-    """A small model loses from torch's threads, and a large one gains from bfloat16 in hardware."""
+    """Inside the block, a small model has one thread, and a large one any fast bfloat16."""
     threads = torch.get_num_threads()
     if learner.is_large:
         learner.bf16 = _has_bf16(learner.device)
@@ -176,12 +192,16 @@ def margin(first: Learner, second: Learner, pairs: int) -> int:
 
 def _play(learner: Learner, opponent: Mover, openings: Ints) -> tuple[int, int]:
     """The learner's wins less its losses, and its draws, playing each opening from both sides."""
-    own, odds = _greedy(learner), learner.opening_odds()
-    as_x, as_o = (
-        play_games(learner.board, x, o, openings, np.random.default_rng(0), odds).winner
-        for x, o in ((own, opponent), (opponent, own))
-    )
-    wins, losses = (as_x == X).sum() + (as_o == O).sum(), (as_x == O).sum() + (as_o == X).sum()
+    own = _greedy(learner)
+    odds = learner.opening_odds()
+
+    def winners(x: Mover, o: Mover) -> Ints:
+        return play_games(learner.board, x, o, openings, np.random.default_rng(0), odds).winner
+
+    as_x = winners(own, opponent)
+    as_o = winners(opponent, own)
+    wins = (as_x == X).sum() + (as_o == O).sum()
+    losses = (as_x == O).sum() + (as_o == X).sum()
     return int(wins - losses), int(2 * len(openings) - wins - losses)
 
 

@@ -9,7 +9,8 @@ let visit = null; // a random number, which all the steps from one opened link s
  * `isRetracing` if Back or Forward led here within one visit, which leaves preferences alone.
  */
 function readAddress(defaults, allowed) {
-  const [settings, unread] = [{ ...defaults }, []];
+  const settings = { ...defaults };
+  const unread = [];
   // Mail and chat programs escape a link, add to it, or take in the end of the sentence around it.
   const fragment = location.hash.slice(1).toLowerCase().replace(/&(amp;)+|\?/g, "&");
   for (const [name, typed] of new URLSearchParams(fragment)) {
@@ -40,7 +41,8 @@ function keptWithAddress() {
 }
 
 function remarkOn(unread) {
+  if (!unread.length) return "";
   const text = unread.join("&");
   const shown = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
-  return text && `The link's "${shown}" could not be read.`;
+  return `The link's "${shown}" could not be read.`;
 }

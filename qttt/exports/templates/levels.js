@@ -14,8 +14,12 @@ function ranked(values, cells) {
 }
 
 /** The winning cells, or else the blocks, or else null. */
-const urgentCells = (state, side) =>
-  [side, OTHER[side]].map((owner) => winsFor(state, owner)).find((cells) => cells.length) ?? null;
+function urgentCells(state, side) {
+  const wins = winsFor(state, side);
+  if (wins.length) return wins;
+  const blocks = winsFor(state, OTHER[side]);
+  return blocks.length ? blocks : null;
+}
 
 /** The best of `cells`, from 0. Of all the empty ones, that is the cell that `qttt move` plays. */
 function bestMove(state, values, cells = emptyCells(state)) {
@@ -51,6 +55,11 @@ function oddsOfMoves(state, side, values, level) {
 function moveAt(state, side, values, level) {
   if (state === EMPTY_BOARD) return data.opening;
   const odds = oddsOfMoves(state, side, values, level);
-  let left = Math.random() * odds.reduce((total, [, weight]) => total + weight, 0);
-  return (odds.find(([, weight]) => (left -= weight) < 0) ?? odds[0])[0];
+  const total = odds.reduce((sum, [, weight]) => sum + weight, 0);
+  let left = Math.random() * total;
+  for (const [cell, weight] of odds) {
+    left -= weight;
+    if (left < 0) return cell;
+  }
+  return odds[0][0]; // rounding has left a little over
 }

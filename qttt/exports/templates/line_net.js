@@ -7,9 +7,10 @@ function linear(name) {
   const bias = decoded(`${name}.bias`, Float32Array);
   return (inputs) => {
     const outputs = [];
-    for (let unit = 0, at = 0; unit < bias.length; unit++) {
+    for (let unit = 0; unit < bias.length; unit++) {
+      const row = unit * inputs.length;
       let total = bias[unit];
-      for (let i = 0; i < inputs.length; i++) total += weight[at++] * inputs[i];
+      for (let i = 0; i < inputs.length; i++) total += weight[row + i] * inputs[i];
       outputs.push(total);
     }
     return outputs;
@@ -36,9 +37,11 @@ const linesThrough = [...EMPTY_BOARD].map((_, cell) =>
 
 /** Each line sums its cells. Then each cell sums its lines, and sees the maximum of all. */
 function exchange(name) {
-  const [toLine, fromLines, fromBoard, fromSelf, out] = [
-    "to_line", "from_lines", "from_board", "from_self", "out",
-  ].map((layer) => linear(`${name}.${layer}`));
+  const toLine = linear(`${name}.to_line`);
+  const fromLines = linear(`${name}.from_lines`);
+  const fromBoard = linear(`${name}.from_board`);
+  const fromSelf = linear(`${name}.from_self`);
+  const out = linear(`${name}.out`);
   return (cells) => {
     const ofLines = lines.map((line) => relu(toLine(sum(line.map((cell) => cells[cell])))));
     const shared = fromBoard(maximum(ofLines));

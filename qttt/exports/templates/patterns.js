@@ -1,7 +1,16 @@
 // The pattern table of qttt/five/patterns.py, evaluated as in qttt/five/puct.py.
-const [EMPTY, O, X, WALL] = [0, 1, 2, 3]; // the marks, which are the digits of a pattern's number
-const [FEATURES, HIDDEN, UNIT, NUMBERS] = [32, 64, 256, 4 ** 8];
-const [SURE, VALUE_OF_A_POINT] = [0.95, 0.6];
+// The marks, which are the digits of a pattern's number.
+const EMPTY = 0;
+const O = 1;
+const X = 2;
+const WALL = 3;
+
+const FEATURES = 32; // of a cell
+const HIDDEN = 64; // units in each hidden layer
+const UNIT = 256; // the table is in integers, and this many make 1
+const NUMBERS = 4 ** 8; // that a pattern can have
+const SURE = 0.95; // no estimate goes beyond this
+const VALUE_OF_A_POINT = 0.6; // of a move's score
 const CELLS = data.rows * data.cols;
 
 // JavaScript has no vector instructions, so features go in pairs, 16 bits each, in one integer.
@@ -9,9 +18,13 @@ const CELLS = data.rows * data.cols;
 const PAIRS = FEATURES / 2;
 const rowPairs = new Int32Array(decoded("rows", Int16Array).map((each) => each + 2 ** 13).buffer);
 const neighbours = decoded("neighbours", Int16Array); // 32 a cell: 4 directions of 8 places
-const [weight1, bias1, weight2, bias2, weight3, bias3] = ["1", "2", "3"]
-  .flatMap((layer) => [`${layer}.weight`, `${layer}.bias`])
-  .map((name) => Float64Array.from(decoded(name, Float32Array)));
+const floats = (name) => Float64Array.from(decoded(name, Float32Array));
+const weight1 = floats("1.weight");
+const bias1 = floats("1.bias");
+const weight2 = floats("2.weight");
+const bias2 = floats("2.bias");
+const weight3 = floats("3.weight");
+const bias3 = floats("3.bias");
 
 // By a pattern's number: where its row starts when each side is to move, and who could make five.
 const rowStarts = new Int32Array(3 * NUMBERS);
@@ -38,9 +51,10 @@ const seen = new Int32Array(3 * CELLS * 2); // [side][cell][pair of numbers]
 const features = new Int32Array(3 * CELLS * PAIRS); // [side][cell][pair]
 const hasFeatures = new Int32Array(3 * CELLS); // [side][cell]
 const totals = new Int32Array(3 * FEATURES); // [side][feature]
-const [inputs, hidden1, hidden2, outputs] = [FEATURES, HIDDEN, HIDDEN, FEATURES].map(
-  (length) => new Float64Array(length),
-);
+const inputs = new Float64Array(FEATURES);
+const hidden1 = new Float64Array(HIDDEN);
+const hidden2 = new Float64Array(HIDDEN);
+const outputs = new Float64Array(FEATURES);
 const scores = new Float64Array(CELLS);
 const actives = new Int32Array(HIDDEN);
 
@@ -49,19 +63,27 @@ function setUp(state) {
   marks.set([...state].map((letter) => "-ox".indexOf(letter)));
   marks[CELLS] = WALL;
   numbers.fill(0);
-  neighbours.forEach((near, at) => (numbers[at >> 3] += marks[near] << (2 * (at & 7))));
+  neighbours.forEach((near, at) => {
+    const pattern = Math.floor(at / 8);
+    const place = at % 8;
+    numbers[pattern] += marks[near] * 4 ** place;
+  });
 }
 
 function play(cell, side) {
   marks[cell] = side;
   for (let at = 0; at < 32; at++) {
     // To its first neighbour the cell is the last, and so on. A digit has two bits.
-    numbers[4 * neighbours[32 * cell + at] + (at >> 3)] += side << (14 - 2 * (at & 7));
+    const near = neighbours[32 * cell + at];
+    const direction = at >> 3;
+    const place = 7 - (at & 7);
+    numbers[4 * near + direction] += side << (2 * place);
   }
 }
 
 function updateFeatures(side) {
-  for (let cell = 0, at = side * CELLS; cell < CELLS; cell++, at++) {
+  for (let cell = 0; cell < CELLS; cell++) {
+    const at = side * CELLS + cell;
     // An occupied cell counts as one with no stone in sight, which has no features.
     const first = marks[cell] ? 0 : numberPairs[2 * cell];
     const second = marks[cell] ? 0 : numberPairs[2 * cell + 1];
@@ -78,7 +100,9 @@ function updateCell(side, at, first, second) {
   const c = rowStarts[side * NUMBERS + (second & 0xffff)];
   const d = rowStarts[side * NUMBERS + (second >>> 16)];
   let any = 0;
-  for (let i = 0, to = at * PAIRS, total = side * FEATURES; i < PAIRS; i++, to++, total += 2) {
+  for (let i = 0; i < PAIRS; i++) {
+    const to = at * PAIRS + i;
+    const total = side * FEATURES + 2 * i;
     const sums = (rowPairs[a + i] + rowPairs[b + i] + rowPairs[c + i] + rowPairs[d + i]) | 0;
     const tops = sums & 0x80008000;
     const pair = sums & (tops - (tops >>> 15)); // the ReLU of both
@@ -96,7 +120,7 @@ function layer(from, weight, bias, to) {
   let active = 0;
   for (let i = 0; i < from.length; i++) {
     actives[active] = i;
-    active += from[i] > 0;
+    active += from[i] > 0; // a branch here could not be predicted, and would be slow
   }
   for (let j = 0; j < to.length; j += 4) {
     let a = bias[j];
@@ -134,7 +158,8 @@ function evaluate(side) {
 /** Score the moves of the position that was just evaluated. */
 function scoreMoves(side) {
   layer(hidden2, weight3, bias3, outputs);
-  for (let cell = 0, at = side * CELLS; cell < CELLS; cell++, at++) {
+  for (let cell = 0; cell < CELLS; cell++) {
+    const at = side * CELLS + cell;
     let score = marks[cell] ? -Infinity : 0;
     if (hasFeatures[at]) {
       for (let i = 0; i < PAIRS; i++) {

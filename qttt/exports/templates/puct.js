@@ -1,16 +1,25 @@
 // The search of qttt/five/puct.py, and the values that qttt/five/pattern_player.py makes of it.
-const [WIDTH, UNTRIED_GAP] = [24, 0.1];
-const [EXPLORATION, GROWTH, GROWTH_VISITS] = [0.8, 0.3, 500];
-const [STEP, ESTIMATE, TIE_BREAK, RARE_GAP] = [1e-4, 0.97, 1e-5, 0.1];
+// Those files give the reasons for these numbers.
+const WIDTH = 24;
+const UNTRIED_GAP = 0.1;
+const EXPLORATION = 0.8;
+const GROWTH = 0.3;
+const GROWTH_VISITS = 500;
+const STEP = 1e-4;
+const ESTIMATE = 0.97;
+const TIE_BREAK = 1e-5;
+const RARE_GAP = 0.1;
 const PLAYOUTS_A_STEP = 256; // between two looks at the clock
 const MOST_NODES = 100_000; // that are kept for the next move, so that memory stays bounded
 
 // A position's key is the XOR of its stones' keys. That takes 32 bits, so a key has two parts.
-const [highKeys, lowKeys] = [21, 32].map((bits) =>
-  Int32Array.from({ length: 3 * CELLS }, () => Math.random() * 2 ** bits),
-);
+const randomKeys = (bits) => Int32Array.from({ length: 3 * CELLS }, () => Math.random() * 2 ** bits);
+const highKeys = randomKeys(21); // with the other 32, as many bits as a number holds exactly
+const lowKeys = randomKeys(32);
 const nodes = new Map();
-let [mover, highKey, lowKey] = [X, 0, 0];
+let mover = X;
+let highKey = 0;
+let lowKey = 0;
 
 const key = () => highKey * 2 ** 32 + (lowKey >>> 0);
 
@@ -25,9 +34,12 @@ function playAndFollow(cell) {
     play(cell, mover);
     addToKey(cell, mover);
     let threats = 0;
-    for (let at = 0, first = 32 * cell; at < 32; at++) {
+    const first = 32 * cell;
+    for (let at = 0; at < 32; at++) {
       const near = neighbours[first + at];
-      if (completesFive[numbers[4 * near + (at >> 3)]] & mover && !marks[near]) {
+      const direction = at >> 3;
+      const makesFive = completesFive[numbers[4 * near + direction]] & mover;
+      if (makesFive && marks[near] === EMPTY) {
         threats++;
         cell = near;
       }
@@ -44,7 +56,10 @@ function bestCells() {
     const isOutranked = cells.length === WIDTH && scores[cell] <= scores[cells[WIDTH - 1]];
     if (marks[cell] || isOutranked) continue;
     let at = Math.min(cells.length, WIDTH - 1);
-    for (; at > 0 && scores[cells[at - 1]] < scores[cell]; at--) cells[at] = cells[at - 1];
+    while (at > 0 && scores[cells[at - 1]] < scores[cell]) {
+      cells[at] = cells[at - 1];
+      at--;
+    }
     cells[at] = cell;
   }
   return cells;
@@ -77,7 +92,8 @@ function select({ cells, priors, edges, mean, visits }) {
   }
   const next = edges.length;
   if (next < cells.length && mean - UNTRIED_GAP + bonus * priors[next] > highest) {
-    edges.push((best = { cell: cells[next], mean: 0, result: 0, visits: 0 }));
+    best = { cell: cells[next], mean: 0, result: 0, visits: 0 };
+    edges.push(best);
   }
   return best;
 }
@@ -122,7 +138,9 @@ function lookBeyond(edge) {
     if (!edge.visits) return { mean: value, result: 0 };
     node = expand(value);
   }
-  return node.result || !node.cells.length || node.visits > edge.visits ? node : playout(node);
+  const isSettled = node.result !== 0 || node.cells.length === 0;
+  const hasNews = node.visits > edge.visits; // from another path that leads to it
+  return isSettled || hasNews ? node : playout(node);
 }
 
 /** Search a state where nobody can make five, and return its node. */
@@ -130,8 +148,12 @@ function search(state, letter, seconds, playouts = Infinity) {
   const deadline = performance.now() + 1_000 * seconds;
   if (nodes.size > MOST_NODES) nodes.clear();
   setUp(state);
-  [mover, highKey, lowKey] = ["-ox".indexOf(letter), 0, 0];
-  for (let cell = 0; cell < CELLS; cell++) if (marks[cell]) addToKey(cell, marks[cell]);
+  mover = "-ox".indexOf(letter);
+  highKey = 0;
+  lowKey = 0;
+  for (let cell = 0; cell < CELLS; cell++) {
+    if (marks[cell] !== EMPTY) addToKey(cell, marks[cell]);
+  }
   const start = { marks: marks.slice(), numbers: numbers.slice(), mover, highKey, lowKey };
   const root = nodes.get(key()) ?? expand(Math.tanh(evaluate(mover)));
   for (let done = 1; done < playouts && !root.result; done++) {

@@ -31,9 +31,11 @@ function answer(values) {
 /** Drop a search whose position has left the board. */
 function stopThinking() {
   if (!waiting) return;
-  worker.onmessage = worker.onerror = null; // its answer may be on the way already
+  worker.onmessage = null; // its answer may be on the way already
+  worker.onerror = null;
   worker.terminate();
-  worker = waiting = null;
+  worker = null;
+  waiting = null;
 }
 
 /** Give `then` each cell's value, at once or after a search. No search may be under way. */
