@@ -117,7 +117,6 @@ def run(args: list[str] | None = None) -> int:
 def _fail(display: Display, status: int, message: str) -> int:
     """Print the error, and return the exit code."""
     with suppress(OSError):
-        display.speaks_gomocup = False  # an error is no notice, and nothing follows it
         display.say(f"Error: {message}")
     return status
 

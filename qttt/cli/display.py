@@ -23,7 +23,6 @@ class Display:
     def __init__(self) -> None:
         self.quiet = False  # whether progress is hidden
         self.tells = True  # whether the lines that a run tells are shown
-        self.speaks_gomocup = False  # a manager may read stderr as part of the protocol
         self._terminal = sys.stderr.isatty()
         self._drawn = 0  # the length of the bar on the screen
         self.restart()
@@ -66,8 +65,7 @@ class Display:
     def say(self, message: str) -> None:
         """One line on stderr, whatever a file name in it holds."""
         self.clear()
-        opening = "MESSAGE " if self.speaks_gomocup else ""
-        click.echo(opening + printable(message), err=not self.speaks_gomocup)
+        click.echo(printable(message), err=True)
 
     def tell(self, text: str) -> None:
         if self.tells:

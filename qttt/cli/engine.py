@@ -33,7 +33,7 @@ def engine(source: str) -> None:
 
     display = current_display()
     display.quiet = True
-    display.speaks_gomocup = True
+    display.tells = False  # a manager takes any line, even on stderr, for an answer
     player = Engine(open_sources([source]))
     with without_collecting():  # a collection can outlast a move, and the search leaves no cycles
         for line in chain.from_iterable(arrivals()):

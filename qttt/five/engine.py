@@ -5,13 +5,14 @@ A bad line changes nothing. All times are in seconds.
 
 import re
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from math import inf
 from time import monotonic
 
 import numpy as np
 
-from qttt.arrays import Ints
+from qttt.arrays import Floats, Ints
 from qttt.errors import InputError, quoted
 from qttt.five.network import Network
 from qttt.five.search import MEMORY, Limits, Searcher
@@ -74,11 +75,25 @@ def search_for(network: Network) -> Searcher:
     return search
 
 
+def _prepare(network: Network) -> Future[Searcher] | None:
+    """Load the search. If it may have to compile, a thread does that while the game starts."""
+    if not network.compiles:
+        search_for(network)
+        return None
+    network.searching(1)  # which says at once if the compiler is not installed
+    pool = ThreadPoolExecutor(1)
+    compiling = pool.submit(search_for, network)
+    pool.shutdown(wait=False)  # Python waits for it at exit, so the next run finds it cached
+    return compiling
+
+
 class Game:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, compiling: Future[Searcher] | None) -> None:
         self.board = network.board
         self.stones = Stones()
-        self._search = search_for(network)
+        self._network = network
+        self._compiling = compiling
+        self._search = search_for(network) if self._can_search(deadline=0) else None
 
     def play(self, stones: Stones, limits: Limits) -> int:
         """Take up this position, and make a move in it."""
@@ -87,10 +102,26 @@ class Game:
             raise InputError("the game is over")
         if not stones:  # the centre needs no time
             limits = replace(limits, deadline=0)
-        values = self._search.scores(marks, limits)
+        values = self._scores(marks, limits)
         cell = int(np.nanargmax(values)) if stones else self.board.centre
         self.stones = stones | {cell: OWN}
         return cell
+
+    def _scores(self, marks: Ints, limits: Limits) -> Floats:
+        """(cells,): the values after a search, or with none if it is not compiled in time."""
+        if self._search is None and self._can_search(limits.deadline):
+            self._search = search_for(self._network)
+        if self._search is None:
+            return np.asarray(self._network.score(marks[None])[0])
+        return self._search.scores(marks, limits)
+
+    def _can_search(self, deadline: float) -> bool:
+        """Whether the search is compiled. It may take half of the time left to get there."""
+        if self._compiling is None:
+            return True
+        patience = None if deadline == inf else max(0, deadline - monotonic()) / 2
+        wait([self._compiling], timeout=patience)
+        return self._compiling.done()
 
     def _marks(self, stones: Stones) -> Ints:
         """(cells,): the engine's stones get the mark of the side to move."""
@@ -116,7 +147,7 @@ class Engine:
         if network.board.win != WIN:
             raise InputError(f"an engine plays five in a row, and this is for {network.board}")
         self._network = network
-        search_for(network)  # whatever it must load or compile, no command's clock is running yet
+        self._compiling = _prepare(network)
         self._clock = Clock()
         self._rule = FREESTYLE
         self._limits = Limits()
@@ -209,7 +240,7 @@ class Engine:
             network = network.on_board(board)
         if board != network.board:
             raise InputError(f"this network plays only on {network.board.size}")
-        self._game = Game(network)
+        self._game = Game(network, self._compiling)
         self._clock.new_game()
         return "OK"
 

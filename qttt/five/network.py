@@ -28,6 +28,7 @@ class Network(BasePlayer):
     is_symmetric = True
     discount = DISCOUNT  # by which its values shrink with each move, which a search must match
     training = ""  # how much it has had, if it comes from `train`
+    compiles = False  # whether its first search may take seconds to compile
     most_positions = 100_000  # for each move: its search has then about filled its memory
 
     def __init__(self, board: Board, net: str) -> None:

@@ -37,6 +37,7 @@ class PatternTable(Network):
     noun = "pattern table"
     is_symmetric = False
     most_positions = 1_000_000
+    compiles = True
 
     def __init__(self, table: Table, board: Board) -> None:
         super().__init__(board, "patterns")

@@ -14,10 +14,12 @@ import pytest
 
 pytest.importorskip("numba", reason="numba is not installed")
 
+import threading
+
 import qttt
 from qttt.cli.play import Computer
 from qttt.five import patterns, puct
-from qttt.five.engine import Engine
+from qttt.five.engine import Engine, search_for
 from qttt.five.pattern_player import PatternSearch
 from qttt.five.search import Limits
 from qttt.game.board import EMPTY, Board, X, side_after
@@ -141,6 +143,7 @@ def test_in_a_game_a_search_builds_on_the_one_before():
 @pytest.mark.parametrize("turn, is_cut_short", [([], False), (["INFO timeout_turn 0"], True)])
 def test_only_a_time_that_the_manager_gave_cuts_a_search_by_nodes(monkeypatch, turn, is_cut_short):
     engine, seconds = Engine(qttt.open_source(NAME)), itertools.count()
+    engine._compiling.result()
     for module in ("engine", "pattern_player"):  # a second passes at each look at the clock
         monkeypatch.setattr(f"qttt.five.{module}.monotonic", seconds.__next__)
     for line in ("START 15", "INFO max_node 5000", *turn, "TURN 0,0"):
@@ -196,16 +199,37 @@ def test_the_engine_plays_a_whole_game():
     assert replies[-1] == "ERROR the game is over"
 
 
-def test_it_compiles_and_says_so_where_no_cache_can_be_written():
+def test_with_no_cache_the_engine_prints_only_answers_and_searches_once_it_has_compiled():
     # numba then finds no place for a cache, as when every folder is read-only.
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     command = [Path(sysconfig.get_path("scripts"), "pbrain-qttt-patterns")]
+    lines = "ABOUT\nSTART 15\nINFO max_node 500\nTURN 7,7\n"
     done = subprocess.run(
-        command, input="ABOUT", env=os.environ | nowhere, capture_output=True, text=True
+        command, input=lines, env=os.environ | nowhere, capture_output=True, text=True
     )
-    notice, reply = done.stdout.splitlines()
-    assert notice.startswith("MESSAGE Compiling") and reply.startswith('name="qttt"')
-    assert not done.stderr
+    about, started, move = done.stdout.splitlines()
+    assert about.startswith('name="qttt"') and started == "OK" and re.fullmatch(r"\d+,\d+", move)
+    assert not done.stderr and done.returncode == 0
+
+
+def test_until_the_search_is_compiled_the_engine_moves_from_the_table_alone(monkeypatch):
+    compiled, searches = threading.Event(), []
+
+    def slow_to_compile(network):
+        assert compiled.wait(60)
+        searches.append(network)
+        return search_for(network)
+
+    monkeypatch.setattr("qttt.five.engine.search_for", slow_to_compile)
+    engine = Engine(qttt.open_source(NAME))
+    assert [engine.answer(line) for line in ("START 15", "INFO timeout_turn 50")] == ["OK", None]
+    row, col = divmod(qttt.move(NAME, "-" * 112 + "x" + "-" * 112).move - 1, 15)
+    assert engine.answer("TURN 7,7") == f"{col},{row}" and not searches
+
+    compiled.set()
+    engine.answer("INFO timeout_turn 600000")
+    engine.answer("INFO max_node 100")
+    assert re.fullmatch(r"\d+,\d+", engine.answer("TURN 0,0")) and len(searches) == 2
 
 
 def move_with_cache(folder, setup=""):
