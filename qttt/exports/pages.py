@@ -55,7 +55,8 @@ def write_page(subject: Subject, draft: Path) -> None:
     names = ("title", "made", "reading", "legend", "verdict")
     words = {name: getattr(subject, name) for name in names}
     words |= {"board": str(board), "heading": subject.title}
-    draft.write_bytes(html_page("page", ["values.js"], board, data, words))
+    scripts = ["position.js", "values.js", "game.js", "puzzle.js"]
+    draft.write_bytes(html_page("page", scripts, board, data, words))
 
 
 def _where_it_has_no_row(subject: Subject) -> Iterator[Answers]:

@@ -15,7 +15,7 @@ from qttt.game.levels import odds_of_moves
 from qttt.game.notation import state_after
 from qttt.game.state import to_marks, to_states
 from qttt.neural.network import learner_of, network_of
-from tests.exports.page import Page, contrast
+from tests.exports.page import Page, contrast, luminance
 from tests.neural.test_learners import fresh, self_play
 
 BOARD = Board(15, 15, 5)
@@ -64,15 +64,16 @@ def test_a_game_with_undo_a_hint_and_the_last_move_marked(page):
 
 
 def test_as_o_it_meets_the_centre_and_a_careless_game_is_lost_with_the_line_marked(page):
-    page.find("[value=o]").click()
+    page.find("#other-side").click()
     assert page.state() == state_after("h8", BOARD) and not page.is_enabled("#undo")
     final = page.play_on()[-1]
     assert "You lost" in page.status() and len(marked(page, "winning")) >= 5
     page.click(225)
     assert page.state() == final and not page.is_enabled("#hint")
-    for side, marks in (("x", 0), ("o", 1)):
-        page.find(f"[value={side}]").click()
-        assert 225 - page.state().count("-") == marks and "Your move" in page.status()
+    for control, marks in (("#other-side", 0), ("#restart", 1)):
+        assert page.find(control).text.startswith("Start again")
+        page.find(control).click()
+        assert 225 - page.state().count("-") == marks and "Undo brings" in page.status()
         page.find("#undo").click()
         assert page.state() == final and "You lost" in page.status()
 
@@ -150,11 +151,44 @@ def test_an_arrow_finds_the_board_and_the_focus_ring_lies_outside_the_last_moves
     assert marked(page, "last") == ["h8"] and page.run(script) == [True, "0px", "solid"]
 
 
-def test_in_the_dark_the_winning_line_stands_out_from_the_board(page):
-    with page.on_a_phone(500, fragment="#moves=a1o1b1o3c1o5e1o7d1", scheme="dark"):
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_winning_line_and_the_last_move_stand_out_by_shape_and_contrast(page, scheme):
+    with page.on_a_phone(500, fragment="#moves=a1o1b1o3c1o5e1o7d1", scheme=scheme):
         (ink, paper), (_, board), *winning = page.lightness("body, #board, .winning")
-    assert paper < 0.05 and contrast([ink, paper]) > 4.5
-    assert len(winning) == 5 and all(ground > board for _, ground in winning)
+        frame = luminance(page.run("return getComputedStyle(buttons[3]).boxShadow"))
+        shapes = [cell.text for cell in page.cells[:5]]
+    assert (paper < 0.05) == (scheme == "dark") and contrast([ink, paper]) > 4.5
+    assert shapes == ["\u2605"] * 5 and contrast([frame, board]) >= 3
+    assert len(winning) == 5 and all(contrast([ground, board]) >= 3 for _, ground in winning)
+
+
+def test_an_arrow_after_choosing_a_side_keeps_the_game(page):
+    page.find("#other-side").click()
+    page.click(1)
+    game = page.state()
+    page.find("#other-side").send_keys(Keys.ARROW_LEFT, Keys.ARROW_RIGHT)
+    assert page.state() == game and page.run("return document.activeElement.matches('.cell')")
+
+
+def test_a_hint_and_an_aiming_tap_keep_each_other(page):
+    page.open("#moves=h8i9")
+    page.run("buttons[0].style.width = '20px'; isTouch = true; choose(0); showHint()")
+    hint = marked(page, "hint")
+    assert len(hint) == 1 and marked(page, "aimed") == ["a1"]
+    page.run("buttons[1].style.width = '20px'; isTouch = true; choose(1)")
+    assert marked(page, "hint") == hint and marked(page, "aimed") == ["b1"]
+    assert f"would play {hint[0]}. Tap b1 again" in page.status()
+
+
+@pytest.mark.parametrize("moves", ["1. h8 i9", "1.h8,i9 2)h9 J10.", "113 129"])
+def test_the_address_takes_the_moves_that_the_command_line_takes(page, moves):
+    page.open(f"#moves={moves}")
+    assert page.state() == state_after(moves.rstrip("."), BOARD) and "link" not in page.status()
+
+
+def test_the_whole_board_fits_a_small_phone_that_is_held_sideways(page):
+    with page.on_a_phone(568, 260):
+        assert page.run("return buttons.at(-1).getBoundingClientRect().bottom") <= 260
 
 
 def test_the_keyboard_plays_and_tab_stops_at_one_cell(page):
@@ -173,7 +207,7 @@ def test_the_keyboard_plays_and_tab_stops_at_one_cell(page):
 def test_the_board_its_coordinates_the_status_and_the_buttons_fit_one_view(page, width, height):
     with page.on_a_phone(width, height):
         page.run("choose(112)")
-        for name in ("board", "letters", "numbers", "status", "undo", "modes", "level"):
+        for name in ("board", "letters", "numbers", "status", "undo", "other-side", "level"):
             box = page.run("return byId(arguments[0]).getBoundingClientRect().toJSON()", name)
             assert 0 <= box["left"] < box["right"] <= width, name
             assert 0 <= box["top"] < box["bottom"] <= height, name

@@ -229,3 +229,31 @@ def test_a_game_that_o_opened_is_offered_as_that(page, state):
     page.find("#accept").click()
     assert page.state() == state and page.find("#opener").is_selected()
     assert "opened" not in page.status() and not page.find("#accept").is_displayed()
+
+
+def test_choosing_o_and_then_to_move_first_just_starts_that_game(page):
+    page.find("[value=o]").click()
+    page.find("#opener").click()
+    assert page.state() == "-" * 9 and page.status().startswith("Your move, as O.")
+
+
+def test_the_tables_own_blunder_is_pointed_out(browser, tables):
+    rewrite_row(tables / "q-table-o.csv", "x--------", "-,5,0,0,0,0,0,0,0")
+    page = Page(browser, tables, tables)
+    page.click(1)
+    assert page.status().startswith("The table played cell 2, a mistake that gives up a draw.")
+    page.click(4)
+    assert "mistake" not in page.status() and "send the file too" in page.find("#local").text
+
+
+@pytest.mark.parametrize("screen", [320, 375, 1_000])
+def test_on_3x4_no_text_is_under_12_pixels_or_leaves_its_cell(browser, table_3x4, tmp_path, screen):
+    page = Page(browser, table_3x4, tmp_path)
+    script = """return [...document.querySelectorAll(".cell span")].map((span) => {
+        const [own, cell] = [span, span.parentNode].map((each) => each.getBoundingClientRect());
+        const isInside = own.left >= cell.left && own.right <= cell.right
+            && own.top >= cell.top && own.bottom <= cell.bottom;
+        return isInside && parseFloat(getComputedStyle(span).fontSize) >= 12;
+    })"""
+    with page.on_a_phone(screen):
+        assert set(page.run(script)) == {True}

@@ -14,7 +14,7 @@ def shown_values(browser, values, folder):
 def test_values_that_differ_do_not_look_alike(browser, tmp_path):
     close = [0.5, 0.501, 0.5000001, 1e-9, 0, -1e-9, 7, 7, 3]
     assert list(map(float, shown_values(browser, close, tmp_path))) == close
-    assert "The same value: 8" in browser.find_element("css selector", "#status").text
+    assert "The same value: cell 8" in browser.find_element("css selector", "#status").text
 
 
 def test_values_are_rounded_to_fit_their_cells(browser, tmp_path):
@@ -33,7 +33,8 @@ def test_the_board_and_the_buttons_stand_still_and_all_that_is_said_fits(
     page = Page(browser, poor, tmp_path)
     script = """return arguments[0].map((state) => {
         show(state, false);
-        show(state, false, tablesTurn() ? "" : "The table played 5, at random.");
+        const longest = "The table played cell 5, a mistake that gives up a draw.";
+        show(state, false, tablesTurn() ? "" : longest);
         const top = (id) => byId(id).getBoundingClientRect().top;
         const { scrollHeight, clientHeight } = byId("situation");
         const hidden = scrollHeight - clientHeight;

@@ -1,8 +1,10 @@
 """A position sent as a puzzle, by the clicks that a person would make."""
 
+import re
+
 import pytest
 from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.support.ui import Select
+from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from tests.exports.page import Page
 from tests.reference import GAME, STATES, legal, play
@@ -14,26 +16,141 @@ def link(page):
     return "#" + page.browser.current_url.partition("#")[2]
 
 
-@pytest.mark.parametrize("control", ["#pose", "#hints"])
-def test_a_position_that_is_set_up_opens_as_a_puzzle_for_the_side_to_move(page, control):
+def controls(page):
+    """The ids of the controls that are shown, and not disabled."""
+    script = """return [...document.querySelectorAll("button[id], input[id], select, #modes")]
+        .filter((each) => each.offsetParent && each.getAttribute("aria-disabled") !== "true")
+        .map((each) => each.id)"""
+    return set(page.run(script))
+
+
+def act(page, step):
+    if step == "reload":
+        page.browser.refresh()
+        page.watch_for_errors()
+    elif isinstance(step, int):
+        page.click(step)
+    else:
+        page.find(step).click()
+
+
+# Each state of the puzzle: the steps to it, its board, how its status begins, and its own controls.
+STAGES = {
+    "asked": ([], CORNERS, "Puzzle: find the best move for O.", set()),
+    "wrong": ([3], "x-o-o---x", "Wrong: after cell 3, X replies in cell 7", {"retry", "reveal"}),
+    "shown": ([3, "#reveal"], CORNERS, "The answer: cell 2, 4, 6 or 8 draws.", {"retry"}),
+    "right": ([2], "xo--o--xx", "Right: cell 2 draws. The best reply is cell 8.", {"retry"}),
+    "wrong later": ([2, 3], "xoo-o--xx", "Wrong: after cell 3, X wins in 1", {"retry", "reveal"}),
+    "solved": ([2, 7, 6], "xoxxoooxx", "Right: cell 6 draws.", {"retry"}),
+}
+WAYS = {
+    "asked": {"#retry": "asked", "#reveal": "asked", 1: "asked", 3: "wrong", 2: "right"},
+    "wrong": {"#retry": "asked", "#reveal": "shown", 2: "wrong"},
+    "shown": {"#retry": "asked", "#reveal": "shown", 2: "right", 3: "wrong"},
+    "right": {"#retry": "asked", "#reveal": "right", 3: "wrong later"},
+    "wrong later": {"#retry": "right", 7: "wrong later"},
+    "solved": {"#retry": "asked", "#reveal": "solved", 1: "solved"},
+}
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_every_way_from_every_state_keeps_the_puzzle_and_its_unsolved_address(page, stage):
+    for step, expected in (WAYS[stage] | {"reload": stage, "#copy": stage}).items():
+        page.open(f"#puzzle={CORNERS}")
+        for each in [*STAGES[stage][0], step]:
+            act(page, each)
+        _, state, words, own = STAGES[expected]
+        assert page.state() == state and page.status().startswith(words), step
+        assert controls(page) - {"link"} == own | {"copy", "leave"}, step
+        assert link(page) == f"#puzzle={CORNERS}"
+        assert bool(page.browser.find_elements("css selector", ".outcome")) == (expected == "shown")
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_only_leaving_ends_it_and_the_game_and_its_level_come_back(page, stage):
+    Select(page.find("#level")).select_by_value("easy")
     page.set_up(CORNERS)
-    page.find(control).click()
-    page.open(link(page))
-    assert page.status() == "Puzzle: find the best move for O." and page.cells[1].text == "2"
-    page.click(2)
-    assert page.status().startswith("Right: 2 draws. The best reply is 8.")
-    assert page.state() == "xo--o--xx"
+    before = link(page)
+    page.find("#pose").click()
+    for step in [*STAGES[stage][0], "reload"]:
+        act(page, step)
+    page.cells[5].send_keys("x", Keys.LEFT, Keys.DELETE)
+    assert page.state() == STAGES[stage][1]
+
+    page.find("#leave").click()
+    assert link(page) == before and page.find("#level").get_attribute("value") == "easy"
+    assert page.state() == CORNERS and "undo" in controls(page) and "leave" not in controls(page)
+    page.browser.back()
+    WebDriverWait(page.browser, 10).until(lambda _: "leave" in controls(page))
+    assert page.state() == STAGES[stage][1]
 
 
-@pytest.mark.parametrize("again", ["#retry", "#restart"])
-def test_a_wrong_answer_is_marked_at_once_and_can_be_tried_again(page, again):
-    page.open(f"#puzzle={CORNERS}")
-    assert not page.find("#retry").is_displayed()
-    page.click(3)
-    assert page.status().startswith("Wrong: 3 loses in 2; 2, 4, 6 or 8 draws.")
-    page.browser.refresh()
-    page.find(again).click()
+def test_leaving_a_puzzle_that_came_as_a_link_does_not_show_its_answer(page):
+    page.open(f"#puzzle={CORNERS}&position=xo--o--xx&values=show")
     assert page.state() == CORNERS and link(page) == f"#puzzle={CORNERS}"
+    page.find("#leave").click()
+    assert page.state() == "-" * 9 and "Your move" in page.status()
+
+
+def test_copy_link_gives_the_unsolved_puzzle_and_says_that_a_file_must_go_with_it(page):
+    page.open(f"#puzzle={CORNERS}")
+    page.click(2)
+    page.run("navigator.clipboard.writeText = async (text) => (window.copied = text)")
+    page.find("#copy").click()
+    WebDriverWait(page.browser, 10).until(lambda _: page.find("#copied").text)
+    assert page.run("return copied") == f"{page.path.as_uri()}#puzzle={CORNERS}"
+    assert page.find("#link").get_attribute("value") == page.run("return copied")
+    assert "send the file too" in page.find("#copied").text
+
+
+@pytest.mark.parametrize(
+    "state, why",
+    [("xo--x----", "O loses whatever it plays"), ("x---o----", "every move draws")],
+)
+def test_a_position_with_no_right_answer_or_no_wrong_one_is_no_puzzle(page, state, why):
+    page.set_up(state)
+    page.find("#pose").click()
+    assert f"This is no puzzle: {why}" in page.status() and "puzzle" not in link(page)
+    page.open(f"#puzzle={state}")
+    assert f"This is no puzzle: {why}" in page.status() and page.state() == state
+
+
+def test_a_game_with_its_values_hidden_opens_as_that_game(page):
+    page.click(1)
+    page.find("#hints").click()
+    page.open(link(page))
+    assert page.status() == "Your move, as X." and page.state() == "x---o----"
+    assert {"level", "modes"} <= controls(page) and not page.find("#hints").is_selected()
+
+
+def test_marks_are_the_solvers_whatever_the_table_and_never_name_a_right_answer(
+    browser, poor, tmp_path
+):
+    page = Page(browser, poor, tmp_path)
+    script = """return arguments[0].map((start) => whyNoPuzzle(start, "x") ? null :
+        emptyCells(start).map((cell) => {
+            puzzle = { ...newPuzzle(start, "x"), answers: [cell] };
+            return progress();
+        }))"""
+    for state, marks in zip(STATES, page.run(script, STATES), strict=True):
+        results = {cell: GAME.outcome(state, cell)[0] for cell in legal(state)}
+        right = {cell for cell, result in results.items() if result == max(results.values())}
+        assert (marks is None) == (len(right) == len(results))
+        for cell, mark in zip(results, marks or [], strict=False):
+            assert mark["words"].startswith("Right") == (cell in right)
+            if cell not in right:
+                assert right.isdisjoint(map(int, re.findall(r"cell (\d)", mark["words"])))
+            elif not GAME.over(after := play(state, cell)):
+                assert mark["state"] in [play(after, reply) for reply in GAME.best(after)]
+
+
+def test_no_link_that_is_cut_short_shows_the_answer(page):
+    page.set_up(CORNERS)
+    page.find("#pose").click()
+    whole = link(page)
+    for end in range(len(whole), 8, -4):
+        page.open(whole[:end])
+        assert page.state() != CORNERS or page.cells[1].text == "2"
 
 
 def test_a_puzzle_in_a_game_that_o_opened_keeps_its_side(page):
@@ -43,39 +160,7 @@ def test_a_puzzle_in_a_game_that_o_opened_keeps_its_side(page):
     page.find("#pose").click()
     page.open(link(page))
     page.click(3)
-    assert page.status() == "Right: 3 wins in 1. Game over: you have won."
-
-
-def test_marks_and_replies_are_the_solvers_whatever_the_table_and_the_level(
-    browser, poor, tmp_path
-):
-    page = Page(browser, poor, tmp_path)
-    for state in STATES[100::450]:
-        page.open(f"#position={state}&level=easy&values=hide")
-        page.click(cell := legal(state)[-1])
-        best = max(GAME.outcome(state, each)[0] for each in legal(state))
-        if best >= 0:
-            assert page.status().startswith("Right") == (GAME.outcome(state, cell)[0] == best)
-        if not GAME.over(after := play(state, cell)):
-            assert page.state() in [play(after, reply) for reply in GAME.best(after)]
-
-
-def test_choosing_a_mode_ends_the_puzzle(page):
-    page.open(f"#puzzle={CORNERS}")
-    page.find("[value=x]").click()
-    Select(page.find("#level")).select_by_value("easy")
-    page.find("#restart").click()
-    assert page.state() == "-" * 9 and "puzzle" not in link(page)
-
-
-@pytest.mark.parametrize("control", ["#pose", "#hints"])
-def test_no_link_that_is_cut_short_shows_the_answer(page, control):
-    page.set_up(CORNERS)
-    page.find(control).click()
-    whole = link(page)
-    for end in range(len(whole), 8, -4):
-        page.open(whole[:end])
-        assert page.state() != CORNERS or page.cells[1].text == "2"
+    assert page.status() == "Right: cell 3 wins in 1 move. The puzzle is solved."
 
 
 @pytest.mark.parametrize("fragment", ["#side=o", "#position=xxxoo----", f"#puzzle={CORNERS}"])

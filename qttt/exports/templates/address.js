@@ -2,6 +2,10 @@
 const LONGEST_QUOTE = 40; // characters of a link that a message repeats
 const GAME = `${rows}x${cols}, ${lines[0].length}`;
 
+const IS_A_FILE = location.protocol === "file:";
+const SEND_THE_FILE =
+  "This page is a file on your computer, so send the file too, or put it on a website.";
+
 let visit = null; // a random number, which all the steps from one opened link share
 
 /**
@@ -23,9 +27,11 @@ function readAddress(defaults, allowed) {
   return { settings, unread, isRetracing };
 }
 
+const fragmentOf = (settings) => `#${new URLSearchParams(settings)}`;
+
 /** A step is one that Back returns from. `kept` outlives a reload, but is no part of a link. */
 function writeAddress(settings, kept, isStep) {
-  const fragment = `#${new URLSearchParams(settings)}`;
+  const fragment = fragmentOf(settings);
   kept = { ...kept, game: GAME, visit };
   try {
     if (isStep && fragment !== location.hash) history.pushState(kept, "", fragment);
@@ -46,3 +52,6 @@ function remarkOn(unread) {
   const shown = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
   return `The link's "${shown}" could not be read.`;
 }
+
+
+if (IS_A_FILE) byId("local").textContent = SEND_THE_FILE;

@@ -10,6 +10,7 @@ const withMark = (state, cell, mark) => state.slice(0, cell) + mark + state.slic
 const emptyCells = (state) => [...state].flatMap((mark, cell) => (mark === "-" ? [cell] : []));
 const linesOf = (state, mark) => lines.filter((line) => line.every((cell) => state[cell] === mark));
 const winningCells = (state) => [...linesOf(state, "x"), ...linesOf(state, "o")].flat();
+const isOver = (state) => winningCells(state).length > 0 || !state.includes("-");
 
 /** Fill the board with a button for each cell. Arrow keys move between them. */
 function layOutBoard(choose) {

@@ -7,69 +7,100 @@ const ALLOWED = {
   side: (text) => ["x", "o"].includes(text),
   level: (text) => data.levels.includes(text),
 };
+// The 2. of "1. h8 i9 2. h9": a number at the start of a word, with a move after it.
+const MOVE_NUMBER = /(^|[\s,])(\d+)[.)](?=\s*[a-z0-9])/g;
+// A square, or a cell's number, or else any character but a space or a comma.
+const MOVE = /[a-z]\d+|\d+|[^\s,]/g;
 
 let side; // the person's
 let moves; // the cells in the order played
 let shelved = []; // the [moves, side] of the games that a new one replaced, for Undo
-let aimed = null; // the cell that a finger has touched once
+let hinted = null; // the cell that the network would play in this position, once it is asked
+let aimed = null; // the cell that a finger has touched once in this position
 let isTouch = false; // whether the click to come is a finger's
 
 const sideAfter = (count) => (count % 2 ? "o" : "x");
-const stateAfter = (cells) =>
-  cells.reduce((state, cell, count) => withMark(state, cell, sideAfter(count)), EMPTY_BOARD);
-const isOver = (state) => winningCells(state).length > 0 || !state.includes("-");
 const isOwnTurn = () => sideAfter(moves.length) === side && !isOver(stateAfter(moves));
 const lastOwnMove = () => moves.findLastIndex((_, count) => sideAfter(count) === side);
 
-/** The cells of squares such as "h8i9", and the text from the first that is no legal move. */
-function movesIn(text) {
+function stateAfter(cells) {
+  const marks = [...EMPTY_BOARD];
+  cells.forEach((cell, count) => (marks[cell] = sideAfter(count)));
+  return marks.join("");
+}
+
+/** Drop the numbers of a game's moves, if they count up from 1. Any others might be cells. */
+function unnumbered(text) {
+  const numbers = [...text.matchAll(MOVE_NUMBER)].map((match) => Number(match[2]));
+  const countsUp = numbers.every((number, index) => number === index + 1);
+  return countsUp ? text.replace(MOVE_NUMBER, " ") : text;
+}
+
+/** The cells of moves such as "h8i9", and the text from the first that is no legal move. */
+function movesIn(typed) {
+  const text = unnumbered(typed);
   const cells = [];
-  for (const { 0: name, index } of text.matchAll(/[a-z]\d+|[^\s,]/g)) {
-    const cell = squares.indexOf(name);
-    const isLegal = cell >= 0 && !cells.includes(cell) && !isOver(stateAfter(cells));
-    if (!isLegal) return { cells, rest: [text.slice(index)] };
+  for (const match of text.matchAll(MOVE)) {
+    const [name] = match;
+    const cell = /^\d+$/.test(name) ? Number(name) - 1 : squares.indexOf(name);
+    const isOnTheBoard = cell >= 0 && cell < squares.length;
+    if (!isOnTheBoard || cells.includes(cell) || isOver(stateAfter(cells))) {
+      return { cells, rest: [text.slice(match.index)] };
+    }
     cells.push(cell);
   }
   return { cells, rest: [] };
 }
 
 function situation(state) {
-  const last = sideAfter(moves.length + 1).toUpperCase();
-  const played = moves.length ? `${last} played ${squares[moves.at(-1)]}.` : "";
+  const last = sideAfter(moves.length + 1);
+  const played = moves.length ? `${last.toUpperCase()} played ${squares[moves.at(-1)]}.` : "";
   if (winningCells(state).length) {
-    return `${played} Game over. You ${last === side.toUpperCase() ? "won" : "lost"}.`;
+    return `${played} Game over. You ${last === side ? "won" : "lost"}.`;
   }
   if (isOver(state)) return `${played} Game over: a draw.`;
   if (!isOwnTurn()) return `${played} The network is thinking.`;
   return `${played} Your move, as ${side.toUpperCase()}.`;
 }
 
-function draw({ hint = null, aim = null, remark = "" } = {}) {
-  aimed = aim;
+function draw(remark = "") {
   const state = stateAfter(moves);
-  const winning = winningCells(state);
   const isOpen = isOwnTurn();
+  drawStones(state, isOpen);
+
+  const sentences = [situation(state), remark];
+  if (hinted !== null) sentences.push(`The network would play ${squares[hinted]}.`);
+  if (aimed !== null) sentences.push(`Tap ${squares[aimed]} again to play it.`);
+  byId("status").textContent = sentences.filter(Boolean).join(" ").trim();
+
+  enable("undo", lastOwnMove() >= 0 || shelved.length > 0);
+  enable("hint", isOpen);
+  byId("other-side").textContent = `Start again as ${OTHER[side].toUpperCase()}`;
+}
+
+function drawStones(state, isOpen) {
+  const winning = winningCells(state);
   buttons.forEach((button, cell) => {
     const mark = state[cell] === "-" ? "" : state[cell].toUpperCase();
-    button.textContent = button.dataset.mark = mark;
+    button.textContent = winning.includes(cell) ? "\u2605" : mark;
+    button.dataset.mark = mark;
     button.ariaLabel = `${squares[cell]}, ${mark || "empty"}`;
     button.setAttribute("aria-disabled", !isOpen || mark !== "");
     button.classList.toggle("last", cell === moves.at(-1));
     button.classList.toggle("winning", winning.includes(cell));
-    button.classList.toggle("hint", cell === hint);
-    button.classList.toggle("aimed", cell === aim);
+    button.classList.toggle("hint", cell === hinted);
+    button.classList.toggle("aimed", cell === aimed);
   });
-  byId("status").textContent = `${situation(state)} ${remark}`.trim();
-  enable("undo", lastOwnMove() >= 0 || shelved.length > 0);
-  enable("hint", isOpen);
-  document.querySelector(`#modes [value=${side}]`).checked = true;
 }
 
 /** Show the game, and let the network move if it is its turn. Back passes over that move. */
 function resume(isStep, remark = "") {
-  const [state, level] = [stateAfter(moves), byId("level").value];
+  const state = stateAfter(moves);
+  const level = byId("level").value;
   stopThinking();
-  draw({ remark });
+  hinted = null;
+  aimed = null;
+  draw(remark);
   remember(isStep);
   if (isOwnTurn() || isOver(state)) return;
   withValues(state, OTHER[side], level, (values) => {
@@ -84,16 +115,17 @@ function remember(isStep) {
 }
 
 /** Go on from these moves. Back returns from it. */
-function change(cells) {
+function change(cells, remark = "") {
   moves = cells;
-  resume(true);
+  resume(true, remark);
 }
 
 /** Take up the game in the address. */
 function recall() {
   const { settings, unread, isRetracing } = readAddress(DEFAULTS, ALLOWED);
   const { cells, rest } = movesIn(settings.moves);
-  [side, moves] = [settings.side, cells];
+  side = settings.side;
+  moves = cells;
   if (!isRetracing) byId("level").value = settings.level;
   shelved = keptWithAddress()?.shelved ?? [];
   resume(false, remarkOn([...rest, ...unread]));
@@ -103,14 +135,20 @@ function choose(cell) {
   const mustAim = isTouch && buttons[cell].offsetWidth < FINGER && cell !== aimed;
   isTouch = false;
   if (moves.includes(cell) || !isOwnTurn()) return;
-  if (mustAim) draw({ aim: cell, remark: `Tap ${squares[cell]} again to play it.` });
-  else change([...moves, cell]);
+  if (mustAim) {
+    aimed = cell;
+    draw();
+  } else {
+    change([...moves, cell]);
+  }
 }
 
+/** Start again. A game in which the person has moved is kept for Undo. */
 function newGame(newSide) {
-  if (lastOwnMove() >= 0) shelved.push([moves, side]);
+  const hasMoved = lastOwnMove() >= 0;
+  if (hasMoved) shelved.push([moves, side]);
   side = newSide;
-  change([]);
+  change([], hasMoved ? "Undo brings the earlier game back." : "");
 }
 
 function undo() {
@@ -125,12 +163,20 @@ function undo() {
 function showHint() {
   const state = stateAfter(moves);
   if (!isOwnTurn() || waiting) return;
-  draw({ remark: "Looking for a hint." });
+  hinted = null;
+  draw("Looking for a hint.");
   withValues(state, side, "best", (values) => {
-    const hint = bestMove(state, values, urgentCells(state, side) ?? emptyCells(state));
-    draw({ hint, remark: `The network would play ${squares[hint]}.` });
-    buttons[hint].focus();
+    hinted = bestMove(state, values, urgentCells(state, side) ?? emptyCells(state));
+    draw();
+    buttons[hinted].focus();
   });
+}
+
+function useLetterKey(event) {
+  if (isShortcut(event)) return;
+  const key = event.key.toLowerCase();
+  if (key === "h") showHint();
+  if (key === "u") undo();
 }
 
 /** Tab stops at one cell, not at hundreds. */
@@ -152,17 +198,13 @@ labelEdges();
 tabTo(buttons[data.opening]);
 leadArrowsToBoard(document);
 byId("board").addEventListener("focusin", (event) => tabTo(event.target));
+byId("board").addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
+byId("board").addEventListener("keydown", () => (isTouch = false));
 byId("undo").addEventListener("click", undo);
 byId("hint").addEventListener("click", showHint);
 byId("restart").addEventListener("click", () => newGame(side));
-for (const choice of byId("modes").elements) {
-  choice.addEventListener("click", () => newGame(choice.value)); // even if it is chosen already
-}
+byId("other-side").addEventListener("click", () => newGame(OTHER[side]));
 byId("level").addEventListener("change", () => remember(false));
-byId("board").addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
-byId("board").addEventListener("keydown", () => (isTouch = false));
-document.addEventListener("keydown", (event) => {
-  if (!isShortcut(event)) ({ h: showHint, u: undo })[event.key.toLowerCase()]?.();
-});
+document.addEventListener("keydown", useLetterKey);
 window.addEventListener("popstate", recall);
 recall();

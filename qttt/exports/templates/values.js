@@ -1,22 +1,26 @@
 // What the table and the solver say of a position, in words and colours. It is all in the data.
 const largest = data.verdicts.reduce((most, [value]) => Math.max(most, Math.abs(value)), 1e-9);
-const VERBS = { win: "wins", draw: "draws", loss: "loses" };
 const LONGEST_NUMBER = 10; // characters, which fit a cell on a phone
 
-/** What is known of each empty cell, from the position's entry in the data. */
-function movesOf(state, [move, ...numbers]) {
-  const moves = emptyCells(state).map((cell, index) => {
-    const [value, outcome, grade, losing] = data.verdicts[numbers[index]];
-    const replies = outcome === "win in 1" ? 0 : numbers.length - 1;
-    return { cell, value, outcome, grade, losing, replies, chosen: cell === move - 1 };
+/** What the solver and the table know of each empty cell. A value is null if it has none. */
+function movesOf(state, opener) {
+  const [tablesMove, ...verdicts] = entryOf(state, opener);
+  return emptyCells(state).map((cell, index) => {
+    const [value, outcome, grade, losing] = data.verdicts[verdicts[index]];
+    const replies = outcome === "win in 1" ? 0 : verdicts.length - 1;
+    return { cell, value, outcome, grade, losing, replies, chosen: cell === tablesMove - 1 };
   });
-  if (!move) return moves; // the table has no row, so only the solver speaks
-  const top = moves.find((each) => each.chosen).value;
-  const spell = speller(moves.map((each) => each.value ?? 0));
-  return moves.map((each) => ({
-    ...each,
-    tied: !each.chosen && each.value === top,
-    number: each.value === null ? "no value" : spell(each.value),
+}
+
+/** The same moves, each with its value as text, and whether it ties with the table's choice. */
+function withNumbers(moves) {
+  const chosen = moves.find((move) => move.chosen);
+  if (!chosen) return moves; // the table has no row, so only the solver speaks
+  const spell = speller(moves.map((move) => move.value ?? 0));
+  return moves.map((move) => ({
+    ...move,
+    tied: !move.chosen && move.value === chosen.value,
+    number: move.value === null ? "no value" : spell(move.value),
   }));
 }
 
@@ -24,34 +28,22 @@ const fits = (text) => text.length <= LONGEST_NUMBER;
 
 /** A value to as many digits as fit a cell. */
 function fitted(value) {
-  const spellings = [7, 6, 5, 4, 3].map((digits) => String(+value.toPrecision(digits)));
+  const spellings = [7, 6, 5, 4, 3].map((digits) => String(Number(value.toPrecision(digits))));
   return spellings.find(fits) ?? value.toExponential(2);
 }
 
-/** The fewest decimals that tell these values from each other and from 0, as far as a cell can. */
+/** A function that spells these values with the fewest decimals that tell them apart, and from 0. */
 function speller(values) {
-  const distinct = (spell) => new Set([0, ...values].map((value) => +spell(value))).size;
-  const fixed = [2, 3, 4, 5, 6].map((digits) => (value) => value.toFixed(digits));
-  const willDo = (spell) => distinct(spell) >= distinct(fitted) && values.map(spell).every(fits);
-  return fixed.find(willDo) ?? fitted;
+  const distinct = (spell) => new Set([0, ...values].map((value) => Number(spell(value)))).size;
+  for (let digits = 2; digits <= 6; digits++) {
+    const spell = (value) => value.toFixed(digits);
+    if (distinct(spell) >= distinct(fitted) && values.map(spell).every(fits)) return spell;
+  }
+  return fitted;
 }
 
-function advice(moves, isMine) {
-  const chosen = moves.find((move) => move.chosen);
-  const [best] = bestOf(moves);
-  const ties = moves.filter((move) => move.tied);
-  const bests = listed(bestOf(moves), "or");
-  if (!chosen) return `The table has no row here. The solver plays cell ${bests}: ${best.outcome}.`;
-  const who = isMine ? "In your place, the table" : "The table";
-  let text = `${who} plays cell ${chosen.cell + 1}: ${chosen.outcome}.`;
-  if (ties.length) text += ` The same value: ${listed(ties, "and")}.`;
-  if (Math.sign(best.grade) > Math.sign(chosen.grade)) {
-    text += ` Better is cell ${bests}: ${best.outcome}.`;
-  } else if (chosen.grade > 0 && best.grade > chosen.grade) {
-    text += ` Quicker is cell ${bests}: ${best.outcome}.`;
-  }
-  return text;
-}
+/** 1 if the move wins with best play, 0 if it draws, and -1 if it loses. */
+const resultOf = (move) => Math.sign(move.grade);
 
 /** The moves with the best true outcome, whatever the table thinks. */
 function bestOf(moves) {
@@ -59,45 +51,89 @@ function bestOf(moves) {
   return moves.filter((move) => move.grade === top);
 }
 
-/** What the answer to a puzzle was worth, as in "Wrong: 3 loses in 2; 2 or 4 draws." */
-function marked(moves, cell) {
-  const [own, bests] = [moves.find((move) => move.cell === cell), bestOf(moves)];
-  const does = (some) =>
-    `${listed(some, "or")} ${some[0].outcome.replace(/^\w+/, (result) => VERBS[result])}`;
-  if (bests.includes(own)) return `Right: ${does([own])}.`;
-  return `${own.grade > 0 ? "Right, but slow" : "Wrong"}: ${does([own])}; ${does(bests)}.`;
+/** The moves that keep the best result, however slowly. */
+function soundOf(moves) {
+  const [best] = bestOf(moves);
+  return moves.filter((move) => resultOf(move) === resultOf(best));
 }
 
-function listed(moves, word) {
-  return moves.map((move) => move.cell + 1).join(", ").replace(/, (?=\d+$)/, ` ${word} `);
+/** Say what the table plays, and what would be better. */
+function advice(moves, isMine) {
+  const chosen = moves.find((move) => move.chosen);
+  const bests = bestOf(moves);
+  const solvers = `${cellsOf(bests, "or")}: ${bests[0].outcome}`;
+  if (!chosen) return `The table has no row here. The solver plays ${solvers}.`;
+
+  const who = isMine ? "In your place, the table" : "The table";
+  let text = `${who} plays ${cellsOf([chosen])}: ${chosen.outcome}.`;
+  const ties = moves.filter((move) => move.tied);
+  if (ties.length) text += ` The same value: ${cellsOf(ties, "and")}.`;
+  if (resultOf(chosen) < resultOf(bests[0])) {
+    text += ` Better is ${solvers}.`;
+  } else if (chosen.grade > 0 && chosen.grade < bests[0].grade) {
+    text += ` Quicker is ${solvers}.`;
+  }
+  return text;
+}
+
+/** Name the moves' cells, as in "cell 2", "cell 2 or 4" and "cells 2, 4 and 6". */
+function cellsOf(moves, word) {
+  const numbers = moves.map((move) => move.cell + 1);
+  const last = numbers.pop();
+  if (!numbers.length) return `cell ${last}`;
+  const noun = word === "and" ? "cells" : "cell";
+  return `${noun} ${numbers.join(", ")} ${word} ${last}`;
 }
 
 function heat(value) {
+  if (!value) return "";
   const strength = Math.min(1, Math.abs(value) / largest);
   const lightness = `calc(var(--pale) + ${strength.toFixed(3)} * var(--deepen))`;
-  return value ? `hsl(${value > 0 ? 208 : 24} 85% ${lightness})` : "";
+  const hue = value > 0 ? 208 : 24; // blue, or orange
+  return `hsl(${hue} 85% ${lightness})`;
 }
 
 function span(className, textContent) {
   return Object.assign(document.createElement("span"), { className, textContent });
 }
 
-/** `replier` is the side that would answer `move`. */
+/** Draw a state, and what `moves` says of its cells. `replier` would answer those moves. */
+function drawBoard(state, moves, replier, isPlayable) {
+  const winning = winningCells(state);
+  buttons.forEach((button, cell) => {
+    const move = moves.find((each) => each.cell === cell);
+    drawCell(button, cell, state[cell], move, replier);
+    button.classList.toggle("winning", winning.includes(cell));
+    button.setAttribute("aria-disabled", !isPlayable(cell));
+  });
+}
+
 function drawCell(button, cell, mark, move, replier) {
   const parts = [span("number", cell + 1)];
-  let label = mark === "-" ? "empty" : mark.toUpperCase();
-  if (mark !== "-") parts.push(span("mark", label));
+  const words = [mark === "-" ? "empty" : mark.toUpperCase()];
+  if (mark !== "-") parts.push(span("mark", mark.toUpperCase()));
   if (move) {
-    const { number, outcome, losing, replies, chosen, tied } = move;
-    const traps = replies ? `${losing} of ${replier.toUpperCase()}'s ${replies}\nreplies lose` : "";
-    parts.push(span("star", chosen ? "\u2605" : tied ? "\u2606" : ""), span("outcome", outcome));
-    parts.push(span("value", number ?? ""), span("replies", traps));
-    const remark = chosen ? "the table's choice" : tied ? "a tie" : "";
-    label = [label, outcome, number, traps.replace("\n", " "), remark].filter(Boolean).join(", ");
+    const traps = trapsOf(move, replier);
+    parts.push(span("star", starOf(move)), span("outcome", move.outcome));
+    parts.push(span("value", move.number ?? ""), span("replies", traps));
+    words.push(move.outcome, move.number, traps.replace("\n", " "));
+    if (move.chosen) words.push("the table's choice");
+    if (move.tied) words.push("a tie");
+    if (move.isAnswer) words.push("a right answer");
   }
   button.style.background = heat(move?.value);
   button.replaceChildren(...parts);
-  button.setAttribute("aria-label", `Cell ${cell + 1}: ${label}`);
-  button.classList.toggle("best", !!move?.chosen);
-  button.classList.toggle("tied", !!move?.tied);
+  button.setAttribute("aria-label", `Cell ${cell + 1}: ${words.filter(Boolean).join(", ")}`);
+  button.classList.toggle("best", Boolean(move?.chosen || move?.isAnswer));
+  button.classList.toggle("tied", Boolean(move?.tied));
+}
+
+function starOf(move) {
+  if (move.isAnswer) return "\u2713";
+  if (move.chosen) return "\u2605";
+  return move.tied ? "\u2606" : "";
+}
+
+function trapsOf({ losing, replies }, replier) {
+  return replies ? `${losing} of ${replier.toUpperCase()}'s ${replies}\nreplies lose` : "";
 }
