@@ -16,6 +16,7 @@ from qttt.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from qttt.api.compare import compare
+    from qttt.api.explain import Explanation, explain
     from qttt.api.export import export
     from qttt.api.generate import generate, save
     from qttt.api.gradebook import verify_each
@@ -32,18 +33,31 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, so that a command is ready for Ctrl-C before numpy has loaded.
 _HOMES = {
-    **{name: f"api.{name}" for name in ("compare", "export", "match", "replay", "train", "verify")},
-    **dict.fromkeys(("generate", "save"), "api.generate"),
-    **dict.fromkeys(("load", "open_source", "program"), "api.open"),
-    **dict.fromkeys(("move", "moves"), "api.move"),
-    **dict.fromkeys(("Player", "QTable"), "table.qtable"),
-    "verify_each": "api.gradebook",
     "Answer": "judge.answers",
+    "Explanation": "api.explain",
     "Match": "judge.match",
+    "Player": "table.qtable",
+    "QTable": "table.qtable",
     "Report": "judge.report",
+    "compare": "api.compare",
+    "explain": "api.explain",
+    "export": "api.export",
+    "generate": "api.generate",
+    "load": "api.open",
+    "match": "api.match",
+    "move": "api.move",
+    "moves": "api.move",
+    "open_source": "api.open",
+    "program": "api.open",
+    "replay": "api.replay",
+    "save": "api.generate",
+    "train": "api.train",
+    "verify": "api.verify",
+    "verify_each": "api.gradebook",
 }
 __all__ = [
     "Answer",
+    "Explanation",
     "InputError",
     "Match",
     "Player",
@@ -53,6 +67,7 @@ __all__ = [
     "Report",
     "WriteError",
     "compare",
+    "explain",
     "export",
     "generate",
     "load",

@@ -19,7 +19,11 @@ from qttt.errors import InputError, QtttWarning, WriteError
 from qttt.progress import listening
 from qttt.version import __version__
 
-SECTIONS = {"The main job": ["generate"], "Use the tables": ["move", "play", "verify", "export"]}
+SECTIONS = {
+    "The main job": ["generate"],
+    "Use the tables": ["move", "explain", "play", "verify", "export"],
+}
+
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 FAILED = 1  # exit codes
 BAD_INPUT = 2
@@ -46,10 +50,19 @@ class Commands(click.Group):
         return list(self.all_commands())
 
     def all_commands(self) -> dict[str, click.Command]:
-        from qttt.cli import compare, engine, export, match, move, play, replay, train, verify
+        from qttt.cli.compare import compare
+        from qttt.cli.engine import engine
+        from qttt.cli.explain import explain
+        from qttt.cli.export import export
+        from qttt.cli.match import match
+        from qttt.cli.move import move
+        from qttt.cli.play import play
+        from qttt.cli.replay import replay
+        from qttt.cli.train import train
+        from qttt.cli.verify import verify
 
-        main = (generate, verify.verify, move.move, play.play, export.export)
-        further = (replay.replay, match.match, compare.compare, train.train, engine.engine)
+        main = (generate, verify, move, explain, play, export)
+        further = (replay, match, compare, train, engine)
         for command in (*main, *further):
             self.add_command(command)
         return dict(self.commands)

@@ -8,9 +8,16 @@ import click
 
 from qttt.api.move import Lookup
 from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
-from qttt.cli.options import Count, TakesStates, json_option, source_option, source_options
+from qttt.cli.options import (
+    Count,
+    TakesStates,
+    json_option,
+    source_option,
+    source_options,
+    turn_option,
+)
 from qttt.errors import InputError
-from qttt.game.board import SIDES, Board
+from qttt.game.board import Board
 from qttt.game.notation import draw, draw_lettered, square_name, state_after
 from qttt.judge.answers import Answer, advice
 from qttt.sources.kinds import Source
@@ -24,11 +31,7 @@ JSON_KEYS = ("state", "turn", "move", "best", "values", "outcome", "moves_left")
 @click.argument("words", nargs=-1, metavar="[STATE]")
 @click.option("--moves", metavar="TEXT", help='In place of STATE: the game so far, as "h8 i9 h9".')
 @source_option
-@click.option(
-    "--turn",
-    type=click.Choice(list(SIDES), case_sensitive=False),
-    help="The side to move. Needed only for games that O opened.",
-)
+@turn_option
 @click.option("--search", type=Count(), help="With a network, look at up to N positions.")
 @source_options
 @json_option

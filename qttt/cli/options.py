@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import click
 
 from qttt.errors import quoted
+from qttt.game.board import SIDES
 from qttt.sources.kinds import Command
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -101,6 +102,12 @@ class Count(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 PATH = click.Path(path_type=Path, readable=False)  # the library explains what is wrong with one
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+turn_option = click.option(
+    "--turn",
+    type=click.Choice(list(SIDES), case_sensitive=False),
+    help="The side to move. It is needed only for games that O opened.",
+)
+
 seed_option = click.option(
     "--seed", type=Count(), metavar="S", help="The same seed gives the same run.  [default: 0]"
 )
@@ -131,10 +138,12 @@ def source_options(command: F) -> F:
     layout = click.option(
         "--layout",
         metavar="TEXT",
-        help="How to read your own table, as in marks=1/2/0,seat=mover, or to call your "
+        help="How to read your own table, as in marks=1/2/0,seat=mover. Or how to call your "
         "function, as in board=rows,marks=X/O/None,moves=row-col.",
     )
-    board = board_options("The board of a table with no info file, or another for a network.")
+    board = board_options(
+        "The board of a table that has no info file, or the one for a network to play on."
+    )
     function = click.option(
         "--function", metavar="NAME", help="The function or Class.method to ask in FILE.py."
     )
@@ -142,7 +151,7 @@ def source_options(command: F) -> F:
         "--timeout",
         type=float,
         metavar="SECONDS",
-        help="For each answer of FILE.py or run:COMMAND.  [default: 60]",
+        help="How long FILE.py or run:COMMAND may take over one answer.  [default: 60]",
     )
     return board(layout(function(timeout(command))))
 
