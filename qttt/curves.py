@@ -4,15 +4,13 @@ import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import cycle, product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from qttt.arrays import Floats
 from qttt.checks import named
-from qttt.errors import InputError, counted, require_extra
+from qttt.errors import InputError, require_extra
 from qttt.files.safe import Drafts, open_text
 from qttt.game.board import EMPTY, SIDES, O, X
 from qttt.judge.audit import Audit
@@ -39,13 +37,6 @@ STYLES = (
     ("#000000", "*"),
 )
 STRENGTH_GAMES = 200
-RESULTS = ("wrong", "x_win", "x_draw", "x_loss", "o_win", "o_draw", "o_loss")  # of a compared run
-COLUMNS = ("variant", "episodes", "seed", *RESULTS)
-MEASURES = {
-    "wrong": "Wrong positions",
-    "win": "Wins against random play",
-    "loss": "Losses against random play",
-}
 
 
 @dataclass(frozen=True)
@@ -254,65 +245,3 @@ def network_curve(network: BasePlayer, points: list[Point]) -> Curve:
     panels = [Panel("Self-play results in each tenth", self_play), Panel("Strength", strength)]
     title = f"The {network.info['net']} network on {network.board}"
     return Curve(title, "self-play games", False, panels, points)
-
-
-@dataclass(frozen=True)
-class Comparison:
-    variants: list[str]
-    ladder: list[int]  # the episodes of each run
-    results: Floats  # (variants, ladder, seeds, RESULTS)
-    measure: str  # which the table and the chart show
-
-    def rows(self) -> Iterator[list[Any]]:
-        for variant, rung, seed in np.ndindex(self.results.shape[:3]):
-            wrong, *rates = self.results[variant, rung, seed].tolist()
-            yield [self.variants[variant], self.ladder[rung], seed, int(wrong), *rates]
-
-    @property
-    def title(self) -> str:
-        seeds = counted(self.results.shape[2], "seed")
-        return f"{MEASURES[self.measure]} on 3x3: the median and range of {seeds}"
-
-    @property
-    def panels(self) -> dict[str, Floats]:
-        """The measure, (variants, ladder, seeds), under a heading for each side that it has."""
-        if self.measure == "wrong":
-            return {"wrong positions, of 4,520": self.results[..., 0]}
-        columns = {side: RESULTS.index(f"{side}_{self.measure}") for side in SIDES}
-        return {f"as {side.upper()}": self.results[..., at] for side, at in columns.items()}
-
-
-def write_comparison(comparison: Comparison, path: Path, drafts: Drafts) -> None:
-    if not is_picture(path):
-        with drafts.of(path) as draft, open_text(draft) as file:
-            csv.writer(file, lineterminator="\n").writerows([COLUMNS, *comparison.rows()])
-        return
-    panels = comparison.panels
-    inches = (8, 3 + 2.5 * len(panels) + len(comparison.variants) / 8)
-    with chart(path, comparison.title, inches, drafts) as figure:
-        for index, (heading, values) in enumerate(panels.items(), 1):
-            axes = figure.add_subplot(len(panels), 1, index)
-            _draw_variants(axes, comparison, values)
-            axes.set_ylabel(heading)
-            tidy(axes, "episodes (each point is a run of its own)")
-            axes.get_legend().set_visible(index == len(panels))
-
-
-def _draw_variants(axes: Any, comparison: Comparison, values: Floats) -> None:
-    along, styles = comparison.ladder, cycle(product(("-", "--", ":", "-."), STYLES))
-    for name, runs, (line, (colour, marker)) in zip(
-        comparison.variants, values, styles, strict=False
-    ):
-        axes.fill_between(along, runs.min(axis=1), runs.max(axis=1), color=colour, alpha=0.15, lw=0)
-        look = {"color": colour, "marker": marker, "linestyle": line, "markersize": 5}
-        axes.plot(along, np.median(runs, axis=1), label=name, clip_on=False, **look)
-    axes.set_xscale("log")
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    if comparison.measure == "wrong":
-        axes.set_yscale("symlog", linthresh=1, linscale=0.4)  # logarithmic, with room for 0
-        axes.set_ylim(0, max(10, 1.5 * values.max()))
-        axes.yaxis.set_major_formatter("{x:,.0f}")
-    else:
-        low, high = axes.get_ylim()
-        axes.set_ylim(max(low, 0), min(high, 1))
-        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")

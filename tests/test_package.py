@@ -28,6 +28,7 @@ FLOORS = [
     ["agents", "neural"],
     ["methods"],
     ["exports", "curves", "sources", "verdict"],
+    ["comparison"],
     ["api"],
     ["cli", "__init__", "__main__"],
 ]

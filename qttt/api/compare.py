@@ -11,7 +11,8 @@ import numpy as np
 
 from qttt.arrays import Floats
 from qttt.checks import Paths, named, once_each, one_of, path_list, text, whole, worded
-from qttt.curves import COLUMNS, MEASURES, Comparison, check_chart_name, write_comparison
+from qttt.comparison import MEASURES, MOST_LINES, Comparison, write_comparison
+from qttt.curves import check_chart_name
 from qttt.errors import InputError, quoted
 from qttt.files.outputs import Outputs
 from qttt.game.board import SIDES, Board
@@ -50,7 +51,7 @@ def compare(
     import pandas as pd
 
     comparison = run_variants(variants, seeds, episodes, measure, path_list("out", out), force)
-    return pd.DataFrame(comparison.rows(), columns=list(COLUMNS))
+    return pd.DataFrame(comparison.rows(), columns=comparison.columns)
 
 
 def run_variants(
@@ -76,11 +77,27 @@ def run_variants(
         check_chart_name(out, "out")
     outputs = Outputs.checked(outs, force)
 
-    comparison = Comparison(names, ladder, _run_all(methods, ladder, seeds), measure)
+    is_swept = len(names) > len(variants or VARIANTS)
+    swept = _settings_that_vary(methods) if is_swept or _is_like_a_sweep(names) else {}
+    comparison = Comparison(names, ladder, _run_all(methods, ladder, seeds), measure, swept)
     with outputs.writing() as drafts:
         for out in outs:
             write_comparison(comparison, out, drafts)
     return comparison
+
+
+def _is_like_a_sweep(names: list[str]) -> bool:
+    """Whether variants that were listed one by one differ only in values, or are too many."""
+    without_values = {re.sub(r"=[^,]*", "", name) for name in names}
+    return len(without_values) == 1 or len(names) > MOST_LINES
+
+
+def _settings_that_vary(methods: list[tuple[Method, Settings]]) -> dict[str, list[Any]]:
+    """For each setting that is not the same in all variants, its value in each of them."""
+    variants = [{"method": method.name, **settings} for method, settings in methods]
+    names = ["method", *sorted(SETTINGS)]
+    columns = {name: [each.get(name) for each in variants] for name in names}
+    return {name: values for name, values in columns.items() if len(set(values)) > 1}
 
 
 def _ladder(episodes: Any) -> list[int]:

@@ -98,3 +98,41 @@ def test_by_default_it_shows_what_each_tuning_buys(cli):
 )
 def test_a_bad_comparison_is_refused(cli, tmp_path, args, cause):
     assert cli("compare", *args.split()).refused(cause) and not contents(tmp_path)
+
+
+SWEEP = "classic:alpha=0.1/0.5/0.9,gamma=0.5/0.9,epsilon=0.1/1..0.05"
+
+
+@pytest.mark.parametrize("measure, column", [("wrong", "wrong"), ("win", "x_win")])
+def test_a_sweep_is_a_ranked_table_and_its_csv_has_each_setting(cli, measure, column):
+    args = ["--episodes", 500, "--seeds", 1, "--measure", measure, "--out", "c.csv"]
+    out = cli("compare", SWEEP, *args).out
+    rows = pd.read_csv("c.csv", dtype={"epsilon": str})
+    assert list(rows)[-3:] == ["alpha", "epsilon", "gamma"]
+    for row in rows.itertuples():
+        assert row.variant == f"classic:alpha={row.alpha},gamma={row.gamma},epsilon={row.epsilon}"
+
+    header, *lines = (line.split() for line in out.split("\n\n")[2].splitlines()[:13])
+    ranked = rows.sort_values(column, ascending=measure == "wrong", kind="stable")
+    assert header == ["rank", "alpha", "epsilon", "gamma", "500"] and "not perfect" not in out
+    assert [line[1:4] for line in lines] == ranked[header[1:4]].astype(str).to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    "variants, episodes, panels",
+    [
+        (["classic:alpha=0.1/0.5/0.9"], [100], [("alpha", 1)]),
+        (["classic:alpha=0.1/0.5/0.9,gamma=0.5/1"], [100], [("alpha", 2), ("gamma", 3)]),
+        ([SWEEP], [100], [("alpha", 1), ("epsilon", 1), ("gamma", 1)]),
+        ([SWEEP], [10, 100], [("episodes", 3), ("episodes", 2), ("episodes", 2)]),
+        (["tuned:reward=1/2/3/4/5/6/7/8/9"], [10, 100], [("reward", 2)]),
+        (["tuned", "tuned:alpha=0.1/0.5"], [100], [("alpha", 1)]),
+    ],
+)
+def test_a_sweeps_chart_has_a_panel_of_few_lines_for_each_setting(
+    tmp_path, monkeypatch, variants, episodes, panels
+):
+    figures = []
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda it, *_, **__: figures.append(it))
+    qttt.compare(*variants, seeds=1, episodes=episodes, out=tmp_path / "c.png")
+    assert [(each.get_xlabel().split()[0], len(each.lines)) for each in figures[0].axes] == panels
