@@ -27,15 +27,20 @@ from qttt.sources.kinds import Opening, Source, name_of
 @click.command(cls=StrictCommand)
 @click.argument("sources", nargs=-1, type=SourceType(), metavar="[SOURCE]...")
 @click.option("--faults", type=PATH, metavar="FILE", help="Write every wrong position as CSV.")
-@click.option("--all", "in_full", is_flag=True, help="Every finding, count and example.")
+@click.option("--all", "in_full", is_flag=True, help="Show every finding, count and example.")
 @click.option("--each", is_flag=True, help="Judge every source on its own, one row each.")
 @click.option("--csv", "as_csv", is_flag=True, help="With --each, print the rows as CSV.")
-@click.option("--require", type=click.Choice(REQUIREMENTS), help="What it takes to pass.")
+@click.option(
+    "--require", type=click.Choice(REQUIREMENTS), help="What a source must be in order to pass."
+)
 @click.option(
     "--side", type=click.Choice(SIDE_CHOICES), help="The side that must pass.  [default: both]"
 )
 @click.option(
-    "--time-limit", type=float, metavar="SECONDS", help="For each FILE.py or run:COMMAND in all."
+    "--time-limit",
+    type=float,
+    metavar="SECONDS",
+    help="How long each FILE.py or run:COMMAND may take over all its answers.",
 )
 @source_options
 @force_option
@@ -55,10 +60,12 @@ def verify(
 ) -> None:
     """Prove a table with the exact solver, or show its faults.
 
-    SOURCE is a folder of tables (by default the current one), a network, or a table file: ours,
-    or your own agent's CSV, JSON, pickle or .npy. Several files are judged as one table. It may
-    also be code, which runs with your own rights: FILE.py with --function, or run:COMMAND. Exits
-    with 1 if any position is wrong or missing, or with --require if it does not pass.
+    SOURCE is a folder of tables (by default the current one), a network, or a table file, such as
+    your own agent's CSV, JSON, pickle or .npy. Several files are judged as one table. SOURCE may
+    also be code, which runs with your own rights: FILE.py with --function, or run:COMMAND.
+
+    The exit code is 1 if any position is wrong or missing. With --require, it is 1 if the source
+    does not pass.
 
     \b
     Example:
