@@ -59,9 +59,9 @@ def others(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    if not (
-        part := {"": main_job, "exports": exports, "others": others}.get("".join(sys.argv[1:]))
-    ):
+    parts = {"": main_job, "exports": exports, "others": others}
+    part = parts.get("".join(sys.argv[1:]))
+    if part is None:
         raise SystemExit(__doc__)
     print_machine()
     with TemporaryDirectory() as scratch:

@@ -13,6 +13,7 @@ from qttt.exports.subject import Subject
 from qttt.exports.text import write_c, write_joined_csv, write_json, write_moves
 from qttt.exports.workbook import write_workbook
 from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS, Dialect
+from qttt.files.exporter import Style
 from qttt.files.folder import draft_tables
 from qttt.files.info import INFO_NAME
 from qttt.files.outputs import Outputs
@@ -94,7 +95,7 @@ def export(
     if is_folder:
         table = player.tabulate()
         with outputs.writing() as drafts:
-            return draft_tables(table, out, spelling, drafts)
+            return draft_tables(table, out, Style.of(table, spelling), drafts)
     with outputs.writing() as drafts, drafts.of(out) as draft:
         write(Subject(player, spelling, printable(_title_of(source, files))), draft)
         if format == "sqlite":

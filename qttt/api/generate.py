@@ -6,6 +6,7 @@ from pathlib import Path
 
 from qttt.checks import Paths, StrPath, named, path_list, path_of, path_or_none
 from qttt.files.dialects import DEFAULT_DIALECT, dialect_named
+from qttt.files.exporter import Style
 from qttt.files.folder import draft_tables
 from qttt.files.outputs import Outputs
 from qttt.files.safe import Drafts
@@ -15,7 +16,7 @@ from qttt.game.graph import build_graph
 from qttt.learn.episodes import Memory
 from qttt.learn.method import Method, Settings
 from qttt.methods import METHODS, chosen, not_for
-from qttt.table.qtable import QTable, table_from_graph
+from qttt.table.qtable import Info, QTable, rows_of_graph, table_from_graph
 from qttt.table.values import rounded
 
 
@@ -72,7 +73,7 @@ def save(
     outputs = Outputs.checked([], force, table_folder=folder)
     whole_table = open_sources([table]).tabulate()
     with outputs.writing() as drafts:
-        return draft_tables(whole_table, folder, spelling, drafts)
+        return draft_tables(whole_table, folder, Style.of(whole_table, spelling), drafts)
 
 
 @dataclass(frozen=True)
@@ -119,8 +120,10 @@ def run_method(board: Board, name: str, given: Settings, files: Files) -> Genera
         else:
             _train(memory, method, settings, files.curves, drafts)
 
-        table = _table_of(memory, method, settings)
-        paths = draft_tables(table, files.out, dialect, drafts) if files.out else []
+        q = [rounded(values) for values in memory.q]
+        style = Style.of_rows(*rows_of_graph(graph, q), dialect)  # an eighth of the table's rows
+        table = table_from_graph(graph, q, _info_of(method, settings))
+        paths = draft_tables(table, files.out, style, drafts) if files.out else []
     return Generated(table, paths + files.extras, method, settings, memory)
 
 
@@ -154,8 +157,8 @@ def _train(
         write_curve(recorder.curve, path, drafts)
 
 
-def _table_of(memory: Memory, method: Method, settings: Settings) -> QTable:
+def _info_of(method: Method, settings: Settings) -> Info:
     info = {"method": method.name, **settings}
     if not method.learns:
         info["learned"] = False
-    return table_from_graph(memory.graph, [rounded(values) for values in memory.q], info)
+    return info

@@ -21,7 +21,7 @@ from qttt.game.state import plain_marks
 from qttt.table.values import column_names
 
 BLOCK = 4_096  # bytes that are searched in one go
-CHUNK_ROWS = 1 << 16
+CHUNK_ROWS = 1 << 15
 TWO_ROWS = 1_024  # bytes: wherever a read of so many starts, a whole row is in it
 MAX_LANDMARKS = 1 << 15  # that are remembered, which takes a few megabytes
 _ROW = r"""
@@ -67,6 +67,7 @@ class SortedFile:
                 dtype=types,
                 keep_default_na=False,
                 na_values=["-"],
+                na_filter=self._has_dashes,  # looking for them takes a tenth of the time
                 skip_blank_lines=False,
             ):
                 chunks.append(self._chunk_of(frame, line))
@@ -74,15 +75,26 @@ class SortedFile:
         return chunks
 
     def _chunk_of(self, frame: Any, first_line: int) -> Chunk:
+        import pandas as pd
+
         states = frame.pop("State")
         if self._is_spaced:
             states = states.str.replace(" ", "")
         marks = plain_marks(states.tolist(), self._board)
-        values = np.ascontiguousarray(frame)
-        if marks is None or not (np.isfinite(values) | (marks != EMPTY)).all():
+        if marks is None:
             raise NotAsWritten
-        lines = np.arange(first_line, first_line + len(frame))
-        return Chunk(str(self._path), lines, marks, values, self._board.in_play(marks))
+        codes, distinct = pd.factorize(frame.to_numpy()[marks == EMPTY], use_na_sentinel=False)
+        if not np.isfinite(distinct).all():
+            raise NotAsWritten
+        return Chunk(
+            name=str(self._path),
+            lines=np.arange(first_line, first_line + len(frame), dtype=np.int32),
+            marks=marks,
+            distinct=distinct,
+            at_empty_cells=codes.astype(np.min_scalar_type(len(distinct))),
+            at_occupied_cells=None,
+            in_play=self._board.in_play(marks),
+        )
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:
@@ -107,6 +119,7 @@ class SortedFile:
         self._row = self._pattern_of_a_row()
         self._empty = "_" if b"_" in first_rows else "-"
         self._is_spaced = b" " in first_rows
+        self._has_dashes = b"-\n" in first_rows  # for occupied cells
         self._span = (len(header) + 1, size)  # where the rows start and end
         self._landmarks = {}
         self._require_a_sorted_end(file, size)

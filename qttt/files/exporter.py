@@ -47,17 +47,21 @@ class Style:
     def of(cls, table: QTable, dialect: Dialect) -> "Style":
         """The style that keeps this table's best moves apart from the others."""
         stored = rows_of(table)
+        return cls.of_rows(stored.marks(), stored.values, dialect)
+
+    @classmethod
+    def of_rows(cls, marks: Ints, values: Floats, dialect: Dialect) -> "Style":
+        """The style for a table of these rows, and of any mirror images of them."""
 
         def survey(part: slice) -> tuple[int, bool]:
-            values = stored.values[part]
-            is_gap = np.isnan(values) & (stored.marks(part) == EMPTY)
-            return _decimals_needed(values), bool(is_gap.any())
+            is_gap = np.isnan(values[part]) & (marks[part] == EMPTY)
+            return _decimals_needed(values[part]), bool(is_gap.any())
 
-        surveys = list(in_order(survey, chunks(len(table), "Checking ties")))
+        surveys = list(in_order(survey, chunks(len(marks), "Checking ties")))
         decimals = max(needed for needed, _ in surveys)
         has_gaps = any(has_gap for _, has_gap in surveys)
 
-        lowest = round(float(np.nanmin(stored.values)), decimals)
+        lowest = round(float(np.nanmin(values)), decimals)
         margin = max(1, abs(lowest) / 1e9)  # taking 1 from a huge float would leave it as it is
         gap = float(floor(lowest - margin))
         return cls(dialect, decimals, gap if has_gaps else lowest, gap)

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from qttt.arrays import in_order
 from qttt.errors import FileError, InputError, QtttError, WriteError, warn
-from qttt.files.dialects import Dialect
 from qttt.files.exporter import Style, write_csv
 from qttt.files.info import INFO_NAME, info_text, read_info
 from qttt.files.locks import Busy, locked
@@ -109,7 +109,7 @@ def turns_in(folders: Iterable[Path]) -> Iterator[None]:
         yield
 
 
-def draft_tables(table: QTable, folder: Path, dialect: Dialect, drafts: Drafts) -> list[Path]:
+def draft_tables(table: QTable, folder: Path, style: Style, drafts: Drafts) -> list[Path]:
     """Draft a CSV for each side that the table has, and the info file. Return their paths."""
     rows_by_path = {}
     for side, name in TABLE_NAMES.items():
@@ -119,13 +119,12 @@ def draft_tables(table: QTable, folder: Path, dialect: Dialect, drafts: Drafts) 
         elif (folder / name).exists():
             raise InputError(f"{folder / name} belongs to another table; choose another folder")
 
-    style = Style.of(table, dialect)
     for path, rows in rows_by_path.items():
         with drafts.of(path) as draft:
             write_csv(table, rows, draft, style)
 
     with drafts.of(folder / INFO_NAME) as draft:
         sizes = {path.name: drafts.size_of(path) for path in rows_by_path}
-        digests = {path.name: drafts.digest_of(path) for path in rows_by_path}
+        digests = dict(zip(sizes, in_order(drafts.digest_of, rows_by_path), strict=True))
         draft.write_bytes(info_text(table, sizes, digests).encode())
     return [*rows_by_path, folder / INFO_NAME]

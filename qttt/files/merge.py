@@ -40,7 +40,7 @@ class SavedRows:
         if not self.board.is_tiny:
             return None
         marks = np.vstack([chunk.marks for chunk in self.chunks])
-        values = np.vstack([chunk.values for chunk in self.chunks])
+        values = np.vstack([chunk.values(with_occupied=True) for chunk in self.chunks])
 
         # One number in all the occupied cells, below every value, says no more than a dash does.
         filler = only_value(values[marks != EMPTY])
@@ -63,7 +63,8 @@ class SavedRows:
         gaps = sum(map(_count_gaps, self.chunks))
         if gaps:  # a row without any value says no more than a missing one
             has_value = ~np.isnan(values).all(axis=1)
-            keys, values = keys[has_value], values[has_value]
+            keys = keys[has_value]
+            values = values[has_value]
         if not len(keys):
             cause = f"no row has values for a position in play on {self.board}"
             raise FileError(f"{self.name}: {cause}")
@@ -83,7 +84,7 @@ class SavedRows:
         order = np.argsort(all_keys, kind="stable")  # which merges sorted files in one pass
         is_new = np.diff(all_keys[order], prepend=-1) > 0
         places = np.empty_like(all_keys)
-        places[order] = np.cumsum(is_new) - 1
+        places[order] = np.cumsum(is_new, dtype=np.int32) - 1
 
         chunk_ends = np.cumsum([len(keys) for keys in keys_by_chunk])
         return all_keys[order[is_new]], np.split(places, chunk_ends[:-1])
@@ -182,13 +183,15 @@ class SavedRows:
 
 def _legal_values(chunk: Chunk) -> Floats:
     """(rows in play, cells): the chunk's values, with NaN at occupied cells."""
-    values = np.where(chunk.marks == EMPTY, chunk.values, np.nan)
+    values = chunk.values()
     return values if chunk.in_play.all() else values[chunk.in_play]
 
 
 def _count_gaps(chunk: Chunk) -> int:
     """The number of legal moves that have no value."""
-    is_gap = np.isnan(chunk.values) & (chunk.marks == EMPTY)
+    if not np.isnan(chunk.distinct).any():
+        return 0
+    is_gap = np.isnan(chunk.values()) & (chunk.marks == EMPTY)
     return int(is_gap[chunk.in_play].sum())
 
 

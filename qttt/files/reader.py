@@ -59,12 +59,23 @@ class Chunk:
     name: str  # of the sheet
     lines: Ints  # (rows,)
     marks: Ints  # (rows, cells)
-    values: Floats  # (rows, cells), at occupied cells too; NaN where there is none
+    # A table has few different values, so a big one takes far less memory as their codes.
+    distinct: Floats  # the values that codes stand for; NaN is for a field with none
+    at_empty_cells: Ints  # (empty cells,) their codes, row after row
+    at_occupied_cells: Ints | None  # the same for the other cells, if those are kept
     in_play: Bools  # (rows,)
     left_out: tuple[str, ...] = ()  # spare columns, and lines of titles
     has_header: bool = True
     has_points: bool = True  # whether any value of POINT_LOST or more is written with decimals
     is_as_written: bool = True  # whether it has our filler, and all its values have our decimals
+
+    def values(self, *, with_occupied: bool = False) -> Floats:
+        """(rows, cells): the values, with NaN where there is none."""
+        values = np.full(self.marks.shape, np.nan)
+        values[self.marks == EMPTY] = self.distinct[self.at_empty_cells]
+        if with_occupied and self.at_occupied_cells is not None:
+            values[self.marks != EMPTY] = self.distinct[self.at_occupied_cells]
+        return values
 
 
 def is_our_sheet(sheet: Sheet) -> bool:
@@ -244,20 +255,24 @@ class SheetReader:
         in_play = self._board.in_play(marks)
         fields = list(chain.from_iterable(rows))
         value_of = {field: _value_of(field) for field in set(fields)}
-        values = np.fromiter(map(value_of.get, fields), float).reshape(marks.shape)
+        code_of = {field: code for code, field in enumerate(value_of)}
+        codes = np.fromiter(map(code_of.get, fields), np.int32).reshape(marks.shape)
+        distinct = np.array(list(value_of.values()))
 
-        is_bad = np.isinf(values) & (marks == EMPTY) & in_play[:, None]
+        is_bad = np.isinf(distinct)[codes] & (marks == EMPTY) & in_play[:, None]
         if is_bad.any():
             row, cell = np.argwhere(is_bad)[0].tolist()
             raise self._sheet.error(lines[row], _why_no_value(cell, rows[row][cell]))
-        values[np.isinf(values)] = np.nan  # anything may stand in an occupied cell
+        distinct[np.isinf(distinct)] = np.nan  # anything may stand in an occupied cell
 
         large = [field for field, value in value_of.items() if POINT_LOST <= abs(value) < math.inf]
         return Chunk(
             name=self._sheet.name,
             lines=np.array(lines),
             marks=marks,
-            values=values,
+            distinct=distinct,
+            at_empty_cells=codes[marks == EMPTY],
+            at_occupied_cells=codes[marks != EMPTY] if self._board.is_tiny else None,
             in_play=in_play,
             has_header=bool(self._header),
             has_points=any("." in field or "," in field for field in large),

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qttt.errors import FileError, QtttError, readable, require_extra
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 Fields = list[str]  # of one row
 SEPARATORS = "\t;|,"  # the comma comes last, as it may be a decimal mark
 SAMPLE_LINES = 200  # in which the separator is looked for
-REPORT_EVERY = 1 << 15  # lines, of which that many take some hundredths of a second
+BLOCK = 1 << 18  # characters that are split into lines at a time
 SEPARATOR_LINE = re.compile(
     r"""
     \ufeff? "? sep= (.?) "?    # Excel's way to name the separator, as in sep=;
@@ -88,20 +89,27 @@ def text_sheet(container: Container, cells: int, longest_line: int) -> Sheet:
 def lines_in(container: Container, longest: int) -> Iterator[str]:
     """Yield the lines of a text file, with their ends. One that is too long is refused."""
     path = container.path
-    number = 0
+    done = 0
     # Marks and numbers are ASCII, so a byte of some legacy encoding can only be in a note.
     with (
         readable(path),
         io.TextIOWrapper(container.open(), container.encoding, "replace", newline="") as file,
     ):
-        while line := file.readline(longest + len("\r\n")):
-            number += 1
-            if len(line) > longest and len(line.rstrip("\r\n")) > longest:
-                cause = f"longer than {longest:,} characters, the limit"
-                raise FileError(f"{path}, line {number}: {cause}")
-            if number % REPORT_EVERY == 0:
+        while block := file.read(BLOCK):
+            block += file.readline(longest + len("\r\n"))  # the rest of its last line
+            lines = io.StringIO(block, newline="").readlines()
+            if max(map(len, lines)) > longest:
+                _refuse_long_lines(lines, done + 1, longest, path)
+            if done:  # a file of one block is read in a moment
                 report(f"Reading {path.name}", file.buffer.tell() / container.size)
-            yield line
+            yield from lines
+            done += len(lines)
+
+
+def _refuse_long_lines(lines: list[str], first: int, longest: int, path: Path) -> None:
+    for number, line in enumerate(lines, first):
+        if len(line.rstrip("\r\n")) > longest:
+            raise FileError(f"{path}, line {number}: longer than {longest:,} characters, the limit")
 
 
 def _swallows_rows(row: Fields, separator: str, cells: int) -> bool:

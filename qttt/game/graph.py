@@ -4,7 +4,7 @@ All positions of a layer have the same number of legal moves, so anything known 
 plain (positions, moves) array for each layer, and playing a move is one gather.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import cast
 
@@ -35,7 +35,7 @@ class Layer:
         `per_child` has an entry for each position of the next layer. A last move gets `over`.
         """
         entries = np.append(per_child, np.array(over, dtype=per_child.dtype))
-        return cast(A, entries.take(self.child.T).T)  # the two turns keep Fortran order
+        return cast(A, entries[self.child])
 
     def share(self, amounts: Floats | Ints, rows: Ints) -> Floats:
         """Give each move of `rows` the total amount of the moves that mirror it, itself included.
@@ -60,22 +60,12 @@ class Graph:
         """(positions,): the keys of all positions, layer after layer."""
         return np.concatenate([layer.keys for layer in self.layers])
 
-    def by_columns(self) -> "Graph":
-        """The same graph in Fortran order, in which sums over a position's moves are quicker."""
-        layers = [
-            replace(
-                layer,
-                cells=np.asfortranarray(layer.cells),
-                wins=np.asfortranarray(layer.wins),
-                child=np.asfortranarray(layer.child),
-            )
-            for layer in self.layers
-        ]
-        return replace(self, layers=layers)
 
+def build_graph(board: Board, *, symmetry: bool = False, by_columns: bool = False) -> Graph:
+    """List every position of the game. With `symmetry`, the lowest key stands for its images.
 
-def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
-    """List every position of the game. With `symmetry`, the lowest key stands for its images."""
+    With `by_columns` the arrays are in Fortran order, in which sums over a row are quicker.
+    """
     board.require_table_size()
     symmetries = board.symmetries if symmetry else board.symmetries[:1]
     # (symmetries, cells): what a mark in each cell adds to the key of each image
@@ -91,9 +81,12 @@ def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
         side = side_after(depth)
         marks = decode(keys, board.cells)
         cells = _legal_cells(marks)
+        if by_columns:  # and so is every array that is indexed by these
+            cells = np.asfortranarray(cells)
         wins = _completes_line(board, marks == side, cells)
 
-        images = places @ marks.T  # (symmetries, positions) keys
+        # (symmetries, positions): the key of each image. The first is the position itself.
+        images = np.vstack([keys, places[1:] @ marks.T])
         after = _keys_after(images, side * places, cells)
         fills_the_board = depth == board.cells - 1
         after[wins | fills_the_board] = _ENDED
@@ -103,7 +96,8 @@ def build_graph(board: Board, *, symmetry: bool = False) -> Graph:
         is_itself = images == keys  # (symmetries, positions) whether the image is the position
         copies = (len(symmetries) // is_itself.sum(axis=0)).astype(np.int8)
         twin = _twins(marks, cells, symmetries, is_itself) if symmetry else None
-        layers.append(Layer(side, keys, cells, wins, row_of.take(after), copies, twin))
+        child = row_of[after]
+        layers.append(Layer(side, keys, cells, wins, child, copies, twin))
         keys = next_keys
     return Graph(board, symmetries, layers)
 
@@ -120,8 +114,8 @@ def _completes_line(board: Board, held: Bools, cells: Ints) -> Bools:
     """(positions, moves): whether adding each of `cells` to the `held` cells makes a line."""
     bits = 1 << np.arange(board.cells, dtype=np.int32)
     held_sets = held @ bits  # (positions,)
-    sets_after = held_sets[:, None] | bits.take(cells)  # (positions, moves)
-    return np.asarray(_winning_sets(board).take(sets_after))
+    sets_after = held_sets[:, None] | bits[cells]  # (positions, moves)
+    return np.asarray(_winning_sets(board)[sets_after])
 
 
 def _keys_after(images: Ints, added: Ints, cells: Ints) -> Ints:
@@ -129,9 +123,9 @@ def _keys_after(images: Ints, added: Ints, cells: Ints) -> Ints:
 
     `added`, (symmetries, cells), is what the mover's mark in each cell adds to each image's key.
     """
-    lowest: Ints = images[0][:, None] + added[0].take(cells)
+    lowest: Ints = images[0][:, None] + added[0][cells]
     for image, added_to_image in zip(images[1:], added[1:], strict=True):
-        after = image[:, None] + added_to_image.take(cells)
+        after = image[:, None] + added_to_image[cells]
         np.minimum(lowest, after, out=lowest)
     return lowest
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qttt.arrays import Bools, Ints, in_order
+from qttt.arrays import Bools, Ints
 from qttt.errors import listed
 from qttt.game.board import LETTERS, SIDE_NAMES, SIDES, O, X, side_after
 from qttt.game.state import shown
@@ -118,16 +118,12 @@ def _next_step(diagnosis: Diagnosis, beaten: list[SideReport]) -> str | None:
 
 def _side_reports(table: QTable, audit: Audit) -> dict[int, SideReport]:
     """A report for each side that the table has."""
-
-    def report_of(side: int) -> SideReport:
-        report = side_report(audit, side, worth_of(table, audit.graph, side))
-        return as_it_was_asked(report, table, audit, side)
-
     sides = [side for side in SIDES.values() if audit.has(side)]
-    audit.count_wrong()  # once, before both sides need it
-    work_on_each = map if table.board.is_small else in_order
-    reports = work_on_each(report_of, sides)
-    return dict(zip(track(sides, "Playing every game"), reports, strict=True))
+    reports = {}
+    for side in track(sides, "Playing every game"):
+        report = side_report(audit, side, worth_of(table, audit.graph, side))
+        reports[side] = as_it_was_asked(report, table, audit, side)
+    return reports
 
 
 def _first_mistake(audit: Audit, lost: dict[int, list[int]], examples: list[Fault]) -> Fault | None:

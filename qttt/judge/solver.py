@@ -79,7 +79,7 @@ class Oracle:
     """The solved game, asked about positions in play."""
 
     def __init__(self, board: Board) -> None:
-        self.graph = build_graph(board).by_columns()
+        self.graph = build_graph(board, by_columns=True)
         self.by_layer = solve(self.graph)  # (positions, moves) grades
 
     def grades(self, marks: Ints) -> Ints:

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 
-from qttt.arrays import Floats, Ints, read_only
+from qttt.arrays import Floats, Ints, in_order, read_only
 from qttt.checks import named, one_of
 from qttt.errors import InputError
 from qttt.game.board import EMPTY, SIDES, Board
 from qttt.game.graph import Graph, build_graph
 from qttt.game.keys import decode, encode
 from qttt.game.state import to_states
-from qttt.progress import chunks, track
+from qttt.progress import chunks
 from qttt.table.saved import Saved
 from qttt.table.traits import NO_TRAITS, Traits
 from qttt.table.values import LARGEST, Rows, column_names, first_top
@@ -231,18 +231,28 @@ def saved_rows(table: QTable) -> Rows:
     return Rows(keys, saved.values[rows])
 
 
+def rows_of_graph(graph: Graph, q: list[Floats]) -> tuple[Ints, Floats]:
+    """The marks and the values, each (graph rows, cells), of `q` with its array for each layer."""
+    marks = decode(graph.all_keys(), graph.board.cells)
+    values = np.full(marks.shape, np.nan)
+    values[marks == EMPTY] = np.concatenate([layer.ravel() for layer in q])
+    return marks, values
+
+
 def table_from_graph(graph: Graph, q: list[Floats], info: Info) -> QTable:
     """The table of `q`, (positions, moves) for each layer, with every symmetry written out."""
-    cells = graph.board.cells
-    marks = decode(graph.all_keys(), cells)
-    by_cell = np.full(marks.shape, np.nan)  # (graph rows, cells)
-    by_cell[marks == EMPTY] = np.concatenate([values.ravel() for values in q])
+    marks, distinct_values = rows_of_graph(graph, q)
+    images = [encode(marks[:, symmetry]) for symmetry in graph.symmetries]
+    every_key = np.sort(np.concatenate(images))
+    keys = every_key[np.diff(every_key, prepend=-1) > 0]  # some positions are their own images
 
-    images = np.array([encode(marks[:, symmetry]) for symmetry in graph.symmetries])
-    keys, rows = np.unique(images, return_inverse=True)
-    rows = rows.reshape(images.shape)  # (symmetries, graph rows) each image's row in the table
+    values = np.empty((len(keys), graph.board.cells))
 
-    values = np.empty((len(keys), cells))
-    for index, symmetry in enumerate(track(list(graph.symmetries), "Filling the table")):
-        values[rows[index]] = by_cell.take(symmetry, axis=1)
+    def fill_in(part: slice) -> None:
+        for symmetry, image in zip(graph.symmetries, images, strict=True):
+            rows = np.searchsorted(keys, image[part])
+            values[rows] = distinct_values[part].take(symmetry, axis=1)
+
+    # No two parts have an image in common, so two cores can fill them in at once.
+    list(in_order(fill_in, chunks(len(marks), "Filling the table")))
     return QTable(graph.board, keys, values, info)

@@ -25,7 +25,8 @@ class Traits:
     @classmethod
     def recorded_in(cls, info: Mapping[str, Any]) -> "Traits":
         """The traits that a saved file's info shows."""
-        layout, samples = info.get("layout"), info.get("samples")
+        layout = info.get("layout")
+        samples = info.get("samples")
         return cls(
             was_asked=bool(info.get("asked")),
             layout=layout if isinstance(layout, str) else None,

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qttt.arrays import Bools, Floats, Ints, in_order
+from qttt.arrays import Bools, Floats, Ints
 from qttt.game.board import Board, sides_to_move
 from qttt.game.graph import Graph, Layer
 from qttt.game.keys import decode
@@ -39,16 +39,14 @@ class Rows:
 
     def on_graph(self, graph: Graph) -> Iterator[Floats]:
         """For each layer, (positions, moves): the values, with NaN where the table has none."""
-        layers = track(graph.layers, "Looking up values")
-        if graph.board.is_small:
-            return map(self._on_layer, layers)
-        return in_order(self._on_layer, layers)
+        return map(self._on_layer, track(graph.layers, "Looking up values"))
 
     def _on_layer(self, layer: Layer) -> Floats:
         rows, found = self.find(layer.keys)
-        # Taking move by move gives Fortran order, in which a position's best is quickest to find.
-        places = rows * self.values.shape[1] + layer.cells.T  # (moves, positions) in flat values
-        values: Floats = self.values.take(places).T
+        values = np.empty(layer.cells.shape, order="F")  # so that a row's max is quick to find
+        row_starts = rows * self.values.shape[1]  # in the flat values, where `take` is quick
+        for move, cells in enumerate(layer.cells.T):
+            values[:, move] = self.values.take(row_starts + cells)
         values[~found] = np.nan
         return values
 

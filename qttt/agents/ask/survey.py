@@ -29,7 +29,8 @@ OPENING_TIMES = 9  # for the first two moves, which many agents alone choose at 
 RECHECKED = 2_500  # other positions of a side that are asked about twice
 # Times that an agent which uses chance is asked about a position, within so many seconds. A
 # uniformly random agent's rates then come within about a point.
-SAMPLES, SAMPLING_SECONDS = 50, 30.0
+SAMPLES = 50
+SAMPLING_SECONDS = 30.0
 
 
 class Survey:
@@ -42,7 +43,9 @@ class Survey:
         self, ask: Ask, board: Board, show_progress: Callable[[float], None], first_only: bool
     ) -> None:
         """With `first_only`, the agent is known to play the first of its equal moves."""
-        self._ask, self._show_progress, self._first_only = ask, show_progress, first_only
+        self._ask = ask
+        self._show_progress = show_progress
+        self._first_only = first_only
         graph = build_graph(board)
         self._layers = graph.layers
         self.keys = graph.all_keys()  # (rows,)

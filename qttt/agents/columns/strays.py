@@ -73,4 +73,6 @@ def _kind_of(state: Any) -> str:
 
 
 def _shown(state: Any) -> str:
-    return quoted(state) if isinstance(state, str) else "None" if state is None else name_of(state)
+    if state is None:
+        return "None"
+    return quoted(state) if isinstance(state, str) else name_of(state)

@@ -104,7 +104,10 @@ class Check:
     def __init__(
         self, log: Log, steps: Steps, design: Design, entries: Entries, restarts: list[int]
     ) -> None:
-        self.steps, self.design, self.entries, self.restarts = steps, design, entries, restarts
+        self.steps = steps
+        self.design = design
+        self.entries = entries
+        self.restarts = restarts
         self.forgotten = Forgotten()
         self.best_misses = Misses()  # of the rule that takes the best value
         self.any_misses = Misses()  # of the rule that takes any
@@ -179,9 +182,8 @@ class Check:
         at = updates.steps
         wanted = self._has_future[at, None] & cells
         values = self._memory.rows(self.entries.next_rows[at], wanted)
-        values *= np.where(self._is_flipped[at], self._opponents_signs(at), self._signs[at])[
-            :, None
-        ]
+        signs = np.where(self._is_flipped[at], self._opponents_signs(at), self._signs[at])
+        values *= signs[:, None]
         if self.design.flip:  # flip - v is -(v - flip)
             values -= self.design.flip * self._is_flipped[at, None]
         return values, np.asarray((wanted & np.isnan(values)).any(axis=1))
@@ -203,7 +205,8 @@ class Check:
 
         is_missed = fits == NO
         if is_missed[-1] and updates.lines[-1] == self._log.reader.cut_line:
-            is_missed[-1], self.is_last_line_cut = False, True
+            is_missed[-1] = False
+            self.is_last_line_cut = True
         if is_missed.any():
             self._add(self.best_misses, updates, sums, is_missed, rule)
             fits[is_missed] = any_value(sums.select(is_missed))

@@ -119,7 +119,8 @@ def of_the_sums(check: Check, misses: Misses | None, words: Words) -> Iterator[L
     """After a write that was not logged, the rebuilt table proves nothing about a sum."""
     if check.forgotten.count or not (misses and misses.first and misses.first_sums):
         return
-    line, sums = misses.first, misses.first_sums
+    line = misses.first
+    sums = misses.first_sums
     mover = int(check.steps.movers[line.step])
     is_opponents_turn = sums.sign[0] < 0 and not check.design.is_relative
     next_mover = other(mover) if is_opponents_turn else mover

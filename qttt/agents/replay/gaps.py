@@ -37,9 +37,11 @@ def of_what_never_happens(words: Words) -> list[LogFault]:
     for side in (X, O):
         is_own = steps.is_sound & (steps.movers == side)
         if steps.cells is None:
-            player, gaps = other(side), _gaps_of_boards(steps, is_own, side)
+            player = other(side)
+            gaps = _gaps_of_boards(steps, is_own, side)
         else:
-            player, gaps = side, _gaps_of_moves(steps, steps.cells, is_own)
+            player = side
+            gaps = _gaps_of_moves(steps, steps.cells, is_own)
         for code, count, text in gaps:
             text = f"For player {words.marks[player]}, {text}"
             faults.setdefault(code, LogFault(code, None, count, text))

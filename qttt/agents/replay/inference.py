@@ -56,7 +56,9 @@ def has_two_tables(log: Log, check: Check) -> bool:
 
 
 def rule_followed(check: Check) -> Followed:
-    steps, best_misses, any_misses = check.steps, check.best_misses, check.any_misses
+    steps = check.steps
+    best_misses = check.best_misses
+    any_misses = check.any_misses
     if not (steps.broken == 0).any():
         return Followed(None)
     rule = _plain_rule(check)

@@ -165,7 +165,9 @@ class LineReader:
 
     def _line_by_line(self, texts: list[str]) -> Chunk | None:
         """Read any lines. If the last update goes on past them, its lines are added to `texts`."""
-        lines, rows, numbers = [], [], []
+        lines = []
+        rows = []
+        numbers = []
         at = 0
         while at < len(texts):
             line = self._done + 1 + at
@@ -235,7 +237,8 @@ class LineReader:
         if [_name(field) for field in fields] == self._names:
             self.headers.append(line)
         elif "".join(fields).strip():
-            if not is_cut and (cause := self._damage(fields)):
+            cause = None if is_cut else self._damage(fields)
+            if cause:
                 raise self.error(line, cause)
             self._leave_out(line)
 

@@ -22,7 +22,7 @@ from qttt.agents.replay.lines import (
     is_nothing,
 )
 from qttt.agents.replay.precision import Precision
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Floats, Ints, in_order, keep_freed_memory
 from qttt.errors import FileError
 
 MAX_STEPS = 300_000  # which is twice what 3x3 has
@@ -60,6 +60,7 @@ class Fading:
 class Log:
     def __init__(self, reader: LineReader, spool: IO[bytes]) -> None:
         """Read all the lines. `spool` is an empty file, in which to keep their numbers."""
+        keep_freed_memory()
         self.reader = reader
         self.precision = Precision()
         self.fading = {"alpha": Fading(), "gamma": Fading()}
@@ -81,15 +82,23 @@ class Log:
         self.counts = self._counts[: len(self.steps)]  # (steps,) its number of lines
 
     def updates(self) -> Iterator[Updates]:
-        """Yield the log again, chunk by chunk."""
+        """Yield the log again, chunk by chunk. Another core gets the next chunk ready meanwhile."""
+        return in_order(self._with_rounding, self._spooled(), threads=1)
+
+    def _spooled(self) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Yield the lines, the steps and the numbers of each chunk."""
         self._spool.seek(0)
         for _ in range(self._chunks):
             lines, steps = np.load(self._spool)
-            numbers = np.load(self._spool)
+            yield lines, steps, np.load(self._spool)
+
+    def _with_rounding(self, chunk: tuple[Ints, Ints, Floats]) -> Updates:
+        lines, steps, numbers = chunk
+        with np.errstate(all="ignore"):  # a thread does not inherit this from its caller
             errors = self.precision.errors(numbers)
             # It is the coarser rounding of the two, with some room for float32.
             drift = 1.5 * np.maximum(errors[OLD], self.precision.error(NEW, numbers[OLD]))
-            yield Updates(lines, steps, numbers, drift, self.precision.slack(numbers, errors))
+            return Updates(lines, steps, numbers, drift, self.precision.slack(numbers, errors))
 
     def _add(self, chunk: Chunk) -> None:
         known = len(self._place_of)

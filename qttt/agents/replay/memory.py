@@ -195,7 +195,8 @@ def restarts_in(chunks: Iterable[Updates], entries: Entries, headers: list[int])
     remembers, forgets, goes_elsewhere = np.zeros((3, len(header_lines)), dtype=bool)
     for updates in chunks:
         memory.take_in(updates)
-        written, old = entries.written[updates.steps], updates.numbers[OLD]
+        written = entries.written[updates.steps]
+        old = updates.numbers[OLD]
         left, left_by = memory.recall(written, np.arange(len(written)))
         starts[written[left_by == 0]] = old[left_by == 0]
 

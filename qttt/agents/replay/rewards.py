@@ -135,14 +135,16 @@ def _wins_beside_losses(payments: Payments, has_moves: bool) -> Iterator[Clash]:
 
 def _wins_beside_draws(payments: Payments) -> Iterator[Clash]:
     """If the best draw earns just what the best win does, that is a design, and no fault."""
-    wins, draws = payments.of(WIN), payments.of(DRAW)
+    wins = payments.of(WIN)
+    draws = payments.of(DRAW)
     if wins[:1] != draws[:1]:
         for win, draw in _not_better(payments, wins, draws):
             yield Clash("win_like_draw", (WIN, win), (DRAW, draw))
 
 
 def _draws_beside_losses(payments: Payments, has_moves: bool) -> Iterator[Clash]:
-    draws, losses = payments.of(DRAW), payments.of(LOSS)
+    draws = payments.of(DRAW)
+    losses = payments.of(LOSS)
     for draw, loss in _not_better(payments, draws, losses):
         if draw != loss:
             yield Clash("loss_above_draw", (DRAW, draw), (LOSS, loss))

@@ -93,7 +93,9 @@ def slips(sums: Sums, of_own_state: Sums, starts: set[float]) -> dict[str, list[
     `of_own_state` has the values of the state in place of those of the next state. `starts` has
     what an entry that is never updated may hold.
     """
-    reward, old, sign = sums.reward, sums.old, sums.sign
+    reward = sums.reward
+    old = sums.old
+    sign = sums.sign
     signs = [np.full_like(sign, 1), np.full_like(sign, -1)]
     are_whole = (sums.new % 1 == 0) & (old % 1 == 0)
     after_the_end = [

@@ -68,8 +68,10 @@ class Spelled:
     def read(self, layout: Layout, count: int | None = None) -> Steps:
         """The first so many steps, or all of them, as they are in this layout."""
         rows = slice(count)
-        states, next_states = self.states[rows], self.next_states[rows]
-        codes, symbols = self.boards.codes, self.boards.symbols
+        states = self.states[rows]
+        next_states = self.next_states[rows]
+        codes = self.boards.codes
+        symbols = self.boards.symbols
         has_next = next_states != NO_BOARD
         cells = None if self.moves is None else cells_of(self.moves, layout)[rows]
         logged = Logged(

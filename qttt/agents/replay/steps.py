@@ -243,7 +243,8 @@ def _with_unsure_movers(steps: Steps, fits_both: Bools) -> Steps:
 
 def steps_of_boards(logged: Logged) -> Steps:
     """Judge a log of boards. A finished board may be a state, if nothing follows it."""
-    marks, next_marks = logged.marks, logged.next_marks
+    marks = logged.marks
+    next_marks = logged.next_marks
     added = _count(next_marks) - _count(marks)
     follows = _is_within(marks, next_marks) & (abs(lead(next_marks)) <= 1)
     ends_here = ~logged.has_next | (is_over(marks) & follows & (added == 0))
