@@ -60,7 +60,9 @@ def diagnose(table: QTable, audit: Audit) -> Diagnosis:
 
     diagnosis = Diagnosis(findings, notes, _next_step(table, findings))
     if reading:
-        return diagnosis._replace(account=reading.account, side_names=reading.side_names)
+        return diagnosis._replace(
+            layout=table.traits.layout, account=reading.account, side_names=reading.side_names
+        )
     return diagnosis
 
 

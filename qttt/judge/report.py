@@ -40,7 +40,8 @@ class Diagnosis(NamedTuple):
     notes: Sequence[str] = ()
     next_step: str | None = None  # if it can be beaten
     is_from_settings: bool = False  # for a table of qttt's own; its step holds in any case
-    account: str = ""  # how someone else's table was read, in words
+    layout: str | None = None  # how someone else's table was read
+    account: str = ""  # the same in words
     side_names: Mapping[int, str] = SIDE_NAMES
 
 
@@ -70,7 +71,7 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
         o=reports.get(O),
         wrong_examples=examples,
         missing_examples=[state_at(audit, *place) for place in gaps],
-        layout=_layout(table, audit),
+        layout=_with_ties(diagnosis.layout, audit),
         findings=list(diagnosis.findings),
         left_out=list(saved.left_out) if saved else [],
         board=table.board.size,
@@ -91,8 +92,7 @@ def report_on(table: QTable, audit: Audit, diagnosis: Diagnosis, rule: Rule | No
     return replace(report, rule=str(rule), passed=rule.is_met_by(report, cut_short))
 
 
-def _layout(table: QTable, audit: Audit) -> str | None:
-    layout = table.traits.layout
+def _with_ties(layout: str | None, audit: Audit) -> str | None:
     if layout and audit.is_first_only:
         return f"{layout},ties=first"
     return layout

@@ -162,8 +162,10 @@ def _by_empty_cells(
                     return [_decoded(entries, replace(option.layout, cells=cells))]
     if given.cells is None and entries.unordered:
         raise Unreadable("which cell each of its named moves is cannot be told", "number them")
-    for option in options:
-        _require_not_absurd(option)
+    # Where one layout fits, another that is absurd is merely wrong.
+    if not any(_misfit(option, _highest(option)) <= ODD_SHARE for option in options):
+        for option in options:
+            _require_not_absurd(option)
     least = misfits[:, 0].min()
     if given.moves is None and entries.only_moves and least > BY_CHANCE:
         raise unrecognised(f"{least:.0%} of its moves are on occupied cells")
@@ -174,9 +176,7 @@ def _by_empty_cells(
 def _require_not_absurd(option: DecodedTable) -> None:
     """Refuse a table that prefers an occupied cell every time. No agent plays so; it is misread."""
     learned = next(_evidence(option))
-    top = option.values[learned].max(initial=0)
-    highest = learned & (option.values > top / 2)  # which stand out from any random start
-    for flags, kind in ((learned, "learned"), (highest, "highest")):
+    for flags, kind in ((learned, "learned"), (_highest(option), "highest")):
         if flags.sum() >= ENOUGH and _misfit(option, flags) > 1 - ODD_SHARE:
             occupied = (flags & (option.marks != EMPTY)).sum()
             raise Unreadable(
@@ -184,6 +184,13 @@ def _require_not_absurd(option: DecodedTable) -> None:
                 "cells, as in a table that is keyed by the board after the move",
                 "key it by a copy of the board from before the move",
             )
+
+
+def _highest(option: DecodedTable) -> Bools:
+    """(rows, 9): the values above half of the highest, which stand out from any random start."""
+    learned = next(_evidence(option))
+    top = option.values[learned].max(initial=0)
+    return np.asarray(learned & (option.values > top / 2))
 
 
 def _indexes_the_legal_moves(option: DecodedTable) -> bool:

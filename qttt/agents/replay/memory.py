@@ -46,8 +46,10 @@ class Sharing:
     def names(self, marks: Ints, movers: Ints) -> Ints:
         """(boards, 9): a number for each move, which is the same for moves that share an entry."""
         names = self.name(marks, movers)
+        if not self.has_images:
+            return names
         is_symmetric = np.zeros(len(marks), dtype=bool)
-        for symmetry in BOARD.symmetries[1:] if self.has_images else ():
+        for symmetry in BOARD.symmetries[1:]:
             image = marks[:, symmetry]
             names[:, symmetry] = np.minimum(names[:, symmetry], self.name(image, movers))
             is_symmetric |= (image == marks).all(axis=1)
