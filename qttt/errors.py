@@ -73,6 +73,11 @@ def listed(items: Iterable[object], word: str = "and") -> str:
     return f"{', '.join(others)} {word} {last}" if others else last
 
 
+def capital(text: str) -> str:
+    """The text with its first letter in upper case, and the rest as it is."""
+    return text[0].upper() + text[1:]
+
+
 def short_number(value: float | None) -> str:
     """A value to three significant digits."""
     rounded = float(f"{value:.3g}")

@@ -11,7 +11,7 @@ import numpy as np
 from qttt.arrays import Floats, Ints
 from qttt.checks import one_of, text, whole
 from qttt.errors import InputError
-from qttt.game.board import EMPTY, LETTERS, SIDES, Board, other, sides_to_move
+from qttt.game.board import EMPTY, LETTERS, SIDE_NAMES, SIDES, Board, other, sides_to_move
 from qttt.game.rewards import AgainstRandom, Rewards
 from qttt.game.state import (
     as_x_opened,
@@ -146,7 +146,7 @@ def _values(player: BasePlayer, position: Position) -> Floats:
     marks, _ = as_x_opened(position.marks[None], position.turn, position.board)
     values: Floats = player.score(marks)[0]
     if np.isnan(values[position.marks == EMPTY]).any():
-        where = f"{shown(position.state)} ({LETTERS[position.turn].upper()} to move)"
+        where = f"{shown(position.state)} ({SIDE_NAMES[position.turn]} to move)"
         raise InputError(f"the table has no values for {where}; give the folder with both tables")
     return values
 

@@ -121,9 +121,14 @@ def run_method(board: Board, name: str, given: Settings, files: Files) -> Genera
             _train(memory, method, settings, files.curves, drafts)
 
         q = [rounded(values) for values in memory.q]
-        style = Style.of_rows(*rows_of_graph(graph, q), dialect)  # an eighth of the table's rows
-        table = table_from_graph(graph, q, _info_of(method, settings))
-        paths = draft_tables(table, files.out, style, drafts) if files.out else []
+        info = _info_of(method, settings)
+        if files.out:
+            style = Style.of_rows(*rows_of_graph(graph, q), dialect)  # an eighth of the table
+            table = table_from_graph(graph, q, info)
+            paths = draft_tables(table, files.out, style, drafts)
+        else:
+            table = table_from_graph(graph, q, info)
+            paths = []
     return Generated(table, paths + files.extras, method, settings, memory)
 
 

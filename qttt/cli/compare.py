@@ -10,7 +10,7 @@ from qttt.arrays import Floats
 from qttt.cli.display import aligned, echo, wrote
 from qttt.cli.options import PATH, Count, StrictCommand, force_option
 from qttt.comparison import MEASURES, Comparison, label_of
-from qttt.errors import counted
+from qttt.errors import capital, counted
 
 SIDE_BY_SIDE = 4  # variants, which fit in 100 columns
 
@@ -69,7 +69,7 @@ def _side_by_side(comparison: Comparison) -> str:
     labels = [f"[{number}]" for number in range(1, len(comparison.variants) + 1)]
     parts = [f"{comparison.title}."]
     for heading, values in comparison.panels.items():
-        parts.append(f"{_capital(heading)}:")
+        parts.append(f"{capital(heading)}:")
         for start in range(0, len(labels), SIDE_BY_SIDE):
             some = slice(start, start + SIDE_BY_SIDE)
             rows = [["episodes", *labels[some]]]
@@ -95,7 +95,7 @@ def _as_a_sweep(comparison: Comparison) -> str:
     if len(comparison.ladder) > 1:
         parts[0] += "\nThe columns count episodes. Shorter runs show only their median."
     for heading, values in comparison.panels.items():
-        parts += [f"{_capital(heading)}:", aligned(_ranked_rows(comparison, values))]
+        parts += [f"{capital(heading)}:", aligned(_ranked_rows(comparison, values))]
     return "\n\n".join(parts)
 
 
@@ -144,7 +144,3 @@ def _entry(seeds: Floats, measure: str) -> str:
 
 def _number(value: float, measure: str) -> str:
     return f"{value:,.1f}".removesuffix(".0") if measure == "wrong" else f"{value:.2%}"
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]

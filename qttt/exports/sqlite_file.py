@@ -1,6 +1,5 @@
 """`export sqlite`: the answers, and the values of legal moves only."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ from qttt.errors import WriteError
 from qttt.exports.subject import Subject
 from qttt.files.database import connect
 from qttt.files.info import FORMAT_VERSION, header_of
+from qttt.files.safe import real_path
 from qttt.game.board import LETTERS
 from qttt.game.state import to_states
 from qttt.judge.answers import Answers
@@ -73,7 +73,7 @@ def _insert(database: sqlite3.Connection, name: str, *columns: NDArray[Any]) -> 
 
 def require_no_log(path: Path) -> None:
     """Refuse to replace a database that has a log, which SQLite would replay into the new one."""
-    for name in (path, os.path.realpath(path)):
+    for name in (path, real_path(path)):
         for log in (Path(f"{name}-wal"), Path(f"{name}-journal")):
             if log.exists() and (_has_changes(log) or _is_open(path)):
                 raise WriteError(

@@ -183,7 +183,7 @@ def same_file(a: Path, b: Path) -> bool:
     """Whether two paths lead to one file, which need not exist yet."""
     with suppress(OSError):
         return a.samefile(b)
-    return os.path.normcase(os.path.realpath(a)) == os.path.normcase(os.path.realpath(b))
+    return os.path.normcase(real_path(a)) == os.path.normcase(real_path(b))
 
 
 def _new_draft(path: Path) -> Path:

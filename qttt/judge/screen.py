@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent, wrap
 
-from qttt.errors import counted, listed, printable, short_number
+from qttt.errors import capital, counted, listed, printable, short_number
 from qttt.game.board import SIDE_NAMES, SIDES, Board
 from qttt.game.notation import draw
 from qttt.game.state import replay, shown, to_states
@@ -111,8 +111,8 @@ def _absent(report: Results, letter: str, name: str) -> list[str]:
     if letter in report.failures:
         return []
     if report.unasked > sum(side.unasked for side in (report.x, report.o) if side):
-        return [f"{_capital(name)} was not asked in time."]
-    return [f"{_capital(name)} is absent: it has no answer for that side."]
+        return [f"{capital(name)} was not asked in time."]
+    return [f"{capital(name)} is absent: it has no answer for that side."]
 
 
 def _beaten_by_ties(report: Results) -> list[str]:
@@ -123,9 +123,9 @@ def _beaten_by_ties(report: Results) -> list[str]:
 def _side(name: str, side: SideReport, in_full: bool) -> Iterator[str]:
     if side.even_ties is None:
         verdict = "can be beaten" if side.losing_line else "is not settled, as time ran out"
-        yield f"{_capital(name)} {verdict}."
+        yield f"{capital(name)} {verdict}."
         return
-    verdict = f"{_capital(name)} {_strength(name, side)}."
+    verdict = f"{capital(name)} {_strength(name, side)}."
     if not in_full:
         yield from _against_random(verdict, side.even_ties, side.first_top or side.even_ties)
         return
@@ -252,10 +252,6 @@ def _drawn(caption: str, state: str, board: Board) -> list[str]:
 
 def _rates(rates: Rates | SideReport) -> str:
     return f"wins {rates.win:.2%}, draws {rates.draw:.2%} and loses {rates.loss:.2%}"
-
-
-def _capital(name: str) -> str:
-    return name[0].upper() + name[1:]
 
 
 def _sides_in_words(names: list[str]) -> str:

@@ -15,7 +15,7 @@ from qttt.agents.evidence import tempting_note
 from qttt.arrays import Bools, Floats, Ints
 from qttt.checks import named
 from qttt.errors import InputError, TooSlow, counted
-from qttt.game.board import EMPTY, LETTERS, SIDES, Board
+from qttt.game.board import EMPTY, SIDE_NAMES, SIDES, Board
 from qttt.game.graph import build_graph
 from qttt.game.keys import decode
 from qttt.game.state import shown, to_states
@@ -161,7 +161,7 @@ class Agent(BasePlayer):
             own = survey.sides == side
             never_answers = survey.times[own].all() and not survey.has_answer[own].any()
             if never_answers and side not in survey.failures:
-                lacks = f"has no answer as {LETTERS[side].upper()}, and is judged on the other side"
+                lacks = f"has no answer as {SIDE_NAMES[side]}, and is judged on the other side"
                 yield f"The {self.noun} {lacks}."
 
         elsewhere = [row for row in survey.faults if survey.sides[row] not in survey.failures]

@@ -22,7 +22,7 @@ from qttt.agents.numbering import NUMBERINGS, Numbering
 from qttt.arrays import Floats, Ints
 from qttt.checks import named
 from qttt.errors import InputError, listed, warn
-from qttt.game.board import LETTERS, SIDES, Board, other, sides_to_move
+from qttt.game.board import SIDE_NAMES, SIDES, Board, other, sides_to_move
 from qttt.table.values import top_valued
 
 Mark = str | float | None
@@ -148,7 +148,7 @@ def swapped_marks(marks: Ints, values: Floats, signature: Signature | None, boar
     if not sides:
         return ""
     hint = (
-        f"As {listed(LETTERS[side].upper() for side in sides)}, where both players could win at "
+        f"As {listed(SIDE_NAMES[side] for side in sides)}, where both players could win at "
         "once, it steadily plays the opponent's winning cell over its own. Either it blocks before "
         "it looks for a win, or it takes the opponent's mark for its own"
     )
