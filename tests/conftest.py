@@ -97,6 +97,13 @@ def cli(capsys, monkeypatch, tmp_path):
     return invoke
 
 
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    """A file that a test holds is never let go, so there is no use in waiting a second for it."""
+    if os.name == "posix":
+        monkeypatch.setattr("qttt.files.safe.QUIET_WAIT", 0.05)
+
+
 @pytest.fixture
 def tables(tmp_path):
     """The test's folder, with the default tables in it."""

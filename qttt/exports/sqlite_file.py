@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from qttt.errors import WriteError
 from qttt.exports.subject import Subject
 from qttt.files.database import connect
+from qttt.files.identity import real_path
 from qttt.files.info import FORMAT_VERSION, header_of
-from qttt.files.safe import real_path
 from qttt.game.board import LETTERS
 from qttt.game.state import to_states
 from qttt.judge.answers import Answers

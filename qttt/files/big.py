@@ -102,7 +102,7 @@ class SortedFile:
         try:
             with self._path.open("rb", buffering=0) as file:
                 status = self._path.stat()
-                stamp = (status.st_size, status.st_mtime_ns, status.st_ino)
+                stamp = (status.st_size, status.st_mtime_ns)
                 if stamp != self._stamp:
                     self._survey(file, status.st_size)
                     self._stamp = stamp

@@ -12,4 +12,4 @@ def connect(path: Path, mode: Literal["ro", "rw"], timeout: float = 5) -> sqlite
     # A mode can be given only in a URI. `Path.as_uri` turns the server of a Windows share into a
     # host, which SQLite refuses. With every separator escaped, it gets the path back as it is.
     escaped = quote(os.fsencode(path.absolute()), safe="")
-    return sqlite3.connect(f"file:{escaped}?mode={mode}", timeout, uri=True)
+    return sqlite3.connect(f"file:{escaped}?mode={mode}", timeout=timeout, uri=True)

@@ -12,11 +12,9 @@ leave either. The record is only a convenience: without it, replacing a file tak
 import hashlib
 import json
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
-from qttt.errors import WriteError
-from qttt.files.safe import digest_of, replacing
+from qttt.files.safe import delete, digest_of, explained, replacing
 
 RECORD_NAME = ".qttt_outputs.json"
 BLOCK = 1 << 20  # characters that are read at a time
@@ -50,11 +48,11 @@ def read_record(folder: Path) -> Record:
 
 
 def write_record(folder: Path, record: Record) -> None:
-    """Replace the folder's record if that can be done. An empty record leaves no file."""
+    """Replace the folder's record, or raise WriteError. An empty record leaves no file."""
     path = folder / RECORD_NAME
-    with suppress(OSError, WriteError):
-        if path.is_symlink() or not record:  # writing through a link would replace another file
-            path.unlink(missing_ok=True)
-        if record:
-            with replacing(path) as draft:
-                draft.write_bytes(json.dumps(record, indent=2).encode() + b"\n")
+    if path.is_symlink() or not record:  # writing through a link would replace another file
+        with explained(path):
+            delete(path)
+    if record:
+        with replacing(path) as draft:
+            draft.write_bytes(json.dumps(record, indent=2).encode() + b"\n")

@@ -75,8 +75,8 @@ class Style:
     def filler(self) -> str:
         """The field of an occupied cell: a dash, or a number below every value.
 
-        The number is spelled as the values are. A spreadsheet that takes the values for text then
-        takes it for text too, and shows an error where it would otherwise pick an occupied cell.
+        The number has as many decimals as the values. So it stays below them in a spreadsheet
+        that drops the decimal points, and it is text in one that takes every value for text.
         """
         if self.dialect.has_dashes:
             return "-"

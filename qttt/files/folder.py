@@ -7,15 +7,16 @@ the files may be a mix. Where there is no notice, a reader takes no lock.
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from qttt.arrays import in_order
 from qttt.errors import FileError, InputError, QtttError, WriteError, warn
 from qttt.files.exporter import Style, write_csv
-from qttt.files.info import INFO_NAME, info_text, read_info
+from qttt.files.identity import full_name, same_file
+from qttt.files.info import INFO_NAME, digests_of_tables, info_text, read_info
 from qttt.files.locks import Busy, locked
-from qttt.files.safe import Drafts, explained
+from qttt.files.safe import Drafts, delete, explained
 from qttt.game.board import Board, O, X
 from qttt.table.qtable import QTable, rows_of
 
@@ -44,14 +45,25 @@ def replace_tables(folder: Path, drafts: Drafts) -> None:
         drafts.rename_all()
     except WriteError:
         if was_whole and not drafts.replaced:
-            notice.unlink(missing_ok=True)
+            with suppress(OSError):  # so that the first failure is the one that is reported
+                delete(notice)
         raise
-    with explained(folder):
-        notice.unlink()
+    _remove(notice)
 
     board = _board_of_tables(folder)
     if earlier_board not in (None, board):  # which breaks any program that reads these files
         warn(f"replaced the tables of {earlier_board} in {folder.resolve()} by those of {board}")
+
+
+def _remove(notice: Path) -> None:
+    """Delete the notice from a folder whose tables are whole."""
+    try:
+        delete(notice)
+    except OSError as error:
+        raise WriteError(
+            f"cannot delete {notice}: {error.strerror}; the tables beside it are whole, so delete "
+            "it to use them"
+        ) from error
 
 
 def _board_of_tables(folder: Path) -> Board | None:
@@ -76,7 +88,9 @@ def stamp(folder: Path) -> list[object]:
                     "to use them"
                 )
     statuses = [path.stat() for path in table_paths(folder) if path.exists()]
-    return [(status.st_ino, status.st_size, status.st_mtime_ns) for status in statuses]
+    changing: list[object] = [(status.st_size, status.st_mtime_ns) for status in statuses]
+    # Some disks keep times only to the second, but the info file has the digests of the tables.
+    return [*changing, digests_of_tables(folder / INFO_NAME)]
 
 
 @contextmanager
@@ -98,14 +112,13 @@ def turns_in(folders: Iterable[Path]) -> Iterator[None]:
 
     Every run takes them in the same order, so that no two can wait for each other.
     """
-    by_identity = {}  # one folder may have several names
-    for folder in folders:
-        with explained(folder):
-            status = folder.stat()
-        by_identity[status.st_dev, status.st_ino] = folder
+    distinct: list[Path] = []  # one folder may have several names
+    for folder in sorted(folders, key=full_name):
+        if not any(same_file(folder, earlier) for earlier in distinct):
+            distinct.append(folder)
     with ExitStack() as turns:
-        for identity in sorted(by_identity):
-            turns.enter_context(turn_in(by_identity[identity]))
+        for folder in distinct:
+            turns.enter_context(turn_in(folder))
         yield
 
 

@@ -16,9 +16,12 @@ from qttt.errors import FileError, readable
 
 HEAD = 1 << 16  # bytes that say what a file is
 MAX_GZIP_MEBIBYTES = 64  # unpacked: the most that any foreign file may hold
-ADAPTERS = "docs/agents.md#adapters"
-ASK_IT = f"to judge the agent in it, write ten lines that ask it: see {ADAPTERS}"
-OR_ASK_IT = f"(or ask the agent itself: see {ADAPTERS})"
+VERIFY_A_FUNCTION = "`qttt verify FILE.py --function NAME`"
+ASK_IT = (
+    "to judge the agent in it, write a function that takes a state such as x---o---- and returns "
+    f"the agent's cell, from 1 to 9, and run {VERIFY_A_FUNCTION}"
+)
+OR_ASK_IT = f"(or ask the agent itself, with {VERIFY_A_FUNCTION})"
 UNSHELVE = "open it with shelve, and save dict(shelf) with pickle.dump"
 NOT_OUR_TORCH = f"a PyTorch file that `qttt train` did not write; {ASK_IT}"
 KERAS = f"a Keras or HDF5 file; {ASK_IT}"
@@ -143,6 +146,12 @@ def container_of(path: Path) -> Container:
     if unpacked is not None and kind in (Kind.NETWORK, Kind.DATABASE):
         raise FileError(f"{path} is {kind.value}, gzipped; unpack it first")
     return Container(path, kind, size, encoding, unpacked)
+
+
+def holds_a_network(path: Path) -> bool:
+    """Whether `qttt train` saved this file."""
+    with path.open("rb") as file:
+        return _kind_of_zip(path, file.read(HEAD)) is Kind.NETWORK
 
 
 def literal_in(text: str) -> str:

@@ -15,6 +15,7 @@ from typing import TypeVar
 from zlib import crc32
 
 from qttt.errors import warn
+from qttt.files.identity import is_still_at, real_path
 
 T = TypeVar("T")
 QUIET_WAIT = 1.0  # seconds, after which a wait says what it is for
@@ -28,7 +29,7 @@ class Busy(Exception):
 @contextmanager
 def locked(path: Path, patience: float) -> Iterator[None]:
     """Hold the lock for `path`, or raise Busy after so many seconds."""
-    target = Path(os.path.realpath(path))
+    target = real_path(path)
     # The name is short however long the file's is, and the same in any letter case.
     checksum = crc32(os.fsencode(target.name.lower()))
     lock = target.with_name(f".qttt-{checksum:08x}.lock")
@@ -86,7 +87,7 @@ else:
         try:
             for kind in kinds:
                 fcntl.flock(handle, kind | fcntl.LOCK_NB)
-            is_ours = os.path.samestat(os.fstat(handle), lock.stat())
+            is_ours = is_still_at(lock, handle)
         except (BlockingIOError, FileNotFoundError):  # held, or deleted by its last holder
             is_ours = False
         except OSError:  # the disk gives no lock, which is no reason to leave the file behind

@@ -1,7 +1,8 @@
 """The files that a run writes, and the one rule for replacing a file.
 
 A file is replaced only if it is empty, or holds exactly what qttt last wrote under that name. All
-else needs `force`. The rule is checked before the run does any work, and again when it is done.
+else needs `force`, and a trained network is never replaced. The rule is checked before the run does
+any work, and again when it is done.
 """
 
 import os
@@ -12,19 +13,19 @@ from itertools import combinations
 from pathlib import Path
 
 from qttt.checks import named, switch
-from qttt.errors import InputError, WriteError
+from qttt.errors import InputError, WriteError, warn
 from qttt.files.digests import RECORD_NAME, Record, has_digest, read_record, write_record
 from qttt.files.folder import replace_tables, table_paths, turns_in
+from qttt.files.identity import real_path, same_file
 from qttt.files.info import INFO_NAME, digests_of_tables
+from qttt.files.kinds import holds_a_network
 from qttt.files.locks import interrupts_deferred
 from qttt.files.safe import (
     Drafts,
     drafting,
     explained,
     is_stdout,
-    real_path,
     require_writable,
-    same_file,
 )
 
 
@@ -50,9 +51,8 @@ class Outputs:
         paths = [*outputs._tables, *files]
         require_usable_places(paths, sources)
         taken = [path for path in paths if _has_content(path)]
-        if not outputs.force:
-            with turns_in(real_path(path).parent for path in taken):
-                outputs._require_replaceable(taken)
+        with turns_in(real_path(path).parent for path in taken):
+            outputs._require_replaceable(taken)
         return outputs
 
     def writing(self) -> AbstractContextManager[Drafts]:
@@ -71,8 +71,7 @@ class Outputs:
             folders.append(self.table_folder)
 
         with turns_in(folders):
-            if not self.force:  # someone may have edited a file while the run was at work
-                self._require_replaceable(drafts.paths)
+            self._require_replaceable(drafts.paths)  # someone may have edited one meanwhile
             with interrupts_deferred(), self._recording(new_digests, drafts):
                 if self.table_folder:
                     replace_tables(self.table_folder, drafts)
@@ -94,7 +93,11 @@ class Outputs:
             if not drafts.replaced:
                 _record(before)
             raise
-        _record(after)
+        failures = _record(after)
+        for path in new_digests:
+            failure = failures.get(real_path(path).parent)
+            if failure and path not in self._tables:
+                warn(f"{failure}; so replacing {path} will take {named('force', True)}")
 
     def _known_digests(self, path: Path) -> list[str]:
         """The digests of what qttt may have left under this name."""
@@ -108,7 +111,12 @@ class Outputs:
     def _require_replaceable(self, paths: Sequence[Path]) -> None:
         for path in filter(_has_content, paths):
             with explained(path):
-                cause = self._why_kept(path)
+                if holds_a_network(path):
+                    raise InputError(
+                        f"{path} is a trained network, which qttt never replaces; "
+                        "write to another file"
+                    )
+                cause = None if self.force else self._why_kept(path)
             if cause:
                 raise InputError(
                     f"{path} {cause}; write to another place, or replace it with "
@@ -118,10 +126,19 @@ class Outputs:
     def _why_kept(self, path: Path) -> str | None:
         """Why a file that has content must not be replaced; None if it may be."""
         digests = self._known_digests(path)
+        if digests and has_digest(path, digests):
+            return None
+        if path not in self._tables:
+            if path.name in digests_of_tables(path.with_name(INFO_NAME)):
+                return "belongs to the tables in its folder"
+            record = real_path(path).with_name(RECORD_NAME)
+            try:
+                require_writable(record)
+            except OSError as error:
+                cause = f"its list of outputs, {record}, cannot be written ({error.strerror})"
+                return f"is there already, and qttt cannot tell if it is its own, as {cause}"
         if digests:
-            return None if has_digest(path, digests) else "was changed since qttt wrote it"
-        if path.name in digests_of_tables(path.with_name(INFO_NAME)):
-            return "belongs to the tables in its folder"
+            return "was changed since qttt wrote it"
         return "was not written by qttt, as far as it knows"
 
 
@@ -149,15 +166,23 @@ def _recorded_digests(path: Path) -> list[str]:
     return read_record(file.parent).get(file.name, [])
 
 
-def _record(digests_by_path: dict[Path, list[str]]) -> None:
-    """Set these files' entries in the records of their folders. No digests means no entry."""
+def _record(digests_by_path: dict[Path, list[str]]) -> dict[Path, WriteError]:
+    """Set these files' entries in the records of their folders. No digests means no entry.
+
+    No run fails for the sake of a record. The errors are returned, by folder.
+    """
     changes: dict[Path, Record] = {}  # by folder
     for path, digests in digests_by_path.items():
         file = real_path(path)
         changes.setdefault(file.parent, {})[file.name] = digests
 
+    failures = {}
     for folder, changed in changes.items():
         record = read_record(folder)
         still_there = {name: record[name] for name in record if os.path.lexists(folder / name)}
         entries = still_there | changed
-        write_record(folder, {name: digests for name, digests in entries.items() if digests})
+        try:
+            write_record(folder, {name: digests for name, digests in entries.items() if digests})
+        except WriteError as error:
+            failures[folder] = error
+    return failures

@@ -10,11 +10,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 from qttt.errors import WriteError
+from qttt.files.access import copy_access
+from qttt.files.identity import real_path
 from qttt.files.locks import QUIET_WAIT, patiently
 
+T = TypeVar("T")
 MAX_LINKS = 8  # that are followed from one path
 _STDOUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 # These lead to a file that another program holds open, which a rename would take from under it.
@@ -33,16 +36,11 @@ def is_stdout(path: Path) -> bool:
     return str(path) == "-" or any(hop in _STDOUT for hop in _hops(path))
 
 
-def real_path(path: Path) -> Path:
-    """The file that is written for this path, which may be a link."""
-    return Path(os.path.realpath(path))
-
-
 def require_writable(path: Path) -> None:
     """Raise OSError unless a draft of `path` can be made. This makes no folder."""
     while not os.path.lexists(path.parent):
         path = path.parent
-    _new_draft(path).unlink()
+    delete(_new_draft(path))
 
 
 def digest_of(path: Path) -> str:
@@ -83,7 +81,7 @@ class Drafts:
             draft = _new_draft(path)
             self._drafts[path] = draft
             yield draft
-            with draft.open("r+b") as file:
+            with _once_free(lambda: draft.open("r+b")) as file:
                 os.fsync(file.fileno())
 
     def rename_all(self) -> None:
@@ -111,7 +109,7 @@ class Drafts:
         """Delete the drafts that are left, and the second names of the earlier files."""
         for file in (*self._drafts.values(), *self._earlier.values()):
             with suppress(OSError):
-                file.unlink()
+                delete(file)
 
     def _keep_earlier(self, path: Path) -> None:
         """Give the file that is about to be replaced a second name, so that it can be put back."""
@@ -126,13 +124,13 @@ class Drafts:
             else:
                 os.link(target, kept)
         except OSError:  # this disk has no links or no room, so there is no taking back
-            kept.unlink(missing_ok=True)
+            delete(kept)
 
     def _take_back(self, path: Path) -> None:
         if path in self._earlier:
             _rename(self._earlier[path], path)
         else:
-            real_path(path).unlink()
+            delete(real_path(path))
         self.replaced.remove(path)
 
 
@@ -179,13 +177,6 @@ def _hops(path: Path) -> Iterator[str]:
         path = path.parent / path.readlink()
 
 
-def same_file(a: Path, b: Path) -> bool:
-    """Whether two paths lead to one file, which need not exist yet."""
-    with suppress(OSError):
-        return a.samefile(b)
-    return os.path.normcase(real_path(a)) == os.path.normcase(real_path(b))
-
-
 def _new_draft(path: Path) -> Path:
     """Make an empty draft for the path. Raise OSError if the path cannot be replaced."""
     if is_stdout(path):
@@ -204,7 +195,7 @@ def _new_draft(path: Path) -> Path:
         raise OSError(errno.ENOTDIR, f"{path.parent} is a file, not a folder") from None
     draft = _name_beside(target)
     draft.touch(exist_ok=False)  # unlike tempfile's, with ordinary permissions
-    _copy_access(target, draft)
+    copy_access(target, draft)
     return draft
 
 
@@ -212,28 +203,22 @@ def _name_beside(target: Path) -> Path:
     return target.with_name(f".qttt-{os.urandom(6).hex()}.part")
 
 
-def _copy_access(target: Path, draft: Path) -> None:
-    """Give the draft the earlier file's owner and permissions, as far as that is allowed."""
-    if sys.platform != "win32":
-        with suppress(OSError):
-            earlier = target.stat()
-            os.chown(draft, -1, earlier.st_gid)
-            os.chown(draft, earlier.st_uid, -1)  # only root may
-    with suppress(OSError):
-        shutil.copymode(target, draft)
-
-
 def _rename(file: Path, path: Path) -> None:
     _once_free(lambda: file.replace(real_path(path)))
 
 
-def _once_free(action: Callable[[], object]) -> None:
-    """Do something to a file, waiting a moment on Windows if it is open elsewhere.
+def delete(path: Path) -> None:
+    """Delete a file if it is there."""
+    _once_free(lambda: path.unlink(missing_ok=True))
 
-    Windows refuses such a file, even if only a virus scanner has it.
+
+def _once_free(action: Callable[[], T]) -> T:
+    """Do something to a file, waiting a moment if it is open elsewhere.
+
+    Windows refuses such a file, even if only a virus scanner or OneDrive has it. So do its disks
+    when another system uses them, through WSL or a share.
     """
-    patience = QUIET_WAIT if sys.platform == "win32" else 0
-    patiently(action, PermissionError, patience, "another program to close a file")
+    return patiently(action, PermissionError, QUIET_WAIT, "another program to close a file")
 
 
 @contextmanager

@@ -151,7 +151,7 @@ def unpacked_size(container: Container) -> int:
 def properties_of(container: Container) -> dict[str, Any]:
     """A workbook's custom properties, by name."""
     with _opened(container) as book:
-        properties: Any = book.custom_doc_props  # type: ignore[attr-defined]
+        properties: Any = book.custom_doc_props
         return {entry.name: entry.value for entry in properties}
 
 
@@ -178,7 +178,7 @@ def _rows(
 
 @contextmanager
 def _opened(container: Container) -> Iterator["Workbook"]:
-    require_extra("openpyxl", "xlsx", "reading a workbook")
+    require_extra("xlsx", "reading a workbook", "openpyxl")
     from openpyxl import load_workbook
 
     with _explained(container), container.open() as file:

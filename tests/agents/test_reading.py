@@ -259,4 +259,4 @@ def test_infinity_on_a_legal_move_is_refused():
 def test_a_layout_that_is_not_known_is_refused_with_a_line_and_no_cause(cli, text):
     Path("q.txt").write_text(text)
     result = cli("verify", "q.txt")
-    assert result.refused("layout was not recognised; line ") and "#adapters" in result.err
+    assert result.refused("layout was not recognised; line ") and "--function NAME" in result.err

@@ -5,7 +5,7 @@ import re
 import warnings
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import qttt
@@ -120,6 +120,7 @@ def test_a_mutated_file_loads_or_raises_our_own_error(tmp_path, examples):
 
     @settings(max_examples=examples)
     @given(st.lists(edits, min_size=1, max_size=4), st.sampled_from(["utf-8", "utf-16"]))
+    @example([(0, 0, b"\n")], "utf-8")  # few edits leave a file that loads, and this one does
     def mutate(changes, encoding):
         data = clean = SAMPLE.decode().encode(encoding)
         for at, length, replacement in changes:

@@ -14,7 +14,7 @@ import pytest
 import qttt
 from qttt.cli.app import qttt as group
 from qttt.files.digests import RECORD_NAME
-from tests.helpers import DATA, contents, posix, rewrite_row
+from tests.helpers import DATA, ROOT, contents, posix, rewrite_row
 
 TINY = "--board 2x3 --win 3"
 COMPARE = "compare tuned --seeds 1 --episodes 10 --out"
@@ -122,11 +122,24 @@ def test_without_a_sound_record_the_next_replacement_needs_force(cli, tables, da
     assert cli(*export, "f", "--force").status == cli(*export, "f").status == 0
 
 
-def test_a_record_that_cannot_be_written_fails_no_export(cli, tables):
+def test_a_record_that_cannot_be_written_fails_no_export_and_is_named(cli, tables):
     Path(RECORD_NAME).mkdir()
-    result = cli("export", "c", "--out", "f")
-    assert (result.status, result.err) == (0, "") and cli("generate").status == 0
-    assert cli("export", "c", "--out", "f").refused(UNKNOWN)
+    first = cli("export", "c", "--out", "f")
+    assert first.status == 0 and first.err.count("\n") == 1
+    assert RECORD_NAME in first.err and "it is a folder" in first.err and "--force" in first.err
+    assert cli("export", "c", "--out", "f").refused(RECORD_NAME, "it is a folder", "--force")
+    tables_alone = cli("generate")
+    assert (tables_alone.status, tables_alone.err) == (0, "")
+
+
+@pytest.mark.parametrize("command", [WRITERS[1], "verify --faults f", WRITERS[-1]])
+def test_not_even_force_replaces_a_trained_network(cli, tables, command):
+    *args, name = command.split()
+    network = (ROOT / "tests/released/added/five.pt").read_bytes()
+    Path(name).write_bytes(network)
+    for force in ([], ["--force"]):
+        assert cli(*args, name, *force).refused(name, "trained network")
+    assert Path(name).read_bytes() == network
 
 
 @posix

@@ -1,6 +1,7 @@
 """Where Windows differs: files that are held open, and code pages. `make test-windows` runs it."""
 
 import os
+import shutil
 import subprocess
 from contextlib import contextmanager
 from threading import Timer
@@ -58,3 +59,11 @@ def test_spaces_and_accents_in_a_path_survive_a_legacy_code_page(tmp_path, code_
     assert b"play cell 3" in output("move", "xx-oo----", "--from", ACCENTED)
     page = output("export", "html", "--from", ACCENTED, "--out", "-")
     assert page == qttt.export(DATA, "html", tmp_path / "p.html")[0].read_bytes()
+
+
+def test_a_gradebook_is_utf_8_whatever_the_code_page(tmp_path):
+    shutil.copytree(DATA, tmp_path / "李明")
+    command = [*COMMAND, "verify", "--each", "--csv", "李明"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True)
+    assert done.stdout.decode("utf-8").splitlines()[1].startswith("李明,")

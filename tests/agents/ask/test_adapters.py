@@ -26,7 +26,7 @@ def test_a_table_with_its_own_keys(cli):
     q = {keys[s]: [GAME.values(s).get(cell, 0) for cell in range(1, 10)] for s in STATES}
     Path("q_table.pkl").write_bytes(pickle.dumps(q))
     Path("adapter.py").write_text(TABLE)
-    assert cli("verify", "q_table.pkl").refused("docs/agents.md#adapters")
+    assert cli("verify", "q_table.pkl").refused("write a function", "--function NAME")
     assert cli("verify", "adapter.py", "--function", "choose").out.startswith("Perfect: 4,520")
 
 
@@ -44,7 +44,7 @@ def test_a_pytorch_dqn(cli):
         sign = (-1) ** (9 - state.count("-"))
         return network(torch.tensor([sign * ("o-x".index(mark) - 1.0) for mark in state]))
 
-    assert cli("verify", "dqn.pth").refused("docs/agents.md#adapters")
+    assert cli("verify", "dqn.pth").refused("write a function", "--function NAME")
     assert wrong(cli, "adapter.py", "--function", "choose") == qttt.verify(directly).wrong
 
 
