@@ -1,5 +1,6 @@
 """`export csv`, `moves`, `json` and `c`: every position's answer as text, spelled in bulk."""
 
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from qttt.exports.pages import fill
 from qttt.exports.subject import Subject
 from qttt.files.exporter import Style, write_csv
 from qttt.files.fields import Column, lines, numbers, picked
-from qttt.game.board import EMPTY, LETTERS
+from qttt.game.board import EMPTY, LETTERS, Board
 from qttt.judge.answers import Answers, choose
 from qttt.judge.solver import RESULT_OF_SIGN, moves_left
 from qttt.table.qtable import rows_of
@@ -112,6 +113,7 @@ def write_c(subject: Subject, draft: Path) -> None:
     rows = [",".join(packed[start : start + PER_LINE]) for start in range(0, len(packed), PER_LINE)]
     text = fill(
         "qttt.h",
+        guard=_include_guard(board, moves),
         board=board,
         rows=board.rows,
         cols=board.cols,
@@ -122,3 +124,9 @@ def write_c(subject: Subject, draft: Path) -> None:
         table=",\n".join(rows),
     )
     draft.write_bytes(text.encode())
+
+
+def _include_guard(board: Board, moves: np.ndarray) -> str:
+    """A name that only headers of the same moves share, so that no other table is skipped."""
+    digest = sha256(str(board).encode() + moves.tobytes()).hexdigest()
+    return f"QTTT_H_{digest[:16].upper()}"

@@ -95,3 +95,12 @@ def test_on_avr_ten_cells_fit_and_more_are_refused_in_words(tmp_path, board, fit
     source = '#include "qttt.h"\nchar state[12];\nint main(void) { return qttt_move(state); }\n'
     done = for_avr(table, tmp_path, source)
     assert (done.returncode == 0, "at most 10 cells" in done.stderr) == (fits, not fits)
+
+
+@pytest.mark.parametrize("second, compiles", [("copy.h", True), ("easy.h", False)])
+def test_two_different_tables_in_one_file_do_not_compile(tmp_path, table, poor, second, compiles):
+    for name, source in (("qttt.h", table), ("copy.h", table), ("easy.h", poor)):
+        qttt.export(source, "c", tmp_path / name)
+    (tmp_path / "main.c").write_text(f'#include "{second}"\n{HOST}')
+    done = subprocess.run([program("cc"), "main.c"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode == 0, "another table" in done.stderr) == (compiles, not compiles)

@@ -127,6 +127,7 @@ def test_no_recipe_is_left_out():
         *RUNNERS,
         "A whole game",
         "Spreadsheet formula",
+        "Several tables in C",
         "Three levels",
         "PettingZoo",
         "OpenSpiel",
@@ -203,7 +204,7 @@ def test_a_programmers_first_attempt_plays_a_best_move_in_every_row(table, tmp_p
 
 def results_of_the_readmes_formula(libreoffice, folder, locale):
     """Open both tables as a spreadsheet of that locale does, and fill the formula down."""
-    (formula,) = re.findall(r"`(=MATCH.*?)`", (ROOT / "README.md").read_text())
+    (formula,) = re.findall(r"`(=IF.*?)`", (ROOT / "README.md").read_text())
     names = [f"q-table-{side}" for side in "xo"]
     as_the_dialog_offers = ["--infilter=CSV:44/59,34,76"]  # commas and semicolons both separate
     semicolons_only = ["--infilter=CSV:59,34,76"]
@@ -232,6 +233,68 @@ def test_the_readmes_formula_is_right_or_an_error(libreoffice, table, tmp_path, 
     assert all(cell in GAME.best(state) for state, cell in answered.items())
     if (dialect == "excel") == (locale == "en-US"):
         assert answered == results
+
+
+def as_where_dots_group_thousands(path):
+    """The CSV as a German Excel imports it: -99.000000 is -99000000, and -0.181000 is text."""
+    book = openpyxl.Workbook()
+    for line in path.read_text().splitlines():
+        book.active.append(
+            [
+                int(field.replace(".", ""))
+                if re.fullmatch(r"-?[1-9]\d{0,2}(\.\d{3}\d*)", field)
+                else field
+                for field in line.split(",")
+            ]
+        )
+    return book
+
+
+def recalculated(libreoffice, book, folder):
+    book.save(folder / "filled.xlsx")
+    result = libreoffice(folder, ["filled.xlsx"], "csv") / "filled.csv"
+    return [line.split(",") for line in result.read_text().splitlines()[1:]]
+
+
+def test_where_dots_group_thousands_a_move_is_right_or_an_error(libreoffice, table, tmp_path):
+    book = as_where_dots_group_thousands(qttt.export(table, "csv", tmp_path / "both.csv")[0])
+    (readme,) = re.findall(r"`(=IF.*?)`", (ROOT / "README.md").read_text())
+    for row in range(2, len(STATES) + 2):
+        book.active[f"K{row}"] = readme.replace("2", str(row))
+        book.active[f"N{row}"] = row - 1
+        book.active[f"O{row}"] = RECIPES["Spreadsheet formula"][1].strip().replace("N1", f"N{row}")
+        book.active[f"P{row}"] = f"=MATCH(MAX(B{row}:J{row}),B{row}:J{row},0)"
+    rows = recalculated(libreoffice, book, tmp_path)
+
+    def verdicts(column):
+        cells = [(row[0].replace("_", "-"), row[column]) for row in rows]
+        return {int(cell) in GAME.best(state) for state, cell in cells if cell != "#N/A"}
+
+    assert verdicts(10) == verdicts(14) == {True}
+    assert verdicts(15) == {True, False}  # with no guard
+
+
+@pytest.mark.parametrize("settings", [{}, {"alpha": 1, "gamma": 1}])
+def test_there_the_formula_for_a_trace_is_an_error(libreoffice, tmp_path, settings):
+    qttt.generate(300, method="stepwise", trace=tmp_path / "trace.csv", **settings)
+    (formula,) = re.findall(r"```excel\n(.*)", (ROOT / "docs" / "rule.md").read_text())
+    book = as_where_dots_group_thousands(tmp_path / "trace.csv")
+    for row in range(2, book.active.max_row + 1):
+        book.active[f"L{row}"] = re.sub(r"(?<=[A-Z])2", str(row), formula)
+    assert {row[11] for row in recalculated(libreoffice, book, tmp_path)} == {"#N/A"}
+
+
+def test_two_tables_in_one_c_program_each_play_their_own_moves(tmp_path, table, poor):
+    wrapper, declaration = RECIPES["Several tables in C"]
+    qttt.export(table, "c", tmp_path / "qttt.h")
+    qttt.export(poor, "c", tmp_path / "easy.h")
+    (tmp_path / "easy.c").write_text(wrapper)
+    both = '"%d %d ", qttt_move_for(state, turn), easy_move(state, turn)'
+    main = RECIPES["C"][0].replace(r'"%d\n", qttt_move_for(state, turn)', both)
+    (tmp_path / "main.c").write_text(declaration + main)
+    output_of([program("cc"), "-Wall", "-Werror", "main.c", "easy.c", "-o", "main"], tmp_path)
+    cells = output_of([tmp_path / "main"], tmp_path, LINES).split()
+    assert cells[::2] == moves_of_qttt(table).split() != cells[1::2] == moves_of_qttt(poor).split()
 
 
 def moves_of_qttt(folder):

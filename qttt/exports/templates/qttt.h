@@ -10,9 +10,18 @@
  * C99, with no library calls and no RAM beyond the stack. The table takes $size bytes, and on
  * AVR it stays in flash. To store it in some other way, define QTTT_STORAGE and
  * QTTT_READ(address) before you include this file.
+ *
+ * For several tables in one program, give each a .c file of its own, such as easy.c:
+ *
+ *     #include "easy.h"
+ *     int easy_move(const char *state, char turn) { return qttt_move_for(state, turn); }
  */
-#ifndef QTTT_H
-#define QTTT_H
+#ifndef $guard
+#define $guard
+
+#ifdef QTTT_CELLS
+#error "This file already includes another table of qttt. Give each table a .c file of its own."
+#endif
 
 #define QTTT_ROWS $rows
 #define QTTT_COLS $cols
