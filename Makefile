@@ -5,7 +5,7 @@ NEW_ENOUGH := import sys; sys.version_info >= (3, 11) or sys.exit("qttt needs Py
 # The tests start qttt hundreds of times, and would otherwise compile it each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all test-firefox test-windows test-oldest lint clean
+.PHONY: run test test-all test-firefox test-windows test-oldest test-newest lint clean
 
 run: .venv/core-installed
 	$(BIN)/qttt generate
@@ -24,6 +24,9 @@ test-windows: .venv/created
 
 test-oldest: .venv/created
 	.ci/oldest
+
+test-newest: .venv/created
+	.ci/newest
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

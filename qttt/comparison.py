@@ -83,7 +83,9 @@ def label_of(value: object) -> str:
         return "default"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return str(value).removesuffix(".0")
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return str(value)
 
 
 def write_comparison(comparison: Comparison, path: Path, drafts: Drafts) -> None:

@@ -62,7 +62,7 @@ def check_chart_name(path: Path, option: str) -> None:
             f"{named(option)} needs a name that ends in .csv, .png or .svg, not {path.name}"
         )
     if is_picture(path):
-        require_extra("matplotlib", "plot", "a chart")
+        require_extra("plot", "a chart", "matplotlib")
 
 
 def is_picture(path: Path) -> bool:

@@ -35,11 +35,15 @@ def warn(message: str) -> None:
     warnings.warn(message, QtttWarning, stacklevel=3)
 
 
-def require_extra(module: str, extra: str, purpose: str) -> None:
-    """Say what to install unless `module`, which the optional `extra` brings, is there."""
-    if find_spec(module) is None:
+def require_extra(extra: str, purpose: str, *packages: str) -> None:
+    """Say what to install unless the `packages`, which the optional `extra` brings, are there."""
+    missing = [package for package in packages if find_spec(package) is None]
+    if missing:
+        names = " ".join(missing)
         raise InputError(
-            f'{purpose} needs {module}: run pip install ".[{extra}]" in the qttt folder'
+            f"{purpose} needs {listed(missing)}: run pip install {names} where qttt is installed, "
+            f'or pip install ".[{extra}]" in its folder; with pipx, run pipx inject qttt {names}; '
+            f"with uv, install qttt again and add --with {','.join(missing)}"
         )
 
 

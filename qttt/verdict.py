@@ -111,6 +111,11 @@ def _why_never_perfect(rewards: Rewards, settings: Settings) -> str:
         return f"{penalty} makes the reward {rewards.win:g} too: add {named('reward', 1)}."
     if rewards.win < LEAST_REWARD:
         return f"A reward of {rewards.win:g} is too little for a win: use {named('reward', 1)}."
+    if rewards.gamma == 0:
+        return (
+            f"With {named('gamma', 0)}, the rule looks no move ahead, so it sees only the wins at "
+            f"hand: use {named('gamma', DISCOUNT)}."
+        )
     return (
         f"With {named('gamma', _as_typed(rewards.gamma))}, the differences between moves vanish "
         f"below the sixth decimal: use {named('gamma', DISCOUNT)}."

@@ -191,3 +191,7 @@ def test_the_extra_all_has_what_exists_for_each_system(platform, machine, python
         return {need.name for need in needs if not need.marker or need.marker.evaluate(system)}
 
     assert names_in("all") == names_in("xlsx", "plot", "jit", "onnx") - left_out
+
+
+def test_no_message_points_to_the_manual_which_an_installed_qttt_lacks():
+    assert not [path for path in (ROOT / "qttt").rglob("*.py") if "docs/" in path.read_text()]

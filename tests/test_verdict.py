@@ -69,3 +69,41 @@ def test_a_rate_names_its_rule_for_ties_only_where_that_matters():
     assert x.even_ties == x.first_top and f"Against random play it wins {x.win:.2%}" in screen
     assert f"Ties broken evenly: wins {o.even_ties.win:.2%}" in screen
     assert f"First of its best: wins {o.first_top.win:.2%}" in screen
+
+
+def following(advice, options):
+    """The options, by flag, after doing what the advice says."""
+    options = dict(options)
+    for flag, value in re.findall(r"(?<![Ww]ith )(--[a-z]+)(?: to)? ([\d.,]*\d|tuned)", advice):
+        options[flag] = value
+    for flag in re.findall(r"[Dd]rop (--[a-z-]+)", advice):
+        del options[flag]
+    return options
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "--episodes 100 --no-symmetry --epsilon 0.5 --alpha 0.1",
+        "--method classic --episodes 100 --alpha 0.1",
+        "--no-negate --penalty 0 --gamma 0",
+        "--reward -1 --gamma 0.01",
+        "--method stepwise --episodes 9 --board 3x4 --no-symmetry --explore guided --trace t.csv",
+        pytest.param("--method stepwise --episodes 9 --trace t.csv", marks=slow),
+    ],
+)
+def test_each_piece_of_advice_is_accepted_and_leads_to_a_settled_table(cli, typed):
+    options = dict(re.findall(r"(--[a-z-]+)(?: (?!--)(\S+))?", typed))
+    for _ in range(5):
+        result = cli("generate", *[word for pair in options.items() for word in pair if word])
+        assert result.status == 0, result.err
+        if "Perfect:" in result.out and "settled" not in result.out:
+            assert "--trace" not in options
+            return
+        options = following(result.out, options)
+    pytest.fail(result.out)
+
+
+def test_a_gamma_of_0_is_not_blamed_on_rounding(cli):
+    assert "looks no move ahead" in cli("generate", "--gamma", "0").out
+    assert "sixth decimal" in cli("generate", "--gamma", "0.001").out

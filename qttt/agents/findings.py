@@ -39,7 +39,7 @@ TO_CHECK = OF_VALUES | {
     "weak_opponent": "whether its opponent in training takes a win when it has one",
     "unexplored": "",
 }
-LOG_IT = "To find the cause, log its updates and run `qttt replay`: see docs/agents.md."
+LOG_IT = "To find the cause, log its updates and run `qttt replay`, whose --help says how."
 
 
 def diagnose(table: QTable, audit: Audit) -> Diagnosis:

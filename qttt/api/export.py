@@ -90,8 +90,7 @@ def export(
 
     player = open_sources([source], **opening)
     write = _writer_for(format, player)
-    for module in form.needs:
-        require_extra(module, format, f"the {format} format")
+    require_extra(format, f"the {format} format", *form.needs)
     if is_folder:
         table = player.tabulate()
         with outputs.writing() as drafts:

@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from typing import NoReturn
 
 INTERRUPTED = 130
@@ -25,7 +26,8 @@ def main() -> NoReturn:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
-    if sys.argv[1:2] == ["engine"]:
+    is_engine = sys.argv[1:2] == ["engine"]
+    if is_engine:
         # On a busy machine threads wait for each other, and moves are late.
         # numpy and torch read these as they load, which is still to come.
         os.environ.update(dict.fromkeys(THREAD_COUNTS, "1"))
@@ -37,6 +39,10 @@ def main() -> NoReturn:
         print("Interrupted.", file=sys.stderr)
         status = INTERRUPTED
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if is_engine and threading.active_count() > 1:
+        # A manager waits only a second after END, and Python would wait for the thread that is
+        # compiling the search. Each function that it has finished is in the cache already.
+        os._exit(status)
     gc.freeze()  # or the interpreter's exit would walk every object of pandas once more
     sys.exit(status)
 

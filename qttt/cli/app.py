@@ -117,7 +117,7 @@ def run(args: list[str] | None = None) -> int:
     except WriteError as error:
         return _fail(display, FAILED, str(error))
     except MemoryError:
-        return _fail(display, FAILED, "out of memory; docs/speed.md says what the big boards need")
+        return _fail(display, FAILED, "out of memory; a 4x4 table needs up to 2.5 GiB")
     except OSError as error:  # files report their own errors, so this one is the output's
         cause = "the pipe was closed" if error.errno in CLOSED_PIPE else error.strerror
         with suppress(OSError):  # or Python would try again at exit, and complain

@@ -78,7 +78,7 @@ def current_display() -> Display:
     return display
 
 
-def echo(text: str = "", *, newline: bool = True) -> None:
+def echo(text: str | bytes = "", *, newline: bool = True) -> None:
     """Print a result on stdout, clear of any progress bar."""
     current_display().restart()
     click.echo(text, nl=newline)

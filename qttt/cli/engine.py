@@ -15,6 +15,7 @@ from qttt.sources.open import open_sources
 @click.option(
     "--from",
     "source",
+    type=click.Path(readable=False),
     metavar="NETWORK",
     default=FIVE,
     help=f"five, five-patterns, or a network of your own.  [default: {FIVE}]",

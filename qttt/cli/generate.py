@@ -122,6 +122,6 @@ def generate(
     files = Files(out, dialect, curves, trace, force)
     done = run_method(Board.parse(board, win), method, settings, files)
     if not quiet:
-        lines = verdict(done.memory, done.method, done.settings)
+        lines = verdict(done.memory, done.method, {**done.settings, "trace": trace})
         work = work_done(done.memory.graph, done.method, done.settings)
         wrote(done.paths, f"{work} in {perf_counter() - started:.2f} s.", *lines)

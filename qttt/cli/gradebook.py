@@ -84,7 +84,7 @@ def print_csv(results: Iterable[Result], has_rule: bool) -> None:
 def _print_line(fields: Iterable[str]) -> None:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerow(fields)
-    echo(text.getvalue(), newline=False)
+    echo(text.getvalue().encode(), newline=False)  # a CSV is UTF-8, whatever the terminal is
 
 
 def _field(value: object) -> str:

@@ -7,13 +7,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from qttt.errors import quoted
 from qttt.game.board import SIDES
 from qttt.sources.kinds import Command
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 F = TypeVar("F", bound=Callable[..., Any])
 Rows = Mapping[str, tuple[str, str]]  # by name: what to type, and what it does
@@ -41,6 +44,8 @@ class StrictCommand(click.Command):
     """Refuses a second value for an option, where click would drop the first in silence."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:  # the shell is completing a line that is still unfinished
+            return super().parse_args(ctx, args)
         _, _, given = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(given).items():
             if not isinstance(option, click.Option) or option.multiple or option.is_flag:
@@ -54,6 +59,8 @@ class TakesStates(StrictCommand):
     """A command that takes a state. Most states look like options, so they are put after a `--`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing:
+            return super().parse_args(ctx, args)
         flags = []
         words = []
         remaining = iter(args)
@@ -174,6 +181,12 @@ class SourceType(click.ParamType):  # type: ignore[type-arg, unused-ignore]
 
     def __init__(self, otherwise: type = Path) -> None:
         self._otherwise = otherwise
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list["CompletionItem"]:
+        """Offer files and folders."""
+        return PATH.shell_complete(ctx, param, incomplete)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if not isinstance(value, str):

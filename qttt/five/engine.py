@@ -83,7 +83,7 @@ def _prepare(network: Network) -> Future[Searcher] | None:
     network.searching(1)  # which says at once if the compiler is not installed
     pool = ThreadPoolExecutor(1)
     compiling = pool.submit(search_for, network)
-    pool.shutdown(wait=False)  # Python waits for it at exit, so the next run finds it cached
+    pool.shutdown(wait=False)
     return compiling
 
 

@@ -77,7 +77,7 @@ class PatternTable(Network):
 
 
 def _require_numba() -> None:
-    require_extra("numba", "jit", "the search of five-patterns")
+    require_extra("jit", "the search of five-patterns", "numba")
 
 
 class PatternSearch:

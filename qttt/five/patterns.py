@@ -82,9 +82,14 @@ def neighbours(board: Board) -> Ints:
     return np.where(is_inside, rows * board.cols + cols, board.cells)
 
 
+def with_a_wall(marks: Ints) -> Ints:
+    """(cells + 1,): the marks, and then the WALL that every neighbour off the board points to."""
+    return np.concatenate([marks, [WALL]])
+
+
 def pattern_numbers(board: Board, marks: Ints) -> Ints:
     """(cells, directions): the number of each pattern in one position, (cells,)."""
-    return np.asarray(np.append(marks, WALL)[neighbours(board)] @ PLACES)
+    return np.asarray(with_a_wall(marks)[neighbours(board)] @ PLACES)
 
 
 def evaluate(table: Table, board: Board, marks: Ints) -> tuple[float, Floats]:

@@ -125,7 +125,7 @@ def new_state(table: Table, board: Board) -> State:
 
 def set_root(state: State, board: Board, marks: Ints) -> None:
     """Make this the position that every playout starts from."""
-    state["root_marks"][: board.cells + 1] = np.append(marks, patterns.WALL)
+    state["root_marks"][: board.cells + 1] = patterns.with_a_wall(marks)
     state["root_side"] = sides_to_move(marks)
     stones = np.bitwise_xor.reduce(state["keys"][marks, np.arange(board.cells)])
     state["root_key"] = ~stones  # a free slot has key 0, and so the empty board must not

@@ -12,11 +12,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
+from qttt.checks import named
+from qttt.game.board import Board
 from qttt.game.rewards import DISCOUNT, Rewards
 from qttt.learn import tuned
 from qttt.learn.episodes import Memory, batches
 from qttt.learn.method import Settings, epsilon_at
 from qttt.learn.moves import (
+    MAX_EPISODES,
     Chance,
     Game,
     Guide,
@@ -89,12 +92,26 @@ def play_episode(
     return played
 
 
+def advice(board: Board, settings: Settings) -> str:
+    """The tuned rule's advice, with whatever else must change for so long a run."""
+    enough = tuned.enough_episodes(board, settings)
+    sentences = [tuned.advice(board, settings)]
+    if enough > MAX_EPISODES:
+        sentences.append(f"That is too many for this method, so use {named('method', 'tuned')}.")
+        if "explore" in settings:
+            sentences.append(f"Drop {named('explore')}, which that method lacks.")
+    if settings.get("trace") and settings["episodes"] < enough:
+        sentences.append(f"Drop {named('trace')}, which writes about 1 kB for each episode.")
+    return " ".join(sentences)
+
+
 METHOD = replace(
     tuned.METHOD,
     name="stepwise",
     summary="the same rule, one move at a time",
     defaults={**tuned.METHOD.defaults, "episodes": default_episodes, "explore": None},
     train=train,
+    advice=advice,
     limit=limit,
     traces=True,
 )

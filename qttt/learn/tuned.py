@@ -81,12 +81,17 @@ def train(memory: Memory, settings: Settings) -> Iterator[int]:
         yield batch.stop
 
 
+def enough_episodes(board: Board, settings: Settings) -> int:
+    """The length of a run after which the values have settled."""
+    if settings["symmetry"]:
+        return default_episodes(board)
+    return 10 * default_episodes(board)  # a move no longer shares the visits of up to 8 images
+
+
 def advice(board: Board, settings: Settings) -> str:
     """Name each setting that is too low for the values to settle, and a value that is enough."""
     changes = []
-    enough = default_episodes(board)
-    if not settings["symmetry"]:
-        enough *= 10  # a move no longer shares the visits of its images, which are up to eight
+    enough = enough_episodes(board, settings)
     if settings["episodes"] < enough:
         changes.append(f"{named('episodes')} to {enough:,}")
     if settings["epsilon"] != 1:

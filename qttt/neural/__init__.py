@@ -2,4 +2,4 @@
 
 from qttt.errors import require_extra
 
-require_extra("torch", "neural", "training a network, or opening a .pt file,")
+require_extra("neural", "training a network, or opening a .pt file,", "torch")

@@ -136,3 +136,8 @@ def test_a_sweeps_chart_has_a_panel_of_few_lines_for_each_setting(
     monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda it, *_, **__: figures.append(it))
     qttt.compare(*variants, seeds=1, episodes=episodes, out=tmp_path / "c.png")
     assert [(each.get_xlabel().split()[0], len(each.lines)) for each in figures[0].axes] == panels
+
+
+def test_a_falling_epsilon_keeps_both_its_ends_in_a_sweep(cli):
+    out = cli("compare", "classic:epsilon=1/1..0", "--seeds", "1", "--episodes", "10").out
+    assert {line.split()[1] for line in out.splitlines()[-2:]} == {"1", "1..0"}

@@ -113,7 +113,7 @@ def test_a_link_is_written_through_and_a_pipe_is_never_replaced(cli, tables):
 def test_a_missing_extra_gets_one_line_that_says_what_to_install(tables, module, args, extra):
     done = run_after(f"import sys; sys.modules['{module}'] = None", args.split(), tables)
     assert done.returncode == 2 and done.stderr.count("\n") == 1
-    assert f'pip install ".[{extra}]"' in done.stderr
+    assert f'pip install ".[{extra}]"' in done.stderr and f"pip install {module}" in done.stderr
 
 
 @posix

@@ -151,3 +151,8 @@ def test_only_the_search_of_the_pattern_table_needs_numba(cli, monkeypatch):
         assert cli(*command.split(), "--from", "five-patterns").refused('".[jit]"')
     for command in ("move --moves h8", "play --level easy", "export html --out a.html"):
         assert cli(*command.split(), "--from", "five-patterns").status == 0
+
+
+def test_the_pattern_table_plays_with_no_extra_and_no_warning(cli):
+    result = cli("move", "--moves", "h8 a1 h9 a3 h10 a5 h11 h7", "--from", "five-patterns")
+    assert "(h12)" in result.out.splitlines()[-1] and not result.err

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import sysconfig
 from functools import cache
 from pathlib import Path
@@ -210,6 +211,16 @@ def test_with_no_cache_the_engine_prints_only_answers_and_searches_once_it_has_c
     about, started, move = done.stdout.splitlines()
     assert about.startswith('name="qttt"') and started == "OK" and re.fullmatch(r"\d+,\d+", move)
     assert not done.stderr and done.returncode == 0
+
+
+def test_the_engine_ends_without_waiting_for_its_search_to_compile(tmp_path):
+    setup = (
+        "import threading, qttt.five.engine as engine\n"
+        "engine.search_for = lambda network: threading.Event().wait()"
+    )
+    code = f"{setup}\nfrom qttt.cli import pbrain_patterns; pbrain_patterns()"
+    options = {"input": "START 15\nEND\n", "text": True, "timeout": 60}
+    assert subprocess.check_output([sys.executable, "-c", code], **options) == "OK\n"
 
 
 def test_until_the_search_is_compiled_the_engine_moves_from_the_table_alone(monkeypatch):

@@ -98,7 +98,7 @@ def signs_of_moves(table: DecodedTable) -> dict[int, int]:
     for side in signs:
         own = (sides_to_move(table.marks) == side)[:, None] & table.legal
         if is_learned[own & wins].any():
-            others = np.append(table.values[own & ~wins], 0)  # 0, in case only wins are saved
+            others = np.concatenate([table.values[own & ~wins], [0]])  # in case only wins are saved
             signs[side] = compare_means(table.values[own & wins], others)
     return signs
 

@@ -160,7 +160,7 @@ class Memory:
         self._span = len(written) + 1
         both = np.array([written, also_written])
         writes = (both * self._span + np.arange(len(written)))[both != NO_ENTRY]
-        self._writes = np.sort(np.append(-1, writes))
+        self._writes = np.sort(np.concatenate([[-1], writes]))
         self._run_starts = self._restarts[np.searchsorted(self._restarts, updates.lines) - 1]
 
     def recall(self, entries: Ints, before: Ints) -> tuple[Floats, Ints]:
