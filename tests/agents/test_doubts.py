@@ -225,7 +225,7 @@ NO_AGENTS = [
 
 @pytest.mark.parametrize("cause, content", NO_AGENTS)
 def test_what_only_looks_like_a_table_is_refused(cli, cause, content):
-    assert cli("verify", write("q", content())).refused(cause, "agents.md")
+    assert cli("verify", write("q", content())).refused(cause, "--function NAME")
 
 
 def test_an_agent_that_plays_by_counters_is_still_judged():
@@ -239,7 +239,7 @@ def test_a_shelf_and_someone_elses_database_are_not_called_damaged(cli):
     assert all(cli("verify", f"shelf.{end}").refused("shelve") for end in ("dir", "dat"))
     with closing(sqlite3.connect("q.db")) as database:
         database.executescript("CREATE TABLE q (board, action, q); CREATE TABLE info (name)")
-    assert cli("verify", "q.db").refused("did not write", "agents.md")
+    assert cli("verify", "q.db").refused("did not write", "--function NAME")
 
 
 @slow

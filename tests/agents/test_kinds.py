@@ -253,7 +253,7 @@ def test_what_cannot_be_read_is_named(cli, cause):
 
 def test_a_refusal_shows_an_entry_and_a_way_forward(cli):
     write("q", pickle.dumps({-(10**18) - n: [0.5] * 9 for n in range(20)}))
-    assert cli("verify", "q").refused("entry 11 is -1000000000000000010: [0.5, 0.5", "agents.md")
+    assert cli("verify", "q").refused("entry 11 is -1000000000000000010: [0.5, 0.5", "--function")
 
 
 def test_a_layout_does_not_get_round_an_unfinished_run(cli, tables):
