@@ -2,6 +2,7 @@
 
 python benchmarks/big_boards.py            # generate, verify and move: 2 minutes
 python benchmarks/big_boards.py exports    # moves, json and sqlite: 1 minute
+python benchmarks/big_boards.py diff       # two tables that differ all over: 1 minute
 python benchmarks/big_boards.py others     # 4 in a row, and the classic method: 2 minutes
 """
 
@@ -48,6 +49,14 @@ def exports(folder: str) -> None:
         Path(folder, "exported").unlink()
 
 
+def diff(folder: str) -> None:
+    run(qttt(f"{GENERATE} --out old"), folder)
+    run(qttt(f"{GENERATE} --out new --episodes 1e7"), folder)
+    base = run(qttt("verify old"), folder)
+    print_ratio("verify", base, base, "verify")
+    print_ratio("diff", run(qttt("diff old new"), folder, ok=(1,)), base, "verify")
+
+
 def others(folder: str) -> None:
     base = run(qttt(GENERATE), folder)
     print_ratio("classic", run(qttt(f"{GENERATE} --method classic"), folder), base, "tuned")
@@ -59,7 +68,7 @@ def others(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"": main_job, "exports": exports, "others": others}
+    parts = {"": main_job, "exports": exports, "diff": diff, "others": others}
     part = parts.get("".join(sys.argv[1:]))
     if part is None:
         raise SystemExit(__doc__)

@@ -77,6 +77,7 @@ def main() -> None:
     against_verify["verify a pickled dict"] = qttt("verify agent.pkl")
     against_verify["verify a function"] = qttt("verify agent.py --function choose")
     against_verify["verify a program"] = [*qttt("verify"), f"run:{sys.executable} -u agent.py"]
+    against_verify["diff"] = qttt("diff . classic")
     with TemporaryDirectory() as folder:
         run([sys.executable, "-c", PREPARE], folder)
         costs = medians(against_import | against_generate | against_verify, folder, repeats=7)

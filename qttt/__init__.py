@@ -16,7 +16,8 @@ from qttt.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from qttt.api.compare import compare
-    from qttt.api.explain import Explanation, explain
+    from qttt.api.diff import diff
+    from qttt.api.explain import explain
     from qttt.api.export import export
     from qttt.api.generate import generate, save
     from qttt.api.gradebook import verify_each
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from qttt.api.train import train
     from qttt.api.verify import verify
     from qttt.judge.answers import Answer
+    from qttt.judge.diff import Diff
+    from qttt.judge.explanation import Explanation
     from qttt.judge.match import Match
     from qttt.judge.report import Report
     from qttt.table.qtable import Player, QTable
@@ -34,12 +37,14 @@ if TYPE_CHECKING:
 # Each name loads on first use, so that a command is ready for Ctrl-C before numpy has loaded.
 _HOMES = {
     "Answer": "judge.answers",
-    "Explanation": "api.explain",
+    "Diff": "judge.diff",
+    "Explanation": "judge.explanation",
     "Match": "judge.match",
     "Player": "table.qtable",
     "QTable": "table.qtable",
     "Report": "judge.report",
     "compare": "api.compare",
+    "diff": "api.diff",
     "explain": "api.explain",
     "export": "api.export",
     "generate": "api.generate",
@@ -57,6 +62,7 @@ _HOMES = {
 }
 __all__ = [
     "Answer",
+    "Diff",
     "Explanation",
     "InputError",
     "Match",
@@ -67,6 +73,7 @@ __all__ = [
     "Report",
     "WriteError",
     "compare",
+    "diff",
     "explain",
     "export",
     "generate",

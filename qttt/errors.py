@@ -86,3 +86,13 @@ def short_number(value: float | None) -> str:
     """A value to three significant digits."""
     rounded = float(f"{value:.3g}")
     return f"{rounded:zg}"  # with z, it is never -0
+
+
+def aligned(rows: list[list[str]]) -> str:
+    """Rows of fields as a table, flush right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = []
+    for row in rows:
+        fields = [field.rjust(width) for field, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(fields).rstrip())
+    return "\n".join(lines)

@@ -27,6 +27,7 @@ FLOORS = [
     ["learn", "judge", "files"],
     ["agents", "neural"],
     ["methods"],
+    ["origin"],
     ["exports", "curves", "sources", "verdict"],
     ["comparison"],
     ["api"],

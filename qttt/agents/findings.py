@@ -39,7 +39,9 @@ TO_CHECK = OF_VALUES | {
     "weak_opponent": "whether its opponent in training takes a win when it has one",
     "unexplored": "",
 }
-LOG_IT = "To find the cause, log its updates and run `qttt replay`, whose --help says how."
+LOG_ITS_UPDATES = "log its updates and run `qttt replay`, whose --help says how."
+LOG_IT = f"To find the cause, {LOG_ITS_UPDATES}"
+IF_EDITED = "If it is an edited copy of a table, `qttt diff OLD NEW` shows what changed."
 
 
 def diagnose(table: QTable, audit: Audit) -> Diagnosis:
@@ -56,7 +58,7 @@ def diagnose(table: QTable, audit: Audit) -> Diagnosis:
         findings, notes = _try_other_readings(reading, sides, findings)
     is_told = any(finding.code == "occupied_cells" for finding in findings)
     if not is_told and not isinstance(table, AskedTable):  # code got this note as it was asked
-        notes += _note_on_occupied_cells(list(sides.values()))
+        notes += notes_on_occupied_cells(table, audit)
 
     diagnosis = Diagnosis(findings, notes, _next_step(table, findings))
     if reading:
@@ -182,19 +184,23 @@ def _note_on(reading: OtherReading, audit: Audit, other: Audit, names: Mapping[i
     return f"{reading.why} Read the other way, it {result}: use {layout_option(reading.layout)}."
 
 
-def _note_on_occupied_cells(sides: list[Facts]) -> list[str]:
+def notes_on_occupied_cells(table: QTable, audit: Audit) -> list[str]:
+    """A note if the highest value of some row is on an occupied cell."""
+    sides = [Facts(table, audit, side) for side in SIDES.values() if audit.has(side)]
     facts = [side.of_rows(side.top_on_occupied(), "") for side in sides]
     count = sum(len(fact.keys) for fact in facts)
     if not count:
         return []
     first = next(fact for fact in facts if len(fact.keys))
-    return [tempting_note(count, first.cells[0] + 1, _state_of(first, 0, sides[0].table))]
+    return [tempting_note(count, first.cells[0] + 1, _state_of(first, 0, table))]
 
 
 def _next_step(table: QTable, findings: list[Finding]) -> str | None:
     """What a table with values cannot tell, and the step that can."""
     if not has_values(table):
         return None
+    if not table.traits.layout and not table.traits.was_asked:  # it is spelled as qttt's own are
+        return f"{IF_EDITED} If a learner of yours wrote it, {LOG_ITS_UPDATES}"
     if not findings:
         return f"Nothing in its values shows why it loses. {LOG_IT}"
     if all(each.code in NO_BUGS for each in findings):

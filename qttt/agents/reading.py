@@ -30,7 +30,7 @@ from qttt.agents.orient.turns import settle_turns
 from qttt.agents.refusals import Unreadable
 from qttt.arrays import without_collecting
 from qttt.errors import FileError
-from qttt.files.kinds import Container
+from qttt.files.kinds import USE_DIFF, Container
 from qttt.game.board import EMPTY
 from qttt.game.state import shown_state
 from qttt.progress import tell
@@ -55,7 +55,8 @@ def read_foreign(sources: Sequence[Any], name: str, given: Layout) -> QTable:
     for source in sources:
         table_name, entries = _entries_of(source, getattr(source, "path", name), given)
         tables.append(entries)
-    with _refusals_about(name, tables[0].example):
+    hint = f"; these were read as one table, so {USE_DIFF}" if len(sources) > 1 else ""
+    with _refusals_about(name, tables[0].example, hint):
         entries = joined(one_for_each_side(tables) or tables)
         given = replace(given, table=table_name)
         kind = f" ({sources[0].kind.value})" if isinstance(sources[0], Container) else ""
@@ -121,13 +122,13 @@ def _entries_of(source: Any, name: object, given: Layout) -> tuple[str | None, E
 
 
 @contextmanager
-def _refusals_about(name: object, example: str = "") -> Iterator[None]:
+def _refusals_about(name: object, example: str = "", hint: str = "") -> Iterator[None]:
     """Put the source's name, and an example entry, into any refusal raised in the block."""
     try:
         yield
     except Unreadable as refusal:
         refusal.entry = refusal.entry or example
-        raise FileError(f"{name}: {refusal}") from refusal
+        raise FileError(f"{name}: {refusal}{hint}") from refusal
 
 
 def _oriented(entries: Entries, given: Layout) -> DecodedTable:

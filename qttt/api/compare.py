@@ -1,5 +1,6 @@
 """`compare`: each variant, for each N and seed, as a run of its own."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -14,6 +15,7 @@ from qttt.checks import Paths, named, once_each, one_of, path_list, text, whole,
 from qttt.comparison import MEASURES, MOST_LINES, Comparison, write_comparison
 from qttt.curves import check_chart_name
 from qttt.errors import InputError, quoted
+from qttt.files.kinds import USE_DIFF
 from qttt.files.outputs import Outputs
 from qttt.game.board import SIDES, Board
 from qttt.game.graph import build_graph
@@ -162,6 +164,8 @@ def _variant(name: str, most_episodes: int) -> tuple[Method, Settings]:
     """The method and the settings of text such as tuned:reward=0,no-negate."""
     method, _, listing = name.partition(":")
     learners = [each.name for each in METHODS.values() if each.learns]
+    if method.strip() not in learners and os.path.lexists(name):
+        raise InputError(f"{quoted(name)} is a path, and not a learning method; {USE_DIFF}")
     try:
         with worded(_as_in_a_variant):
             given = once_each("a variant", [_setting(part) for part in listing.split(",") if part])

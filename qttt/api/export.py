@@ -15,7 +15,6 @@ from qttt.exports.workbook import write_workbook
 from qttt.files.dialects import DEFAULT_DIALECT, DIALECTS, Dialect
 from qttt.files.exporter import Style
 from qttt.files.folder import draft_tables
-from qttt.files.info import INFO_NAME
 from qttt.files.outputs import Outputs
 from qttt.files.safe import is_stdout
 from qttt.game.board import SMALL_CELLS, Board
@@ -25,6 +24,7 @@ from qttt.sources.kinds import (
     FIVE_PATTERNS,
     Opening,
     Source,
+    files_read,
     is_path,
     is_shipped,
     name_of,
@@ -85,8 +85,7 @@ def export(
     if is_folder:  # it gets an info file of its own; no other export may take that one's place
         outputs = Outputs.checked([], force, table_folder=out, sources=files)
     else:
-        infos = [file.with_name(INFO_NAME) for file in files]
-        outputs = Outputs.checked([out], force, sources=files + infos)
+        outputs = Outputs.checked([out], force, sources=files_read([source]))
 
     player = open_sources([source], **opening)
     write = _writer_for(format, player)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,11 +14,12 @@ from qttt.errors import InputError
 from qttt.game.board import EMPTY, SIDES, sides_to_move
 from qttt.game.state import as_x_opened, plain_marks, plain_state, to_marks, to_states, why_no_move
 from qttt.judge.answers import Answer, Answers, choose, no_values, settled
-from qttt.judge.solver import UNKNOWN, grades_from_values, oracle, proved_grades
-from qttt.methods import telling_scale
+from qttt.judge.solver import UNKNOWN, Oracle, grades_from_values, oracle, proved_grades
+from qttt.origin import telling_scale
 from qttt.sources.kinds import Opening, Source
 from qttt.sources.open import open_sources, with_search
 from qttt.table.qtable import BasePlayer
+from qttt.table.traits import EDITED
 from qttt.table.values import NO_MOVE
 
 Turn = str | Sequence[str | None] | None  # the side to move, for all the states or for each
@@ -131,14 +133,19 @@ class Lookup:
         return cells
 
     def _grades(self, marks: Ints, values: Floats) -> Ints:
-        if self.board.is_small:
-            return oracle(self.board).grades(marks)
+        # An edited value may say anything, so there the solver is worth a wait even on 4x4.
+        if self.board.is_small or self.player.traits.doubt == EDITED:
+            return self._solved.grades(marks)
         if self.player.is_search:
             return proved_grades(self.player.proved(values))
-        scale = telling_scale(self.board, self.player.info)
+        scale = telling_scale(self.player)
         if scale:
             return grades_from_values(scale, marks, values)
         return np.full(marks.shape, UNKNOWN)
+
+    @cached_property
+    def _solved(self) -> Oracle:
+        return oracle(self.board)
 
     def _sound_rows(self, batch: Batch) -> list[Ints]:
         """The rows with no error so far, in the parts that the player is asked about."""

@@ -11,7 +11,6 @@ import numpy as np
 
 from qttt.checks import StrPath, named, number, path_or_none
 from qttt.errors import warn
-from qttt.files.info import INFO_NAME
 from qttt.files.outputs import Outputs
 from qttt.files.safe import open_text
 from qttt.game.board import EMPTY, SIDES
@@ -20,9 +19,9 @@ from qttt.judge.audit import Audit, all_faults, plays_perfectly
 from qttt.judge.report import Diagnosis, Report, report_on
 from qttt.judge.results import Rule
 from qttt.judge.solver import oracle
-from qttt.methods import recorded
+from qttt.origin import DOUBT_IN_WORDS, Run, run_of
 from qttt.sources.code import file_with_function
-from qttt.sources.kinds import Opening, Source, is_path, paths_of
+from qttt.sources.kinds import Opening, Source, files_read
 from qttt.sources.open import open_sources
 from qttt.table.qtable import BasePlayer, QTable, rows_of, saved_of
 from qttt.verdict import Advice, advice_if_perfect, advice_if_wrong
@@ -69,9 +68,7 @@ def verify_as_one(
     sources = [file_with_function(source, opening.get("function")) for source in sources]
     faults_file = None
     if faults:
-        files = paths_of([source for source in sources or ["."] if is_path(source)])
-        infos = [file.with_name(INFO_NAME) for file in files]
-        faults_file = Outputs.checked([faults], force, sources=files + infos)
+        faults_file = Outputs.checked([faults], force, sources=files_read(sources or ["."]))
     opening, terms = with_ties_apart(opening, terms)
     player = open_sources(sources, **opening)
     if terms.seconds and not player.is_code:
@@ -105,15 +102,29 @@ def judge(player: BasePlayer, terms: Terms, faults: Outputs | None) -> Report:
 
 def _diagnosis(table: QTable, audit: Audit) -> Diagnosis:
     """Explain a table: by its settings if qttt made it, and otherwise by facts about its values."""
-    advice = _advice_from_settings(table, audit)
-    if advice is not None:
+    run = run_of(table)
+    if run:
+        advice = _advice_from_settings(table, run, audit)
         notes = [advice.fact] if advice.fact else []
-        return Diagnosis(notes=notes, next_step=advice.step or None, is_from_settings=True)
+        return Diagnosis(notes=notes, next_step=advice.step or None, is_own_table=True)
     if _has_nothing_to_find(table, audit):
         return Diagnosis()  # and the code that looks is not even loaded
-    from qttt.agents.findings import diagnose
+    from qttt.agents.findings import diagnose, notes_on_occupied_cells
 
-    return diagnose(table, audit)
+    doubt = table.traits.doubt
+    if doubt is None or table.traits.layout or table.traits.was_asked:
+        return diagnose(table, audit)
+    # No learner is to blame for an edit, so there are no findings, and no updates to log.
+    notes = [DOUBT_IN_WORDS[doubt], *notes_on_occupied_cells(table, audit)]
+    step = _after_an_edit() if audit.count_wrong() else None
+    return Diagnosis(notes=notes, next_step=step, is_own_table=True)
+
+
+def _after_an_edit() -> str:
+    return (
+        "Run `qttt diff OLD NEW` to see how it differs from the table that it came from. "
+        f"{named('faults', 'faults.csv')} lists the wrong positions."
+    )
 
 
 def _has_nothing_to_find(table: QTable, audit: Audit) -> bool:
@@ -124,16 +135,12 @@ def _has_nothing_to_find(table: QTable, audit: Audit) -> bool:
     return all(plays_perfectly(audit, side) for side in SIDES.values() if audit.has(side))
 
 
-def _advice_from_settings(table: QTable, audit: Audit) -> Advice | None:
-    """The advice that `generate` gave for this table. None if its settings do not explain it."""
-    made_by = recorded(table.board, table.info)
-    if made_by is None:
-        return None
-    method, settings = made_by
+def _advice_from_settings(table: QTable, run: Run, audit: Audit) -> Advice:
+    """The advice that `generate` gave for this table."""
+    method = run.method
+    settings = run.settings
     if audit.count_wrong():
-        advice = advice_if_wrong(audit.graph, method, settings)
-        # A workbook keeps its settings when it is edited, and sound ones explain no wrong move.
-        return advice if advice.step else None
+        return advice_if_wrong(audit.graph, method, settings)
     if not table.board.is_small and not method.advice(table.board, settings):
         return Advice()  # no setting could be changed, so spare a pass over millions of values
     values = rows_of(table).on_graph(audit.graph)

@@ -21,7 +21,7 @@ from qttt.version import __version__
 
 SECTIONS = {
     "The main job": ["generate"],
-    "Use the tables": ["move", "explain", "play", "verify", "export"],
+    "Use the tables": ["move", "explain", "play", "verify", "diff", "export"],
 }
 
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
@@ -51,6 +51,7 @@ class Commands(click.Group):
 
     def all_commands(self) -> dict[str, click.Command]:
         from qttt.cli.compare import compare
+        from qttt.cli.diff import diff
         from qttt.cli.engine import engine
         from qttt.cli.explain import explain
         from qttt.cli.export import export
@@ -61,7 +62,7 @@ class Commands(click.Group):
         from qttt.cli.train import train
         from qttt.cli.verify import verify
 
-        main = (generate, verify, move, explain, play, export)
+        main = (generate, verify, diff, move, explain, play, export)
         further = (replay, match, compare, train, engine)
         for command in (*main, *further):
             self.add_command(command)

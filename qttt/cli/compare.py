@@ -7,10 +7,10 @@ import numpy as np
 
 from qttt.api.compare import SEEDS, run_variants
 from qttt.arrays import Floats
-from qttt.cli.display import aligned, echo, wrote
+from qttt.cli.display import echo, wrote
 from qttt.cli.options import PATH, Count, StrictCommand, force_option
 from qttt.comparison import MEASURES, Comparison, label_of
-from qttt.errors import capital, counted
+from qttt.errors import aligned, capital, counted
 
 SIDE_BY_SIDE = 4  # variants, which fit in 100 columns
 

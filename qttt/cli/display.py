@@ -92,16 +92,6 @@ def wrote(paths: list[Path], *more: str) -> None:
         show(line)
 
 
-def aligned(rows: list[list[str]]) -> str:
-    """Rows of fields as a table, flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row in rows:
-        fields = [field.rjust(width) for field, width in zip(row, widths, strict=True)]
-        lines.append("  ".join(fields).rstrip())
-    return "\n".join(lines)
-
-
 def arrivals() -> Iterator[list[bytes]]:
     """All the whole lines that have come in, as soon as there is one. Long ones are cut short."""
     stream: Any = sys.stdin.buffer

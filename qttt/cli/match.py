@@ -8,7 +8,7 @@ import click
 
 import qttt
 from qttt.api.match import Searching
-from qttt.cli.display import aligned, echo
+from qttt.cli.display import echo
 from qttt.cli.options import (
     Count,
     SourceType,
@@ -17,7 +17,7 @@ from qttt.cli.options import (
     seed_option,
     source_options,
 )
-from qttt.errors import counted
+from qttt.errors import aligned, counted
 from qttt.game.board import Board
 from qttt.judge.match import COUNTS, Match, Tally
 from qttt.sources.kinds import Source

@@ -22,6 +22,7 @@ GREY = {"font_color": "#555D68"}
 SQUARE = {"align": "center", "valign": "vcenter", "border": 1}
 TYPED = {"bg_color": "#FFFBE6", "num_format": "@"}
 DECIMALS_SHOWN = (3, 15)  # the least, and the most that a spreadsheet keeps
+EDITED = "Not known, as an edit has changed the move."
 NO_ROW = "The table has no row for this position."
 
 
@@ -60,7 +61,7 @@ class LookupSheet:
         typed = [
             xl_rowcol_to_cell(*self._place(cell, GRID_COL)) for cell in range(self.board.cells)
         ]
-        self.working.write(self.sheet, OPENER, typed, has_opening=opening is not None)
+        self.working.write(self.sheet, OPENER, typed, opening.answer if opening else None)
 
     def _place(self, cell: int, first_col: int) -> tuple[int, int]:
         """The sheet's row and column for a cell of the grid that starts in this column."""
@@ -112,7 +113,7 @@ class LookupSheet:
 
     def _value(self, cell: int, opening: SheetEntry | None) -> tuple[str, object]:
         """The formula for a cell's value, and its result for the empty board."""
-        value = self.working.from_table(cell + 1)
+        value = self.working.value(cell)
         formula = self._if_legal(cell, f'IF(ISNUMBER({value}),{value},"no value")')
         return formula, opening.answer.values.get(cell + 1, "no value") if opening else ""
 
@@ -138,6 +139,15 @@ class LookupSheet:
         """Wrap a formula, so that it shows nothing if the table has no row."""
         return f'IF({self.working.at["row"]}=0,"",{formula})'
 
+    def _if_it_has_a_move(self, formula: str) -> str:
+        """Wrap a formula, so that it shows nothing if no legal move has a value."""
+        return f'IF({self.working.at["move"]}=0,"",{formula})'
+
+    def _while_true(self, formula: str) -> str:
+        """Wrap what the solver said of the exported move, so that it is not said of another."""
+        at = self.working.at
+        return self._if_it_has_a_move(f'IF({at["move"]}={at["exported"]},{formula},"{EDITED}")')
+
     def _highlights(self) -> None:
         """Colour the values, and mark the one that is played."""
         first = self._place(0, self.values_col)
@@ -157,11 +167,11 @@ class LookupSheet:
         place = f'"row "&(INT(({move}-1)/{cols})+1)&", column "&(MOD({move}-1,{cols})+1)'
         formulas = {
             "Position": self._status(),
-            self._label_of_the_move(): self._if_found(note("Move")),
-            "Where": self._if_found(place),
-            "Leads to": self._if_found(note("Outcome")),
-            "Same value": self._if_found(f'{note("Ties")}&""'),
-            "Better": self._if_found(f'{note("Better")}&""'),
+            self._label_of_the_move(): self._if_it_has_a_move(self.working.at["move"]),
+            "Where": self._if_it_has_a_move(place),
+            "Leads to": self._while_true(note("Outcome")),
+            "Same value": self._if_it_has_a_move(self.working.ties()),
+            "Better": self._while_true(f'{note("Better")}&""'),
         }
         stored: list[object] = [NO_ROW, "", "", "", "", ""]
         if opening:
@@ -210,8 +220,9 @@ class LookupSheet:
         subject = self.subject
         wrapped = self.book.add_format({**GREY, "text_wrap": True, "valign": "top"})
         paragraphs = (
-            f"{subject.made} {subject.verdict}",
-            f"The values are the table's own: blue above zero, orange below. {subject.legend}",
+            f"As exported, before any edit: {subject.made} {subject.verdict} {subject.legend}",
+            "The values are the table's own: blue above zero, orange below. They and the move "
+            "follow any edit of the sheets X and O. To judge an edited workbook, run qttt verify.",
             "'Leads to' and the replies that lose are the exact solver's. Among moves of the same "
             "value, the one after which most of the opponent's replies lose sets the most traps.",
             subject.reading,

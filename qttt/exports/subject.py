@@ -11,7 +11,7 @@ from qttt.judge.answers import Answers, all_answers
 from qttt.judge.audit import Audit
 from qttt.judge.legend import legend
 from qttt.judge.solver import Oracle, oracle
-from qttt.methods import how_made, scale_of
+from qttt.origin import how_made, run_of
 from qttt.table.qtable import NETWORK, BasePlayer, QTable, rows_of
 
 OPENER_WINS = "On this board the opener can force a win, even against perfect play."
@@ -61,8 +61,10 @@ class Subject:
     def legend(self) -> str:
         if self.table.info.get("method") == NETWORK:
             return "Values run from -1, a loss, to 1, a win."
-        values = rows_of(self.table).on_graph(self.audit.graph)
-        return legend(scale_of(self.table.board, self.table.info), self.audit.grades, values)
+        run = run_of(self.table)
+        if run is None:
+            return ""
+        return legend(run.scale, self.audit.grades, rows_of(self.table).on_graph(self.audit.graph))
 
     @property
     def verdict(self) -> str:

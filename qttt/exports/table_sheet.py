@@ -12,7 +12,8 @@ from qttt.judge.answers import Answer
 from qttt.judge.solver import Outcome
 from qttt.table.values import column_names
 
-NOTES = ("Move", "Outcome", "Ties", "Better", "Losing replies")
+OF_THE_MOVE = ("Move", "Outcome", "Ties", "Better")  # which an edit of the values can outdate
+NOTES = (*OF_THE_MOVE, "Losing replies")
 RESULTS = ("loss", "draw", "win")  # from the worst to the best
 
 
@@ -86,9 +87,11 @@ class TableSheet:
         self.best = book.add_format({"num_format": "0.000000", "bold": True, "border": 2})
         self.centred = book.add_format({"align": "center"})
         heading = {"bold": True, "bg_color": "#E8EBEF", "bottom": 1, "align": "center"}
-        sheet.write_row(0, 0, ["State", *column_names(board), *NOTES], book.add_format(heading))
+        notes = [f"{name} (as exported)" if name in OF_THE_MOVE else name for name in NOTES]
+        sheet.write_row(0, 0, ["State", *column_names(board), *notes], book.add_format(heading))
         sheet.set_column(0, 0, 4 + 1.3 * self.cells)
-        sheet.set_column(1, self.cells + 2, 12)
+        sheet.set_column(1, self.cells, 12)
+        sheet.set_column(self.cells + 1, self.cells + 2, 25)
         sheet.set_column(self.cells + 3, self.cells + 5, 4 + 1.3 * self.cells * reply_width(board))
         sheet.freeze_panes(1, 1)
         sheet.set_landscape()

@@ -11,6 +11,7 @@ import numpy as np
 from qttt.exports.subject import Subject
 from qttt.exports.table_sheet import TableSheet, entries_for
 from qttt.files.info import FORMAT_VERSION, header_of
+from qttt.files.recorded import VALUES_DIGEST, digest_of_values, info_to_save
 from qttt.game.board import SIDES
 from qttt.table.qtable import QTable, rows_of
 
@@ -35,13 +36,15 @@ def write_workbook(subject: Subject, draft: Path) -> None:
 
 
 def _set_properties(book: Any, table: QTable) -> None:
-    """Record the format version, the board and, if there is room, how the table was made."""
+    """Record the format version, the board, a digest and, if it fits, how the table was made."""
     book.set_properties({"created": datetime(2000, 1, 1)})  # the same table, the same bytes
     header = header_of(table.board, FORMAT_VERSION)
-    info = {name: value for name, value in table.info.items() if name not in header}
+    info = {name: value for name, value in info_to_save(table).items() if name not in header}
     text = json.dumps(info, separators=(",", ":"), default=str)
     if len(text) <= MAX_PROPERTY:
         header["info"] = text
+    saved_info = json.loads(str(header.get("info", "{}")))
+    header[VALUES_DIGEST] = digest_of_values(saved_info, rows_of(table))
     for name, value in header.items():
         book.set_custom_property(name, value)
 

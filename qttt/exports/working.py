@@ -10,8 +10,13 @@ from xlsxwriter.utility import xl_col_to_name, xl_rowcol_to_cell
 
 from qttt.exports.table_sheet import NOTES
 from qttt.game.board import Board
+from qttt.judge.answers import Answer
 
-STEPS = ("opener", "marks", "state", "lead", "lines", "x_lines", "o_lines", "ended", "turn", "row")
+STEPS = (
+    *("opener", "marks", "state", "lead", "lines", "x_lines", "o_lines", "ended", "turn", "row"),
+    *("values", "exported", "move", "is_tied"),  # these follow any edit of the table
+)
+Steps = dict[str, tuple[list[str], object]]
 
 
 class Working:
@@ -27,14 +32,17 @@ class Working:
             for step, row in self._row_of.items()
         }
 
-    def write(self, sheet: Any, opener: str, typed: list[str], has_opening: bool) -> None:
-        """Write the steps. `opener` and `typed` are the addresses that the person types in."""
+    def write(self, sheet: Any, opener: str, typed: list[str], opening: Answer | None) -> None:
+        """Write the steps. `opener` and `typed` are the addresses that the person types in.
+
+        `opening` is the answer for the empty board, if the table has that row.
+        """
         at = self.at
         cells = range(self._board.cells)
         state = "&".join(self.mark(cell) for cell in cells)
         lead = f'LEN(SUBSTITUTE({at["state"]},"o",""))-LEN(SUBSTITUTE({at["state"]},"x",""))'
         row = f'IF({at["turn"]}="x",{self._match("x")},{self._match("o")})'
-        steps: dict[str, tuple[list[str], object]] = {  # the formulas, and their stored result
+        steps: Steps = {  # the formulas, and their stored results
             "opener": ([_opener(opener)], "x"),
             "marks": ([self._reduced(address) for address in typed], "-"),
             "state": ([state], "-" * len(cells)),
@@ -44,13 +52,60 @@ class Working:
             "o_lines": ([self._lines_of("o")], 0),
             "ended": ([self._ended_by_one_move()], 1),
             "turn": ([f'IF({at["lead"]}=0,"x","o")'], "x"),
-            "row": ([row], int(has_opening)),
+            "row": ([row], int(opening is not None)),
+            **self._steps_to_the_move(opening),
         }
         for step, (formulas, stored) in steps.items():
             sheet.set_row(self._row_of[step], options={"hidden": True})
             sheet.write_string(self._row_of[step], 0, step)
-            for column, formula in enumerate(formulas, 1):
-                sheet.write_formula(self._row_of[step], column, formula, None, stored)
+            results = stored if isinstance(stored, list) else [stored] * len(formulas)
+            for column, (formula, result) in enumerate(zip(formulas, results, strict=True), 1):
+                sheet.write_formula(self._row_of[step], column, formula, None, result)
+
+    def _steps_to_the_move(self, opening: Answer | None) -> Steps:
+        """Find the highest value as the table is now. Among equals, the exported move stays."""
+        cells = range(self._board.cells)
+        values = f"{self.value(0)}:{self.value(cells[-1])}"
+        exported = self.at["exported"]
+        highest = f"MAX({values})"
+        is_still_best = f"IFERROR(INDEX({values},1,{exported})={highest},FALSE)"
+        best = f"IF({is_still_best},{exported},MATCH({highest},{values},0))"
+        move = f"IF(COUNT({values})=0,0,{best})"
+        is_tied = [
+            f"AND({self.value(cell)}={highest},{self.at['move']}<>{cell + 1})*1" for cell in cells
+        ]
+
+        played = opening.move if opening else 0
+        opening_values = opening.values if opening else {}
+        ties = set(opening.best) - {played} if opening else set()
+        return {
+            "values": (
+                [self._legal_value(cell) for cell in cells],
+                [opening_values.get(cell + 1, "") for cell in cells],
+            ),
+            "exported": ([f"IF({self.at['row']}=0,0,{self.note('Move')})"], played),
+            "move": ([move], played),
+            "is_tied": (is_tied, [int(cell + 1 in ties) for cell in cells]),
+        }
+
+    def _legal_value(self, cell: int) -> str:
+        """A formula for a cell's value. It is empty text unless the move is legal and has one."""
+        value = self.from_table(cell + 1)
+        is_legal = f'AND({self.at["row"]}>0,{self.mark(cell)}="-")'
+        return f'IF({is_legal},IF(ISNUMBER({value}),{value},""),"")'
+
+    def value(self, cell: int) -> str:
+        """The address of a cell's value."""
+        return str(xl_rowcol_to_cell(self._row_of["values"], 1 + cell))
+
+    def ties(self) -> str:
+        """A formula for the other cells of the move's value, as in "2, 3 and 9"."""
+        cells = range(self._board.cells)
+        flags = [xl_rowcol_to_cell(self._row_of["is_tied"], 1 + cell) for cell in cells]
+        count = f"SUM({flags[0]}:{flags[-1]})"
+        pieces = "&".join(f'IF({flag}=1,", {cell}","")' for cell, flag in enumerate(flags, 1))
+        with_and = f'SUBSTITUTE({pieces},", "," and ",MAX(2,{count}))'  # for the last of several
+        return f'IF({count}=0,"none",MID({with_and},3,99))'
 
     def mark(self, cell: int) -> str:
         """The address of a cell's x, o, - or !."""

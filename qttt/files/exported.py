@@ -10,8 +10,9 @@ from typing import Any
 
 from qttt.errors import FileError
 from qttt.files.database import connect
-from qttt.files.info import FORMAT_VERSION, Recorded, board_from
+from qttt.files.info import FORMAT_VERSION, board_from
 from qttt.files.kinds import OR_ASK_IT, Container, Kind
+from qttt.files.recorded import VALUES_DIGEST, Recorded
 from qttt.files.sheets import Fields, Sheet, properties_of
 from qttt.game.board import Board
 from qttt.table.values import column_names
@@ -28,7 +29,8 @@ def record_in(file: Container) -> Recorded | None:
         info = dict(json.loads(header["info"]))
     except (KeyError, TypeError, ValueError):  # only a workbook may say how its table was made
         info = {}
-    return Recorded(board_from(header, file.path, FORMAT_VERSION), info)
+    board = board_from(header, file.path, FORMAT_VERSION)
+    return Recorded(board, info, values_digest=header.get(VALUES_DIGEST))
 
 
 def _header_of(file: Container) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from math import floor
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from qttt.files.fields import lines, numbers, picked
 from qttt.game.board import EMPTY, Board
 from qttt.progress import chunks
 from qttt.table.qtable import QTable, rows_of
-from qttt.table.values import DECIMALS, column_names
+from qttt.table.values import DECIMALS, column_names, value_for_gaps
 
 
 def write_csv(table: QTable, rows: Ints, path: Path, style: "Style") -> None:
@@ -62,8 +61,7 @@ class Style:
         has_gaps = any(has_gap for _, has_gap in surveys)
 
         lowest = round(float(np.nanmin(values)), decimals)
-        margin = max(1, abs(lowest) / 1e9)  # taking 1 from a huge float would leave it as it is
-        gap = float(floor(lowest - margin))
+        gap = value_for_gaps(lowest)
         return cls(dialect, decimals, gap if has_gaps else lowest, gap)
 
     def number(self, value: object) -> str:

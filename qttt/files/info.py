@@ -3,13 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from qttt.checks import named
 from qttt.errors import FileError, InputError, readable
-from qttt.files.digests import has_digest
+from qttt.files.recorded import Recorded, info_to_save
 from qttt.game.board import Board
 from qttt.table.qtable import Info, QTable
 from qttt.version import __version__
@@ -47,29 +46,6 @@ def board_from(header: Mapping[str, object], path: Path, newest: int, advice: st
         raise FileError(f"{path} is damaged: {error}{advice}") from error
 
 
-@dataclass(frozen=True)
-class Recorded:
-    """What a file says about its table."""
-
-    board: Board
-    info: Info
-    sizes: Info = field(default_factory=dict)  # of big tables as they were written, by file name
-    digests: Info | None = None  # of the CSVs as they were written, by file name
-    is_unchanged: bool = True  # False for a CSV that differs from what was written
-
-    @property
-    def claims(self) -> Info:
-        """How the table was made. Of a changed file that is no longer known."""
-        return self.info if self.is_unchanged else {}
-
-    def as_of_now(self, path: Path, *, by_digest: bool) -> "Recorded":
-        """The record for one of its CSVs, which may have changed since it was written."""
-        is_same = not self.sizes or self.sizes.get(path.name) == path.stat().st_size
-        if is_same and by_digest and self.digests is not None:
-            is_same = has_digest(path, [self.digests.get(path.name)])
-        return replace(self, is_unchanged=is_same)
-
-
 def info_text(table: QTable, sizes: dict[str, int], digests: dict[str, str]) -> str:
     """The text of a table's info file. `sizes` and `digests` are those of its CSVs, by name.
 
@@ -77,7 +53,7 @@ def info_text(table: QTable, sizes: dict[str, int], digests: dict[str, str]) -> 
     """
     header = header_of(table.board, FORMAT_VERSION)
     info = header | dict.fromkeys(["method", "learned", "episodes", "seed"])
-    info |= {**table.info, **header}
+    info |= {**info_to_save(table), **header}
     if info["method"] is not None and "learned" not in table.info:
         info["learned"] = True
     if not table.board.is_small:  # such a table is looked up without being read
@@ -85,7 +61,7 @@ def info_text(table: QTable, sizes: dict[str, int], digests: dict[str, str]) -> 
     info["sha256"] = digests
     info.pop("qttt_version", None)  # of the release that first saved the table
     info["qttt_version"] = __version__
-    info[OWN_DIGEST] = _digest_of_text(_as_text(info))
+    info[OWN_DIGEST] = _own_digest(info)
     return _as_text(info)
 
 
@@ -95,6 +71,12 @@ def _as_text(info: Info) -> str:
 
 def _digest_of_text(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _own_digest(info: Info) -> str:
+    """A file cannot hold its own digest, so its last entry is the digest of all the others."""
+    others = {key: value for key, value in info.items() if key != OWN_DIGEST}
+    return _digest_of_text(_as_text(others))
 
 
 def digests_of_tables(path: Path) -> dict[str, str]:
@@ -107,17 +89,16 @@ def digests_of_tables(path: Path) -> dict[str, str]:
         info = _parsed(path)
     except FileError:
         return {}
-    # A file cannot hold its own digest, so its last entry is the digest of all that comes before.
-    # Working that entry out again gives the very same text only if nothing was edited.
-    without_own = {key: value for key, value in info.items() if key != OWN_DIGEST}
+    # Working its own digest out again gives the very same text only if nothing was edited.
     if OWN_DIGEST in info:
-        info[OWN_DIGEST] = _digest_of_text(_as_text(without_own))
+        info[OWN_DIGEST] = _own_digest(info)
     return {**digests, INFO_NAME: _digest_of_text(_as_text(info))}
 
 
 def read_info(path: Path) -> Recorded:
     """What the info file at `path` says about the tables beside it."""
     info = _parsed(path)
+    info_fits = info[OWN_DIGEST] == _own_digest(info) if OWN_DIGEST in info else None
     sizes = info.pop("sizes", None)
     digests = info.pop("sha256", None)
     info.pop(OWN_DIGEST, None)
@@ -126,6 +107,7 @@ def read_info(path: Path) -> Recorded:
         info,
         sizes if isinstance(sizes, dict) else {},
         digests if isinstance(digests, dict) else None,
+        info_fits=info_fits,
     )
 
 

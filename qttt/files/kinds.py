@@ -22,6 +22,7 @@ ASK_IT = (
     f"the agent's cell, from 1 to 9, and run {VERIFY_A_FUNCTION}"
 )
 OR_ASK_IT = f"(or ask the agent itself, with {VERIFY_A_FUNCTION})"
+USE_DIFF = "to compare two tables, run `qttt diff OLD NEW`"
 UNSHELVE = "open it with shelve, and save dict(shelf) with pickle.dump"
 NOT_OUR_TORCH = f"a PyTorch file that `qttt train` did not write; {ASK_IT}"
 KERAS = f"a Keras or HDF5 file; {ASK_IT}"

@@ -9,8 +9,10 @@ import numpy as np
 from qttt.arrays import Floats, Ints, in_order, only_value
 from qttt.checks import named
 from qttt.errors import FileError, counted, warn
-from qttt.files.info import INFO_NAME, Recorded
+from qttt.files.info import INFO_NAME
+from qttt.files.kinds import USE_DIFF
 from qttt.files.reader import POINT_LOST, Chunk
+from qttt.files.recorded import Recorded
 from qttt.game.board import EMPTY, Board
 from qttt.game.graph import count_positions
 from qttt.game.keys import encode
@@ -19,7 +21,7 @@ from qttt.game.state import shown_state
 from qttt.progress import track
 from qttt.table.qtable import QTable
 from qttt.table.saved import Saved
-from qttt.table.traits import Traits
+from qttt.table.values import Rows
 
 STRAY_ROWS = 0.02  # the share of a table that may be rows which someone added
 ONE_SIDE = 1 / 3  # of a game's positions: even the table of one side has more
@@ -73,9 +75,11 @@ class SavedRows:
             warn(f"{self.name}: skipped {self._skipped:,} row(s) of positions that are not in play")
         if gaps:
             warn(f"{self.name}: {gaps:,} legal move(s) have no value; choosing among the rest")
-        info = self.record.claims if self.record else {}
         saved = self._saved_beside(len(keys))
-        return QTable(self.board, keys, values, info, saved, Traits.recorded_in(info))
+        if self.record is None:
+            return QTable(self.board, keys, values, {}, saved)
+        record = self.record.of_rows(Rows(keys, values))
+        return QTable(self.board, keys, values, record.claims, saved, record.traits)
 
     def _keys_and_places(self) -> tuple[Ints, list[Ints]]:
         """The table's sorted keys and, for each chunk, the place of each of its rows in play."""
@@ -115,9 +119,10 @@ class SavedRows:
             line = chunk.lines[chunk.in_play][row]
             last_name, last_line = self._last_line_for(rows[row], places)
             where = f"line {line}" if last_name == chunk.name else f"{chunk.name}, line {line}"
+            advice = "" if last_name == chunk.name else f"; {USE_DIFF}"
             raise FileError(
                 f"{last_name}, line {last_line}: {state} is a duplicate, and its values disagree "
-                f"with {where}"
+                f"with {where}{advice}"
             )
 
     def _last_line_for(self, place: int, places: list[Ints]) -> tuple[str, int]:

@@ -13,16 +13,17 @@ from qttt.errors import FileError, InputError, listed, readable
 from qttt.files.big import NotAsWritten, SortedFile
 from qttt.files.exported import exported_sheet, record_in
 from qttt.files.folder import TABLE_NAMES, stamp
-from qttt.files.info import INFO_NAME, Recorded, read_info
+from qttt.files.info import INFO_NAME, read_info
 from qttt.files.kinds import Container, Kind, container_of
 from qttt.files.merge import SavedRows
 from qttt.files.reader import MAX_COLUMNS, SAMPLE, Chunk, SheetReader, cells_in_header, is_our_sheet
+from qttt.files.recorded import Recorded
 from qttt.files.sheets import text_sheet, unpacked_size, workbook_sheets
 from qttt.game.board import MAX_TABLE_CELLS, SIDES, Board, O, X, other, side_after
 from qttt.game.state import to_states
 from qttt.progress import track
 from qttt.table.qtable import BasePlayer, QTable
-from qttt.table.traits import Traits
+from qttt.table.traits import EDITED, NO_TRAITS
 
 MAX_SEEKS = 200_000  # for more states at once, reading the whole table is quicker
 MAX_LINE = 65_536  # characters
@@ -45,8 +46,10 @@ def _record_of_a_table(file: Container) -> Recorded | None:
     if not info.is_file():
         return None
     record = read_info(info)
-    # A look-up in a big table must not wait for its digest, so its size has to do.
-    return record.as_of_now(file.path, by_digest=record.board.is_small)
+    # A look-up in a big table should not wait for a digest. The info file is written last, so a
+    # table that is no newer has most likely not been edited. `confirmed` makes sure.
+    is_newer = file.path.stat().st_mtime_ns > info.stat().st_mtime_ns
+    return record.of_csv(file.path, by_digest=record.board.is_small or is_newer)
 
 
 def records_of(files: list[Container]) -> Records:
@@ -110,15 +113,37 @@ class TableFiles(BasePlayer):
         board.require_table_size()
 
         record = self._record
-        info = record.claims if record else {}
-        super().__init__(board, info, Traits.recorded_in(info))
+        super().__init__(
+            board, record.claims if record else {}, record.traits if record else NO_TRAITS
+        )
         sizes = record.sizes if record else {}
         self._sorted = {path: SortedFile(path, board, sizes.get(path.name)) for path in self._paths}
 
     @property
     def _record(self) -> Recorded | None:
-        """One file's record. That of a changed file comes first, since it claims the least."""
-        return min(self._records.values(), key=lambda record: record.is_unchanged, default=None)
+        """One record for all the files. That of an edited one comes first, as it claims least."""
+        records = list(self._records.values())
+        if not records:
+            return None
+        record = min(records, key=lambda each: (each.is_unchanged, each.doubt != EDITED))
+        is_one_run = [each.info for each in records] == [record.info] * len(self._paths)
+        if is_one_run or record.doubt == EDITED:
+            return record
+        return replace(record, info_fits=None, values_digest=None)
+
+    def confirmed(self) -> BasePlayer:
+        is_text = all(file.kind is Kind.ROWS for file in self._files)
+        if self._table is not None or self.board.is_small or not is_text:
+            return self.tabulate()
+        for path in self._records:
+            self._compare_digest(path)
+        self._take(self._files, self._records, self._before)
+        return self
+
+    def _compare_digest(self, path: Path) -> None:
+        """Make sure of a big CSV, of which so far only the size and the time may be known."""
+        with readable(path):
+            self._records[path] = self._records[path].of_csv(path, by_digest=True)
 
     def score(self, marks: Ints) -> Floats:
         may_seek = self._table is None and not self.board.is_small and len(marks) <= MAX_SEEKS
@@ -132,6 +157,7 @@ class TableFiles(BasePlayer):
     def tabulate(self) -> QTable:
         if self._table is None:
             self._table = self.read_rows().merged()
+            super().__init__(self.board, self._table.info, self._table.traits)  # which are now sure
         return self._table
 
     def read_rows(self) -> SavedRows:
@@ -168,8 +194,8 @@ class TableFiles(BasePlayer):
                 return SheetReader(exported_sheet(file, self.board), self.board).chunks()
 
             if not self.board.is_small:
-                if path in self._records:  # so far only its size was compared
-                    self._records[path] = self._records[path].as_of_now(path, by_digest=True)
+                if path in self._records:
+                    self._compare_digest(path)
                 with suppress(NotAsWritten):
                     return self._sorted[path].chunks()
             return SheetReader(text_sheet(file, self.board.cells, MAX_LINE), self.board).chunks()

@@ -102,10 +102,13 @@ class Audit:
         picks the one that beats a random opponent most often. That tie-break searches the game,
         and would make even a blank table strong.
         """
-        may_search = self.graph.board.is_small and not self.takes_first
-        if may_search and not self.has_faults(side):
+        if self.sets_traps(side):
             return best_traps(self.graph, side, self.top)
         return self.first_moves(side)
+
+    def sets_traps(self, side: int) -> bool:
+        """Whether this side picks, among its top-valued moves, the one that wins most often."""
+        return self.graph.board.is_small and not self.takes_first and not self.has_faults(side)
 
     def first_moves(self, side: int) -> dict[int, Ints]:
         """For each layer of `side`, (positions,): the first top-valued move."""

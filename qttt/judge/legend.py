@@ -10,15 +10,11 @@ from qttt.judge.solver import decisive_grade
 from qttt.table.values import DECIMALS, rounded
 
 
-def legend(
-    scale: Rewards | AgainstRandom | None, grades: list[Ints], values: Iterable[Floats]
-) -> str:
+def legend(scale: Rewards | AgainstRandom, grades: list[Ints], values: Iterable[Floats]) -> str:
     """Say in one line what the values mean. It is empty where no such line would be true.
 
     `grades` and `values` have an array for each layer.
     """
-    if scale is None:
-        return ""
     if isinstance(scale, AgainstRandom):
         return f"Values estimate the score against random play, where a win earns {scale.win:g}."
     if scale.sign > 0:

@@ -39,7 +39,7 @@ class Diagnosis(NamedTuple):
     findings: Sequence[Finding] = ()
     notes: Sequence[str] = ()
     next_step: str | None = None  # if it can be beaten
-    is_from_settings: bool = False  # for a table of qttt's own; its step holds in any case
+    is_own_table: bool = False  # whether qttt wrote it; the step then holds in any case
     layout: str | None = None  # how someone else's table was read
     account: str = ""  # the same in words
     side_names: Mapping[int, str] = SIDE_NAMES
@@ -107,7 +107,7 @@ def _is_complete(asking: Asking, cut_short: Sequence[int]) -> bool | None:
 
 def _next_step(diagnosis: Diagnosis, beaten: list[SideReport]) -> str | None:
     """What the owner should do next. `beaten` has the sides that lose where they need not."""
-    if diagnosis.is_from_settings:
+    if diagnosis.is_own_table:
         return diagnosis.next_step
     if not beaten:
         return None

@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 from qttt.checks import named, path_of
 from qttt.errors import FileError, readable, warn
 from qttt.files.folder import TABLE_NAMES, has_tables
+from qttt.files.info import INFO_NAME
 from qttt.files.kinds import Folder
 from qttt.table.qtable import BasePlayer
 
@@ -112,6 +113,12 @@ def paths_of(sources: Sequence[Source]) -> list[Path]:
         for path in files_at(path_of("source", source)):
             files += Folder(path).files if path.is_dir() else [path]
     return files
+
+
+def files_read(sources: Sequence[Source]) -> list[Path]:
+    """The files of any sources, with the info files beside them. No output may replace one."""
+    files = paths_of([source for source in sources if is_path(source)])
+    return files + [file.with_name(INFO_NAME) for file in files]
 
 
 def files_at(source: Path) -> list[Path]:

@@ -109,6 +109,10 @@ class BasePlayer(ABC):
         """
         return self.tabulate()
 
+    def confirmed(self) -> "BasePlayer":
+        """The same player, once its files have been checked in full for edits."""
+        return self
+
     def on_board(self, board: Board) -> Self:
         """The same player on a board of another size, or itself if it fits no other."""
         return self

@@ -1,8 +1,12 @@
-"""What kind of player someone else's agent is. A table that qttt made has none of these traits."""
+"""What kind of player this is. A table that is just as qttt learned it has none of these traits."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
+
+EDITED = "edited"  # its files were changed after qttt wrote them
+UNCONFIRMED = "unconfirmed"  # they have no digest that could show a change
+DOUBTS = (EDITED, UNCONFIRMED)
 
 
 @dataclass(frozen=True)
@@ -11,6 +15,7 @@ class Traits:
     layout: str | None = None  # how its file was read, if another program wrote that
     gives_moves: bool = False  # whether it only says which move to play, and has no values
     samples: int = 0  # the most times that it was asked about one position, if it uses chance
+    doubt: str | None = None  # one of DOUBTS, for a file of qttt's own; `info` does not show it
 
     def as_info(self) -> dict[str, Any]:
         """The keys under which `info`, and so a saved file, shows them."""

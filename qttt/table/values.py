@@ -65,6 +65,17 @@ def rounded(values: Floats) -> Floats:
     return values.round(DECIMALS) + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 
+def value_for_gaps(lowest: float) -> float:
+    """What a CSV has for a legal move with no value: a whole number below the table's lowest."""
+    margin = max(1, abs(lowest) / 1e9)  # taking 1 from a huge float would leave it as it is
+    return float(np.floor(lowest - margin))
+
+
+def as_in_a_csv(value: float) -> str:
+    """A value with the decimals of a CSV, and without its last zeros."""
+    return f"{value:z.{DECIMALS}f}".rstrip("0").removesuffix(".")
+
+
 def top_valued(values: Floats) -> Bools:
     """Flag the moves that share the highest value of their row. NaN is never among them."""
     return np.asarray(values == np.fmax.reduce(values, axis=-1, keepdims=True))

@@ -122,7 +122,7 @@ def test_typed_in_boards_recalculate_to_the_tables_answers(libreoffice, workbook
             assert not [value for value in grid if isinstance(value, int | float)]
         else:
             assert shown(out / path.name) == expected(table, state)
-    assert same(qttt.load(out / "0.xlsx"), table)
+    assert same(qttt.load(out / "0.xlsx"), table) and qttt.explain(out / "0.xlsx", "-" * 9).settled
 
 
 def test_a_workbook_of_another_board_knows_its_board_and_looks_moves_up(
@@ -161,6 +161,34 @@ def test_o_may_open_and_a_poor_tables_better_moves_are_named(libreoffice, poor, 
     assert finished[1][0] == "Finished: O has won." and "unless X opened" in impossible[1][0]
     labels = [row[0] for row in openpyxl.load_workbook(path)["Look up"].values]
     assert "Table plays" in labels and "Best move" not in labels
+
+
+def test_the_look_up_follows_an_edit_and_claims_only_what_is_still_true(
+    libreoffice, workbook, tmp_path
+):
+    edits = {
+        "raised": {"C2": 5},
+        "lowered": {"C2": -5, "D2": None},
+        "exported move lowered": {"B2": -5, "J2": -5},
+        "all but one tie": {f"{column}2": -5 for column in "CDEFGHI"},
+    }
+    book = openpyxl.load_workbook(workbook)
+    for name, values in edits.items():
+        for column in "BCDEFGHIJ":
+            book["X"][f"{column}2"] = values.get(f"{column}2", -0.730221)
+        book.save(tmp_path / f"{name}.xlsx")
+    out = libreoffice(tmp_path, [f"{name}.xlsx" for name in edits], "xlsx")
+    unknown = "Not known, as an edit has changed the move."
+    assert [shown(out / f"{name}.xlsx")[1][1:] for name in edits] == [
+        [2, "row 1, column 2", unknown, "none", unknown],
+        [1, "row 1, column 1", "draw", "4, 5, 6, 7, 8 and 9", NO_BETTER],
+        [2, "row 1, column 2", unknown, "3, 4, 5, 6, 7 and 8", unknown],
+        [1, "row 1, column 1", "draw", "9", NO_BETTER],
+    ]
+    raised = qttt.load(out / "raised.xlsx")
+    assert qttt.move(raised, "-" * 9).move == 2 and raised.info == {}
+    (verdict,) = [row[0] for row in book["Look up"].values if "Perfect" in str(row[0])]
+    assert verdict.startswith("As exported, before any edit")
 
 
 def test_a_cut_off_workbook_is_refused(cli, workbook, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 import qttt
 from qttt.files.dialects import DIALECTS
+from qttt.table.qtable import rows_of
 from tests.helpers import DATA, same, slow
 
 BIG = {"board": "2x7", "win": 2}  # over 12 cells like 4x4, and yet a small table
@@ -112,8 +113,8 @@ def test_a_row_put_in_the_middle_shows_in_the_size(tmp_path, big):
     "method, tells", [("tuned", True), (None, True), ("classic", False), ("new", False)]
 )
 def test_values_tell_outcomes_only_for_a_method_that_says_so(tmp_path, big, method, tells):
-    info = qttt.save(big, tmp_path)[2]
-    info.write_text(json.dumps(json.loads(info.read_text()) | {"method": method}))
+    rows = rows_of(big)
+    qttt.save(qttt.QTable(big.board, rows.keys, rows.values, {"method": method}), tmp_path)
     assert qttt.move(tmp_path, "-" * 14).outcome == ("win" if tells else None)
 
 
