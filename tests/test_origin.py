@@ -121,3 +121,9 @@ def test_an_edit_of_a_big_table_is_noticed_though_its_length_is_the_same(cli):
     assert (answer.values[1], answer.moves_left) == (16, 2)  # though 16 stands for a win at once
     os.utime(path, ns=(written, written))
     assert cli("explain", empty).refused("knows no formula", "were changed")
+
+
+def test_a_workbook_of_values_that_are_hard_to_round_is_not_called_edited(tmp_path):
+    frame = qttt.generate(board="2x3", win=3).to_frame() * 0.1 * 5
+    qttt.export(frame, "xlsx", tmp_path / "t.xlsx", board="2x3", win=3)
+    assert qttt.load(tmp_path / "t.xlsx").traits.doubt is None

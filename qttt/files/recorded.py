@@ -20,6 +20,8 @@ from qttt.table.values import Rows, rounded, top_valued
 
 DOUBT = "doubt"  # the key under which a saved copy of a table keeps the doubt about its source
 VALUES_DIGEST = "values_sha256"  # a workbook's property
+# Learned values such as 0.0000005 are common, and float noise could round them either way.
+OFF_THE_HALVES = 1e-6 / 3
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ def digest_of_values(info: Info, rows: Rows) -> str:
     A spreadsheet keeps only 15 digits, so each value counts to six decimals and twelve digits. An
     edit that is smaller still is noticed if it changes the best moves.
     """
-    distinct, places = np.unique(rounded(rows.values).ravel(), return_inverse=True)
+    values = rounded(rows.values + OFF_THE_HALVES)
+    distinct, places = np.unique(values.ravel(), return_inverse=True)
     texts = np.array([f"{value:.12g}".encode() for value in distinct.tolist()], dtype="S20")
 
     digest = hashlib.sha256(json.dumps(info, sort_keys=True).encode())
