@@ -68,6 +68,7 @@ def main() -> None:
     against_generate = {
         "generate --method classic": qttt("generate --method classic --out classic"),
         "generate --episodes 1e12": qttt("generate --episodes 1e12 --out long"),
+        "plot": qttt("plot --out strategy.pdf"),
         **{f"export {kind}": qttt(f"export {kind} --out as-{kind}") for kind in EXPORTS},
     }
     tables = {

@@ -15,6 +15,7 @@ from qttt.errors import InputError, QtttError, QtttWarning, WriteError
 from qttt.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from qttt.agents.replay.report import Replay
     from qttt.api.compare import compare
     from qttt.api.diff import diff
     from qttt.api.explain import explain
@@ -24,14 +25,15 @@ if TYPE_CHECKING:
     from qttt.api.match import match
     from qttt.api.move import move, moves
     from qttt.api.open import load, open_source, program
+    from qttt.api.plot import plot
     from qttt.api.replay import replay
     from qttt.api.train import train
     from qttt.api.verify import verify
     from qttt.judge.answers import Answer
     from qttt.judge.diff import Diff
     from qttt.judge.explanation import Explanation
-    from qttt.judge.match import Match
     from qttt.judge.report import Report
+    from qttt.judge.tally import Match
     from qttt.table.qtable import Player, QTable
 
 # Each name loads on first use, so that a command is ready for Ctrl-C before numpy has loaded.
@@ -39,9 +41,10 @@ _HOMES = {
     "Answer": "judge.answers",
     "Diff": "judge.diff",
     "Explanation": "judge.explanation",
-    "Match": "judge.match",
+    "Match": "judge.tally",
     "Player": "table.qtable",
     "QTable": "table.qtable",
+    "Replay": "agents.replay.report",
     "Report": "judge.report",
     "compare": "api.compare",
     "diff": "api.diff",
@@ -53,6 +56,7 @@ _HOMES = {
     "move": "api.move",
     "moves": "api.move",
     "open_source": "api.open",
+    "plot": "api.plot",
     "program": "api.open",
     "replay": "api.replay",
     "save": "api.generate",
@@ -70,6 +74,7 @@ __all__ = [
     "QTable",
     "QtttError",
     "QtttWarning",
+    "Replay",
     "Report",
     "WriteError",
     "compare",
@@ -82,6 +87,7 @@ __all__ = [
     "move",
     "moves",
     "open_source",
+    "plot",
     "program",
     "replay",
     "save",

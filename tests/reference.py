@@ -1,5 +1,6 @@
 """Tic-tac-toe on strings, by plain recursion. It shares no code with qttt, so it can judge it."""
 
+from fractions import Fraction
 from functools import cache
 from itertools import product
 
@@ -89,3 +90,14 @@ SWAP = str.maketrans("xo", "ox")
 # Every state and side to move, whoever opened, with the state that stands for it in a table.
 CASES = [(s, turn(s), s) for s in STATES]
 CASES += [(s.translate(SWAP), turn(s).translate(SWAP), s) for s in STATES]
+
+
+@cache
+def chances(choose, side, state="-" * 9):
+    """The exact (win, loss) of `side` against random play. `choose(state)` lists its cells."""
+    if GAME.over(state):
+        has_lost = turn(state) == side
+        return (Fraction(not has_lost), Fraction(has_lost)) if GAME.won(state) else (0, 0)
+    cells = choose(state) if turn(state) == side else legal(state)
+    after = [chances(choose, side, play(state, cell)) for cell in cells]
+    return tuple(sum(each) / Fraction(len(cells)) for each in zip(*after, strict=True))

@@ -28,7 +28,7 @@ FLOORS = [
     ["agents", "neural"],
     ["methods"],
     ["origin"],
-    ["exports", "curves", "sources", "verdict"],
+    ["exports", "plots", "curves", "sources", "verdict"],
     ["comparison"],
     ["api"],
     ["cli", "__init__", "__main__"],

@@ -8,7 +8,8 @@ from typing import Any, Unpack
 from qttt.checks import named, refusal, seed_of, whole
 from qttt.errors import InputError
 from qttt.game.board import Board
-from qttt.judge.match import BUILT_IN, MAX_GAMES, Entrant, Match, play_match
+from qttt.judge.match import BUILT_IN, MAX_GAMES, Entrant, play_match
+from qttt.judge.tally import Match
 from qttt.sources.kinds import SHIPPED, Opening, Source, is_path, is_shipped, name_of, options_for
 from qttt.sources.open import open_sources, with_search
 

@@ -72,7 +72,9 @@ class Batch:
 class Lookup:
     """Answers states from one player, many at a time."""
 
-    def __init__(self, player: BasePlayer) -> None:
+    def __init__(self, player: BasePlayer, *, always_solves: bool = False) -> None:
+        """With `always_solves`, outcomes come from the solver even on a big board."""
+        self._always_solves = always_solves
         self.player = settled(player)
         self.board = player.board
         self.at_once = 1 if self.player.is_network else sys.maxsize  # states that it is asked about
@@ -134,7 +136,7 @@ class Lookup:
 
     def _grades(self, marks: Ints, values: Floats) -> Ints:
         # An edited value may say anything, so there the solver is worth a wait even on 4x4.
-        if self.board.is_small or self.player.traits.doubt == EDITED:
+        if self.board.is_small or self._always_solves or self.player.traits.doubt == EDITED:
             return self._solved.grades(marks)
         if self.player.is_search:
             return proved_grades(self.player.proved(values))

@@ -21,7 +21,7 @@ from qttt.version import __version__
 
 SECTIONS = {
     "The main job": ["generate"],
-    "Use the tables": ["move", "explain", "play", "verify", "diff", "export"],
+    "Use the tables": ["move", "explain", "play", "verify", "diff", "plot", "export"],
 }
 
 CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
@@ -58,11 +58,12 @@ class Commands(click.Group):
         from qttt.cli.match import match
         from qttt.cli.move import move
         from qttt.cli.play import play
+        from qttt.cli.plot import plot
         from qttt.cli.replay import replay
         from qttt.cli.train import train
         from qttt.cli.verify import verify
 
-        main = (generate, verify, diff, move, explain, play, export)
+        main = (generate, verify, diff, move, explain, play, plot, export)
         further = (replay, match, compare, train, engine)
         for command in (*main, *further):
             self.add_command(command)

@@ -17,9 +17,7 @@ from qttt.cli.options import (
     seed_option,
     source_options,
 )
-from qttt.errors import aligned, counted
-from qttt.game.board import Board
-from qttt.judge.match import COUNTS, Match, Tally
+from qttt.judge.tally import Match
 from qttt.sources.kinds import Source
 
 JSON_KEYS = ("players", "board", "win", "games", "distinct", "opening_moves")
@@ -65,7 +63,7 @@ def match(first: Source, second: Source, as_json: bool, **options: Any) -> None:
       qttt match network.pt counter --games 100 --search 300
     """
     result = qttt.match(first, second, **options)
-    echo(_as_json(result) if as_json else _describe(result))
+    echo(_as_json(result) if as_json else str(result))
 
 
 def _as_json(result: Match) -> str:
@@ -73,26 +71,3 @@ def _as_json(result: Match) -> str:
     for key, tally in (("x", result.x), ("o", result.o), ("total", result.total)):
         fields[key] = {"games": tally.games, **asdict(tally), "intervals": tally.intervals}
     return json.dumps(fields)
-
-
-def _describe(result: Match) -> str:
-    first, second = result.players
-    board = Board.parse(result.board, result.win)
-    games = f"{result.games:,} games, {result.distinct:,} distinct"
-    lines = [f"{first} against {second} on {board}: {games}."]
-    if result.opening_moves:
-        opening = counted(result.opening_moves, "random move")
-        lines.append(f"For variety, each game began with {opening}.")
-
-    rows = [["", *COUNTS]]
-    for label, tally in (("as X", result.x), ("as O", result.o), ("total", result.total)):
-        rows.append([label, *(_entry(tally, name) for name in COUNTS)])
-    lines += [f"Results for {first}, with 95% confidence intervals:", "", aligned(rows)]
-    return "\n".join(lines)
-
-
-def _entry(tally: Tally, name: str) -> str:
-    count = getattr(tally, name)
-    low, high = tally.intervals[name]
-    interval = f"({100 * low:.1f}-{100 * high:.1f})"
-    return f"{count:,} {count / tally.games:6.1%} {interval:>12}"

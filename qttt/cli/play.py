@@ -17,10 +17,12 @@ from qttt.cli.options import Count, StrictCommand, source_option, source_options
 from qttt.errors import InputError, listed
 from qttt.files.folder import has_tables
 from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, other, side_after, swapped
+from qttt.game.keys import encode
 from qttt.game.levels import LEVELS, among_the_best, odds_of_moves
 from qttt.game.notation import cell_name, cells_by_name, draw, draw_lettered, read_moves
 from qttt.game.state import as_x_opened, replay, to_marks, to_states, winner
-from qttt.judge.answers import MOST_TIES_NAMED, Answer, advice, has_no_answer
+from qttt.judge.answers import MOST_TIES_NAMED, Answer, advice, equal_cells, has_no_answer
+from qttt.judge.audit import Audit
 from qttt.progress import tell
 from qttt.sources.kinds import Source
 from qttt.sources.open import open_sources, with_search
@@ -46,6 +48,9 @@ class Computer:
         self._randomness = 0 if has_own_levels else LEVELS[level].random_share
 
         table = self.lookup.player
+        self._equal_cells = None
+        if isinstance(table, QTable) and self.board.is_small:
+            self._equal_cells = equal_cells(Audit.of_table(table))
         if isinstance(table, QTable) and not len(rows_of(table).of_side(X if opens else O)):
             seat = "first" if opens else "second"
             raise InputError(
@@ -66,14 +71,21 @@ class Computer:
         return int(self._rng.choice(empty_cells))
 
     def _choice(self, answer: Answer) -> int:
-        """A table plays its move. A network varies its play, once the game is opened."""
+        """A small table varies among moves that are just as strong, and a big one plays its move.
+
+        A network varies its play, once the game is opened.
+        """
+        typed = to_marks([answer.state], self.board)
+        marks, _ = as_x_opened(typed, SIDES[answer.turn], self.board)
+        if self._equal_cells is not None:
+            is_equal = self._equal_cells[encode(marks)[0]]
+            return int(self._rng.choice(np.flatnonzero(is_equal)))
+
         is_opening = not answer.state.strip("-")
         if not self.lookup.player.is_network or is_opening:
             return answer.move - 1
         values = np.array([answer.values.get(cell + 1, np.nan) for cell in range(self.board.cells)])
         if self.board.is_roomy:
-            typed = to_marks([answer.state], self.board)
-            marks, _ = as_x_opened(typed, SIDES[answer.turn], self.board)
             odds = odds_of_moves(self.board, marks[0], values, self._level)
         else:
             odds = among_the_best(values)

@@ -12,9 +12,10 @@ from string import Template
 
 import numpy as np
 
+from qttt.arrays import Bools
 from qttt.exports.subject import Subject
 from qttt.game.board import SIDES, Board, sides_to_move
-from qttt.game.keys import decode
+from qttt.game.keys import decode, encode
 from qttt.game.levels import (
     DECISIVE,
     LEVELS,
@@ -26,13 +27,14 @@ from qttt.game.levels import (
 )
 from qttt.game.notation import square_name
 from qttt.game.state import to_states
-from qttt.judge.answers import Answers, choose
+from qttt.judge.answers import Answers, choose, equal_cells
 from qttt.judge.solver import Oracle, outcome_of
 from qttt.table.qtable import rows_of
 from qttt.table.values import DECIMALS, NO_MOVE
 
-# Of a move: its value, its outcome in words, its grade, and how many replies to it lose.
-Verdict = tuple[float | None, str, int, int]
+# Of a move: its value, its outcome in words, its grade, how many replies to it lose, and whether
+# it is as strong as the table's own choice.
+Verdict = tuple[float | None, str, int, int, bool]
 SEARCHES = "At level best, and for a hint, it thinks for a second."
 NUMBER_WORDS = {3: "three", 4: "four", 5: "five", 6: "six", 7: "seven"}
 
@@ -42,8 +44,9 @@ def write_page(subject: Subject, draft: Path) -> None:
     # Few moves differ in all that is shown of them, so a position lists the numbers of its own.
     verdicts: dict[Verdict, int] = {}
     positions = {}
+    equal = equal_cells(subject.audit)
     for answers in chain(subject.answers("Writing the page"), _where_it_has_no_row(subject)):
-        for state, cell, moves in _with_verdicts(answers, subject.solved):
+        for state, cell, moves in _with_verdicts(answers, subject.solved, equal):
             numbers = [verdicts.setdefault(verdict, len(verdicts)) for verdict in moves]
             positions[state] = [cell + 1, *numbers]
     data = {
@@ -69,11 +72,14 @@ def _where_it_has_no_row(subject: Subject) -> Iterator[Answers]:
     yield Answers(marks, sides_to_move(marks), cells, values, subject.solved.grades(marks))
 
 
-def _with_verdicts(answers: Answers, solved: Oracle) -> Iterator[tuple[str, int, list[Verdict]]]:
+def _with_verdicts(
+    answers: Answers, solved: Oracle, equal: Bools
+) -> Iterator[tuple[str, int, list[Verdict]]]:
     """Yield each state, the table's cell in it, and a verdict on each legal move."""
     values = answers.values.tolist()
     grades = answers.grades.tolist()
     losing_replies = solved.losing_replies(answers.marks).tolist()
+    is_equal = equal[encode(answers.marks)].tolist()
     for row, state in enumerate(to_states(answers.marks)):
         empty_cells = [cell for cell, letter in enumerate(state) if letter == "-"]
         verdicts = []
@@ -81,7 +87,7 @@ def _with_verdicts(answers: Answers, solved: Oracle) -> Iterator[tuple[str, int,
             value = None if isnan(values[row][cell]) else values[row][cell]
             grade = grades[row][cell]
             outcome = str(outcome_of(grade, len(empty_cells)))
-            verdicts.append((value, outcome, grade, losing_replies[row][cell]))
+            verdicts.append((value, outcome, grade, losing_replies[row][cell], is_equal[row][cell]))
         yield state, int(answers.cells[row]), verdicts
 
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from qttt.arrays import Floats, Ints
+from qttt.arrays import Bools, Floats, Ints
 from qttt.errors import InputError, listed
 from qttt.game.board import LETTERS, SIDES, sides_to_move
 from qttt.game.keys import encode
@@ -71,6 +71,17 @@ def _all_cells(table: QTable) -> Ints:
             known = ~audit.missing[depth]
             cells[layer.keys[known]] = layer.cells[known, move[known]]
     return cells
+
+
+def equal_cells(audit: Audit) -> Bools:
+    """(every key, cells): the moves of a small table among which a game may vary."""
+    cells = audit.graph.board.cells
+    flags = np.zeros((3**cells, cells), dtype=bool)
+    for side in SIDES.values():
+        for depth, is_equal in audit.equal_moves(side).items():
+            layer = audit.graph.layers[depth]
+            flags[layer.keys[:, None], layer.cells] = is_equal
+    return flags
 
 
 @dataclass(slots=True)

@@ -102,9 +102,18 @@ class Audit:
         picks the one that beats a random opponent most often. That tie-break searches the game,
         and would make even a blank table strong.
         """
+        if not self.sets_traps(side):
+            return self.first_moves(side)
+        return {depth: flags.argmax(axis=1) for depth, flags in self.equal_moves(side).items()}
+
+    def equal_moves(self, side: int) -> dict[int, Bools]:
+        """For each layer of `side`, (positions, moves): its move, and any that is just as strong.
+
+        Those are equal both in value and in traps. A side that sets no traps has just its move.
+        """
         if self.sets_traps(side):
             return best_traps(self.graph, side, self.top)
-        return self.first_moves(side)
+        return {depth: _first_flags(self.top[depth]) for depth in self.depths(side)}
 
     def sets_traps(self, side: int) -> bool:
         """Whether this side picks, among its top-valued moves, the one that wins most often."""
@@ -180,10 +189,14 @@ def kinds_of_fault(audit: Audit, depth: int, rows: Ints) -> Ints:
 
 def reached(audit: Audit, side: int) -> dict[int, Bools]:
     """For each layer of `side`, (positions,): whether some opponent can lead it there."""
-    possible = audit.possible(side)
+    return reached_by(audit.graph, side, audit.possible(side))
+
+
+def reached_by(graph: Graph, side: int, possible: dict[int, Bools]) -> dict[int, Bools]:
+    """The same, for a side that plays the `possible` moves, (positions, moves), of its layers."""
     found = {}
     children: Ints = np.array([0])  # at first, the row of the empty board
-    for depth, layer in enumerate(audit.graph.layers):
+    for depth, layer in enumerate(graph.layers):
         with_spare = np.zeros(len(layer.keys) + 1, dtype=bool)  # OVER picks the spare last entry
         with_spare[children] = True
         is_reached = with_spare[:-1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.graph import Graph, Layer
+from qttt.table.values import top_valued
 
 _NEVER = 100  # more moves than any game has
 
@@ -35,10 +36,10 @@ def against_random(graph: Graph, side: int, played: Mapping[int, Bools | Floats]
     return Rates(*(round(float(rate), 14) for rate in rates))  # the last digits are float noise
 
 
-def best_traps(graph: Graph, side: int, top: list[Bools]) -> dict[int, Ints]:
-    """For each layer of `side`, (positions,): the top-valued move that wins most often.
+def best_traps(graph: Graph, side: int, top: list[Bools]) -> dict[int, Bools]:
+    """For each layer of `side`, (positions, moves): the top-valued moves that win most often.
 
-    The first move settles what is still tied. Where none is top-valued, play counts as random.
+    Where no move is top-valued, play counts as random.
     """
     moves = {}
     win: Floats = np.zeros(0)
@@ -47,10 +48,9 @@ def best_traps(graph: Graph, side: int, top: list[Bools]) -> dict[int, Ints]:
         win = _mean(after, None)
         if layer.side == side:
             # Rounding keeps float noise from splitting chances that are equal.
-            move = np.where(top[depth], after.round(12), -1).argmax(axis=1)
-            moves[depth] = move
+            moves[depth] = top_valued(np.where(top[depth], after.round(12), np.nan))
             known = np.flatnonzero(top[depth].any(axis=1))
-            win[known] = after[known, move[known]]
+            win[known] = after[known, moves[depth][known].argmax(axis=1)]
     return moves
 
 

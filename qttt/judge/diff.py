@@ -13,13 +13,14 @@ from qttt.judge.chances import against_random
 from qttt.judge.changes import Changes, Version
 from qttt.judge.diff_screen import DiffResults, Example, Row, SidePlay, Strength, screen
 from qttt.judge.solver import RESULT_OF_SIGN
+from qttt.notebook import HasScreen
 from qttt.table.values import DECIMALS
 
 EXAMPLES = 3
 
 
 @dataclass(frozen=True)
-class Diff(DiffResults):
+class Diff(DiffResults, HasScreen):
     """What `qttt.diff` finds. Printed, it is the command's screen."""
 
     def __str__(self) -> str:

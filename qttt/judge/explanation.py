@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from textwrap import wrap
 
 from qttt.game.state import shown
+from qttt.notebook import HasScreen
 from qttt.table.values import as_in_a_csv
 
 WIDTH = 100
@@ -24,7 +25,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(HasScreen):
     """What `qttt.explain` finds. Printed, it is the command's screen."""
 
     state: str

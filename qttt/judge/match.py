@@ -1,8 +1,6 @@
 """Matches between any two players, from both sides, and the built-in players to try."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
@@ -13,68 +11,18 @@ from qttt.game.rollout import Mover, pick_any, play_games
 from qttt.game.state import shown_state
 from qttt.judge.answers import choose, has_no_answer, no_values, settled
 from qttt.judge.solver import oracle
+from qttt.judge.tally import Match, Tally
 from qttt.progress import chunks
 from qttt.table.qtable import BasePlayer
 from qttt.table.values import NO_MOVE, top_valued
 
 MAX_GAMES = 1_000_000
 FEW_GAMES = 20  # with fewer distinct games than this, varying the ties was not enough
-COUNTS = ("wins", "draws", "losses")
 Entrant = BasePlayer | str  # a table or network, or the name of a built-in player
 # To `counter`, a line is worth this many times more with each mark, and blocking one is worth
 # this share of extending one as long.
 GROWTH = 12.0
 DEFENCE = 0.4
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Results from the first player's side."""
-
-    wins: int
-    draws: int
-    losses: int
-    distinct: int  # how many different sequences of moves were played
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def intervals(self) -> dict[str, tuple[float, float]]:
-        """The 95% confidence interval of the rate of wins, draws and losses."""
-        return {name: wilson_interval(getattr(self, name), self.games) for name in COUNTS}
-
-
-@dataclass(frozen=True)
-class Match:
-    """What `qttt.match` finds: the first player's results as X, as O and in total."""
-
-    x: Tally
-    o: Tally
-    total: Tally
-    opening_moves: int  # how many random moves each game began with
-    board: str
-    win: int
-    players: tuple[str, ...] = ()
-
-    @property
-    def games(self) -> int:
-        return self.total.games
-
-    @property
-    def distinct(self) -> int:
-        return self.total.distinct
-
-
-def wilson_interval(count: int, games: int) -> tuple[float, float]:
-    """The 95% Wilson score interval of a rate, which stays sound at 0% and 100%."""
-    z = 1.959964
-    middle = count + z * z / 2
-    spread = z * sqrt(count * (games - count) / games + z * z / 4)
-    low = (middle - spread) / (games + z * z) if count > 0 else 0.0
-    high = (middle + spread) / (games + z * z) if count < games else 1.0
-    return low, high
 
 
 def play_match(board: Board, first: Entrant, second: Entrant, games: int, seed: int) -> Match:

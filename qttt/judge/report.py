@@ -17,6 +17,7 @@ from qttt.judge.move_kinds import worth_of
 from qttt.judge.results import Finding, Results, Rule, SideReport, Worth, all_hold
 from qttt.judge.screen import screen
 from qttt.judge.solver import RESULT_OF_SIGN
+from qttt.notebook import HasScreen
 from qttt.progress import track
 from qttt.table.qtable import QTable, saved_of
 
@@ -26,7 +27,7 @@ VERBS = {"win": "wins", "draw": "draws", "loss": "loses"}
 
 
 @dataclass(frozen=True)
-class Report(Results):
+class Report(Results, HasScreen):
     """What `qttt.verify` finds. Printed, it is the command's screen."""
 
     def __str__(self) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from qttt.arrays import Floats, Ints, in_order, read_only
 from qttt.checks import named, one_of
 from qttt.errors import InputError
-from qttt.game.board import EMPTY, SIDES, Board
+from qttt.game.board import EMPTY, LETTERS, SIDES, Board
 from qttt.game.graph import Graph, build_graph
 from qttt.game.keys import decode, encode
 from qttt.game.state import to_states
@@ -188,10 +188,11 @@ class QTable(BasePlayer):
     def tabulate(self) -> "QTable":
         return self
 
-    def to_frame(self, side: str | None = None) -> "pd.DataFrame":
+    def to_frame(self, side: str | None = None, *, empty: str = "-") -> "pd.DataFrame":
         """The values, indexed by State, in columns A1, A2, ... with NaN for occupied cells.
 
-        `side`, "x" or "o", keeps the positions with that side to move.
+        `side`, "x" or "o", keeps the positions with that side to move. `empty` is the letter for
+        an empty cell in a state: "-", or "_" as in the CSVs.
         """
         import pandas as pd  # slower to import than a table is to learn, so only on demand
 
@@ -199,7 +200,8 @@ class QTable(BasePlayer):
         rows = np.arange(len(self))
         if side is not None:
             rows = stored.of_side(SIDES[one_of("side", side, SIDES)])
-        states = pd.Index(to_states(stored.marks(rows)), name="State")
+        letters = LETTERS.replace("-", one_of("empty", empty, ("_", "-")))
+        states = pd.Index(to_states(stored.marks(rows), letters), name="State")
         return pd.DataFrame(stored.values[rows], index=states, columns=column_names(self.board))
 
     def __len__(self) -> int:

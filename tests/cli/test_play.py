@@ -1,5 +1,12 @@
+import re
+from fractions import Fraction
+
 import numpy as np
 import pytest
+
+import qttt
+from qttt.cli.play import Computer
+from tests.reference import STATES, SWAP, chances, turn
 
 EVERY_CELL = "1\n2\n3\n4\n5\n6\n7\n8\n9\n"
 
@@ -52,10 +59,29 @@ def test_o_may_open_and_the_computer_still_never_loses(cli, tables):
     assert out.index("Your move (O)") < out.index("The computer plays 5")
     assert " O | O | X\n" in out and "Hint: play cell 7" in out
     out = cli("play", "--first", "o", stdin=EVERY_CELL).out
-    assert " O | 2 | 3\n" in out and "The computer wins" in out
+    assert re.search(r"The computer plays [1379]\.\n\n[^X]* O[^X]*Your move", out)
+    assert "So far: 0 won" in out
 
 
 def test_one_side_alone_plays_its_own_seat_and_explains_the_other(cli, tables):
     assert cli("play", "--from", "q-table-x.csv").refused("moves second", "--first")
     out = cli("play", "--from", "q-table-x.csv", "--first", "o", stdin="h\n" + EVERY_CELL).out
     assert "no row" in out and "The computer wins" in out
+
+
+def test_perfect_play_varies_and_is_as_strong_as_before(table):
+    computer = Computer(table, "best", None, opens=True)
+    assert {computer.move("-" * 9, "o") + 1 for _ in range(40)} == {1, 3, 7, 9}
+
+    def choices(state):
+        return {computer.move(state, turn(state)) + 1 for _ in range(3)}
+
+    assert chances(choices, "x") == (Fraction(191, 192), 0)
+    assert chances(choices, "o") == (Fraction(866, 945), 0)
+
+
+def test_a_poor_table_plays_just_what_move_plays_whoever_opened(poor):
+    computer = Computer(poor, "best", None, opens=True)
+    states = STATES[::20]
+    played = [computer.move(s.translate(SWAP), turn(s).translate(SWAP)) + 1 for s in states]
+    assert played == qttt.moves(poor, states)

@@ -30,6 +30,8 @@ class Page:
 
     def watch_for_errors(self):
         self.run("window.errors = []; addEventListener('error', (e) => errors.push(e.message))")
+        # So that games repeat, the table's page takes the first of its equally strong moves.
+        self.run("window.variedChoice &&= (moves) => moves.find((move) => move.isEqual)")
 
     def run(self, script, *arguments):
         """As the page's own script, whose names Firefox hides from a driver's."""

@@ -1,6 +1,7 @@
 """The page, in a headless browser."""
 
 import re
+from fractions import Fraction
 
 import pytest
 from selenium.webdriver import Keys
@@ -8,7 +9,7 @@ from selenium.webdriver import Keys
 import qttt
 from tests.exports.page import Page
 from tests.helpers import rewrite_row
-from tests.reference import GAME, STATES, SWAP, legal, play, turn
+from tests.reference import GAME, STATES, SWAP, chances, legal, play, turn
 
 
 def test_a_careless_player_loses_and_can_undo(page):
@@ -22,6 +23,26 @@ def test_a_careless_player_loses_and_can_undo(page):
 def test_as_o_the_table_opens(page):
     page.find("[value=o]").click()
     assert page.state() == "x--------" and "as O" in page.status()
+
+
+def test_perfect_play_varies_and_is_as_strong_as_before_but_a_poor_table_does_not(
+    browser, page, poor
+):
+    script = """let seed = 1;
+        Math.random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+        return arguments[0].map((each) => {
+            [state, opener] = [each, "x"];
+            return [...new Set(Array.from({ length: 40 }, () => tablesReply().cell + 1))];
+        });"""
+    browser.refresh()  # which undoes what makes the games of the other tests repeat
+    cells = dict(zip(STATES, page.run(script, STATES), strict=True))
+    assert sorted(cells["-" * 9]) == [1, 3, 7, 9]
+    assert chances(cells.get, "x") == (Fraction(191, 192), 0)
+    assert chances(cells.get, "o") == (Fraction(866, 945), 0)
+
+    qttt.export(poor, "html", page.path)
+    browser.refresh()
+    assert page.run(script, STATES) == [[cell] for cell in qttt.moves(poor, STATES)]
 
 
 def test_every_position_shows_the_tables_answer_in_words(page, table):

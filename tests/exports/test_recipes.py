@@ -58,6 +58,25 @@ def javascript_over_csv(blocks, folder, cases):
     return [program("node"), "recipe.cjs"], as_lines(cases)
 
 
+def javascript_module_over_csv(blocks, folder, cases):
+    (folder / "recipe.mjs").write_text(blocks[0] + PRINT_ALL)
+    return [program("node"), "recipe.mjs"], as_lines(cases)
+
+
+def c_sharp(blocks, folder, cases):
+    (folder / "Main.cs").write_text(
+        blocks[0] + "class Program { static void Main() {"
+        'System.Threading.Thread.CurrentThread.CurrentCulture = new CultureInfo("fr-FR");'
+        'if (double.TryParse("0.5", out double _)) throw new Exception("this is not French");'
+        "Func<string, string> read = System.IO.File.ReadAllText;"
+        'var t = new QTable(read("q-table-x.csv"), read("q-table-o.csv"));'
+        "for (string line; (line = Console.ReadLine()) != null; )"
+        "Console.WriteLine(t.BestMove(line.Substring(0, 9), line[10])); } }"
+    )
+    output_of([program("mcs"), "Main.cs"], folder)
+    return [program("mono"), "Main.exe"], as_lines(cases)
+
+
 def awk(blocks, folder, cases):
     program("awk")
     driver = 'while read -r state turn; do best_move "$state" "$turn"; done'
@@ -95,9 +114,10 @@ RUNNERS = {
     "awk": awk,
     "SQL": sql,
     "Java": java,
+    "C#": c_sharp,
     "C": c,
 }
-SLOW = ("pandas", "awk", "SQL", "Java")
+SLOW = ("pandas", "awk", "SQL", "Java", "C#")
 
 
 def cells_of_recipe(name, folder):
@@ -125,6 +145,7 @@ def on_top_of_csv(monkeypatch):
 def test_no_recipe_is_left_out():
     assert set(RECIPES) == {
         *RUNNERS,
+        "From a board of numbers",
         "A whole game",
         "Spreadsheet formula",
         "Several tables in C",
@@ -152,6 +173,17 @@ def test_the_recipe_fails_clearly_where_there_is_no_move(tables, name, case):
     else:
         assert done.returncode and not done.stdout
         assert f"no move for {case[1]} in {case[0]}: it is finished" in done.stderr
+
+
+def test_the_javascript_recipe_for_csvs_runs_as_a_module_too(tables):
+    command, text = javascript_module_over_csv(RECIPES["JavaScript, CSV"], tables, TYPED)
+    assert not wrong_among(output_of(command, tables, text))
+
+
+@pytest.mark.parametrize("o", [2, -1])
+def test_a_board_of_numbers_becomes_a_state(o):
+    exec(RECIPES["From a board of numbers"][0], names := {"board": [1, 0, 0, 0, o, 0, 0, 0, 1]})
+    assert names["state"] == "x___o___x"
 
 
 def test_the_whole_game_passes_over_bad_cells_and_never_loses():
@@ -325,6 +357,7 @@ def test_the_levels_are_those_of_play_and_err_in_that_order(on_top_of_csv):
         for level in LEVELS
     )
     assert names["RANDOM_SHARE"] == SHARES and easy > 2 * medium > best == 0
+    assert {names["move_at"]("best", "_" * 9, "x") for _ in range(50)} == {1, 3, 7, 9}
 
 
 def levels_in_javascript(folder):
@@ -350,7 +383,10 @@ def levels_in_c(folder):
 @pytest.mark.parametrize("run", [levels_in_javascript, levels_in_c])
 def test_the_levels_in_other_languages_err_as_often_as_they_should(tables, run):
     at_random = sum(1 - len(GAME.best(state)) / len(legal(state)) for *_, state in CASES)
-    for share, cells in zip(SHARES.values(), run(tables), strict=True):
+    by_level = run(tables)
+    usual = cells_of_recipe("C" if run is levels_in_c else "JavaScript, CSV", tables)
+    assert by_level[-1].split() != usual.split()  # as the best level varies
+    for share, cells in zip(SHARES.values(), by_level, strict=True):
         assert len(wrong_among(cells)) == pytest.approx(share * at_random, rel=0.1)
         assert all(int(c) in legal(case[0]) for c, case in zip(cells.split(), CASES, strict=True))
 

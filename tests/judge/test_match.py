@@ -6,7 +6,8 @@ import pytest
 import qttt
 from qttt.game.board import Board
 from qttt.game.state import to_marks
-from qttt.judge.match import play_match, tactical, wilson_interval
+from qttt.judge.match import play_match, tactical
+from qttt.judge.tally import wilson_interval
 
 
 def test_tactical_wins_else_blocks_else_plays_anywhere():

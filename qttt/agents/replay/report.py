@@ -22,6 +22,7 @@ from qttt.agents.replay.rewards import (
 from qttt.agents.replay.steps import RESULTS
 from qttt.errors import counted, listed, printable
 from qttt.game.board import O, X
+from qttt.notebook import HasScreen
 
 WIDTH = 100
 SHOWN = 4  # rewards of one result
@@ -42,7 +43,7 @@ TWO_TABLES = (
 
 
 @dataclass(frozen=True)
-class Replay:
+class Replay(HasScreen):
     """What `qttt.replay` finds. Printed, it is the command's screen."""
 
     updates: int

@@ -69,11 +69,18 @@ function show(next, reply = true, remark = "") {
   draw();
 }
 
+const oneOf = (moves) => moves[Math.floor(Math.random() * moves.length)];
+
+/** The table's choice, or any move that is just as strong. It is undefined if it has no row. */
+function variedChoice(moves) {
+  return oneOf(moves.filter((move) => move.isEqual));
+}
+
 /** The cell that the table plays at this level, and a sentence about it. */
 function tablesReply() {
   const moves = movesOf(state, opener);
-  const chosen = moves.find((move) => move.chosen);
-  const any = moves[Math.floor(Math.random() * moves.length)];
+  const chosen = variedChoice(moves);
+  const any = oneOf(moves);
   if (!chosen) {
     const words = `The table had no row, and played ${cellsOf([any])} at random.`;
     return { cell: any.cell, words };

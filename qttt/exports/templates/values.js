@@ -6,9 +6,10 @@ const LONGEST_NUMBER = 10; // characters, which fit a cell on a phone
 function movesOf(state, opener) {
   const [tablesMove, ...verdicts] = entryOf(state, opener);
   return emptyCells(state).map((cell, index) => {
-    const [value, outcome, grade, losing] = data.verdicts[verdicts[index]];
+    const [value, outcome, grade, losing, isEqual] = data.verdicts[verdicts[index]];
     const replies = outcome === "win in 1" ? 0 : verdicts.length - 1;
-    return { cell, value, outcome, grade, losing, replies, chosen: cell === tablesMove - 1 };
+    const chosen = cell === tablesMove - 1;
+    return { cell, value, outcome, grade, losing, replies, chosen, isEqual };
   });
 }
 
