@@ -12,7 +12,6 @@ import numpy as np
 
 from qttt.arrays import Bools, Floats
 from qttt.errors import counted
-from qttt.game.state import shown
 
 ENOUGH = 30  # cases: the usual least sample for a mean or a rate to be worth testing
 SIGNIFICANT = 3  # standard errors: chance gives as much in one table of several hundred
@@ -50,10 +49,9 @@ def filler_of(values: Floats) -> float:
     return float(distinct[counts.argmax()]) if is_common and not is_policy else 0.0
 
 
-def tempting_note(count: int, cell: int, state: str) -> str:
+def tempting_note(count: int, example: str) -> str:
     """The note for a table whose highest value is at times on an occupied cell."""
     return (
-        f"In {counted(count, 'position')} its highest value is on an occupied cell, such as {cell} "
-        f"in {shown(state)}. qttt takes the best legal move, but a plain argmax would play an "
-        "illegal one."
+        f"In {counted(count, 'position')} its highest value is on an occupied cell, such as "
+        f"{example}. qttt takes the best legal move, but a plain argmax would play an illegal one."
     )

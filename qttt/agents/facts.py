@@ -12,7 +12,7 @@ import numpy as np
 
 from qttt.agents.evidence import ENOUGH, NEARLY_ALL, filler_of
 from qttt.agents.foreign import reading_of
-from qttt.arrays import Bools, Floats, Ints
+from qttt.arrays import Bools, Floats, Ints, only_value
 from qttt.errors import counted
 from qttt.game.board import EMPTY, O, X, other, sides_to_move
 from qttt.game.keys import encode
@@ -55,6 +55,10 @@ class Facts:
         self.moves = moves
         self.is_saved = ~np.isnan(moves.values)
         self.start = certain_start(table, moves, side)
+        self.has_positions = self.reading is not None and self.reading.has_positions
+        # Wins that were given their value beforehand show nothing of how long it has learned.
+        are_wins_alike = only_value(moves.saved(moves.wins)) is not None
+        self.may_preset_wins = self.has_positions and are_wins_alike
         # The saved values of each kind of move.
         self.wins = moves.saved(moves.wins)
         self.draws = moves.saved(moves.draws)
@@ -102,7 +106,8 @@ class Facts:
         if not has_values(self.table):
             fact = self.of_rows(top, f"In {positions}, its move is an occupied cell.")
             return fact._replace(values=None) if top.any() else None
-        filler = filler_of(np.nan_to_num(values[marks != EMPTY]))
+        at_occupied_cells = np.nan_to_num(values[marks != EMPTY])
+        filler = only_value(at_occupied_cells) or filler_of(at_occupied_cells)
         if not _recur(values[top & (values > filler)]):
             return None
         return self.of_rows(top, f"In {positions}, its best value is on an occupied cell.")
@@ -125,8 +130,7 @@ class Facts:
 
         # The textbook starts each board that has a line at the value of a win or a loss.
         makes_a_line = board.winning_moves(marks, self.side) & ~np.isnan(values)
-        has_positions = self.reading is not None and self.reading.has_positions
-        may_be_preset = has_positions and len(np.unique(values[makes_a_line])) <= 2
+        may_be_preset = self.has_positions and len(np.unique(values[makes_a_line])) <= 2
         learned = np.where(makes_a_line, np.nan, values) if may_be_preset else values
         if _varies(learned).sum() < FEW or not _recur(learned[_varies(learned)]):
             return None
@@ -142,7 +146,8 @@ class Facts:
 
     def untrained_side(self) -> Fact | None:
         """All its values are alike, though the other side's differ."""
-        return None if self.untrained() else self._all_alike()
+        theirs = self.opponent.values[~np.isnan(self.opponent.values)]
+        return self._all_alike() if len(np.unique(theirs)) >= FEW else None
 
     def _all_alike(self) -> Fact | None:
         values = self.moves.values[self.is_saved]
@@ -186,17 +191,19 @@ class Facts:
         return self.of_moves(self.low_wins, text)
 
     def loss_rewarded(self) -> Fact | None:
-        """Moves that lose for certain are rated above draws."""
+        """Moves that lose for certain are rated above draws, and not just from a high start."""
         if min(len(self.draws), len(self.losses)) < FEW or _are_falling(self.losses):
             return None
         flags = self.moves.loses & (self.moves.values > self.draws.max())
         high = self.moves.values[flags]
-        has_risen = self.start is not None and (high > self.start).any()
-        if self.losses.min() < self.draws.min() and not has_risen:
-            return None  # they may be on their way down from a high start
+        if self.start is not None:
+            risen = high[high > abs(self.start)]  # negamax first turns a low start into a high one
+        elif _are_rising(self.losses) and self.losses.min() >= self.draws.min():
+            risen = high
+        else:
+            return None
         text = f"{flags.sum():,} moves after which every reply wins {ABOVE_DRAWS}"
-        learned = high[high != (self.start or 0)]
-        return self.of_moves(flags, text) if _recur(learned) else None
+        return self.of_moves(flags, text) if _recur(risen) else None
 
     def last_win_is_draw(self) -> Fact | None:
         """A win on the last cell is rated as a draw is, and far below the earlier wins."""
@@ -211,8 +218,10 @@ class Facts:
             return None
         draw = self.draws.max()
         best = max(draw, last.max())
-        # It has tried the last wins if they differ, or if it has tried most of the others.
-        is_tried = len(np.unique(last)) >= FEW or (earlier > best).sum() > are_earlier.sum() / 2
+        # The last wins have had time to rise if they differ, and many other wins have passed
+        # them. If they are all alike, it takes most of the others to show that.
+        needed = MANY_WINS if len(np.unique(last)) >= FEW else are_earlier.sum() / 2
+        is_tried = (earlier > best).sum() > needed
         if not is_tried or FAR * (best - draw) >= earlier.max() - best:
             return None
         text = (
@@ -227,12 +236,16 @@ class Facts:
         Negamax needs more wins before that is worth telling, since there a value reaches a fork
         only once all the opponent's replies have one.
         """
+        if self.may_preset_wins:
+            return None
         theirs = self.opponent.saved(self.opponent.safe)
         may_be_negamax = (self.opponent.saved(self.opponent.risks) < theirs.min(initial=0)).any()
         values = np.unique(self.moves.saved(self.moves.safe))
         if len(values) > 1:
             return None if may_be_negamax else self._forks_have_gained_nothing()
         only = values[0] if len(values) else 0.0
+        if only < 0 and only != self.start:
+            return None  # that may be what negamax makes of a high start
         count = (self.wins > only).sum()
         if count < (NEGAMAX_WINS if may_be_negamax else MANY_WINS):
             return None
@@ -247,8 +260,8 @@ class Facts:
     def _forks_have_gained_nothing(self) -> Fact | None:
         forks = self.moves.saved(self.moves.forks)
         count = (self.wins > 0).sum()
-        if count < 2 * MANY_WINS or len(forks) < ENOUGH or forks.max() > 0:
-            return None
+        if count < 2 * MANY_WINS or len(forks) < ENOUGH or forks.max() != 0:
+            return None  # if all are below 0, that may be what negamax makes of a high start
         text = (
             f"{count:,} moves that win at once are rated better than 0, and none of the "
             f"{self.moves.forks.sum():,} forks that force such a win is."
@@ -260,8 +273,12 @@ class Facts:
         if len(self.draws) < FEW or len(self.risks) < ENOUGH or _are_falling(self.losses):
             return None
         draw = self.draws.max()
-        if self.risks.min() < draw or (self.wins > draw).sum() < MANY_WINS:
+        if self.risks.min() < draw or (self.wins > draw).sum() < MANY_WINS or self.may_preset_wins:
             return None
+        if self.risks.min() < self.moves.saved(self.moves.safe).min(initial=np.inf):
+            return None  # the risks have begun to fall
+        if self.has_positions and self.risks.min() == draw:
+            return None  # in the textbook, a drawn board is worth what a lost one is
         text = (
             f"Of {len(self.risks):,} saved moves that let the opponent win at once, none is rated "
             f"worse than its best draw, {self.shown(draw)}."
@@ -280,6 +297,8 @@ class Facts:
 
     def unexplored(self) -> Fact | None:
         """Some winning moves have no value, or still have the starting one."""
+        if self.may_preset_wins:
+            return None
         moves = self.moves
         start = self.start or 0.0
         flags = moves.wins & (~self.is_saved | (moves.values == start))
@@ -346,6 +365,10 @@ def _first_top(values: Floats) -> Bools:
 def _varies(values: Floats) -> Bools:
     """(rows,): whether the row has two different values."""
     return np.asarray(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1))
+
+
+def _are_rising(values: Floats) -> bool:
+    return _are_falling(-values)
 
 
 def _are_falling(values: Floats) -> bool:

@@ -12,7 +12,7 @@ from qttt.errors import counted, listed
 from qttt.game.board import LETTERS, SIDES
 from qttt.game.keys import decode
 from qttt.game.state import shown, to_states
-from qttt.judge.asked import AskedTable
+from qttt.judge.asked import AskedTable, asking_of
 from qttt.judge.audit import Audit, plays_perfectly, reached
 from qttt.judge.chances import losing_line
 from qttt.judge.move_kinds import has_values
@@ -72,12 +72,14 @@ def _findings_of(facts: Facts) -> list[Finding]:
     """The findings for one side. What sound learners show too is told only if nothing else is."""
     if plays_perfectly(facts.audit, facts.side):
         return []
+    # A young learner does not block either, so that is told only of code.
+    last_resort = ["never_blocks"] if facts.table.traits.was_asked else []
     if not has_values(facts.table):
-        return _test(facts, ["occupied_cells", "explores"]) or _test(facts, ["never_blocks"])
+        return _test(facts, ["occupied_cells", "explores"]) or _test(facts, last_resort)
     findings = _test(facts, OF_VALUES)
     if findings or _is_unbeatable(facts.audit, facts.side):
         return findings
-    return _test(facts, NO_BUGS) or _test(facts, ["never_blocks"])
+    return _test(facts, NO_BUGS) or _test(facts, last_resort)
 
 
 def _losing_game(audit: Audit, side: int) -> list[int] | None:
@@ -101,7 +103,10 @@ def _test(facts: Facts, codes: Iterable[str]) -> list[Finding]:
 def _finding(facts: Facts, code: str, fact: Fact) -> Finding:
     case = _best_example(facts.audit, facts.side, fact)
     state = _state_of(fact, case, facts.table)
-    text = f"{fact.text} One is cell {fact.cells[case] + 1} in {shown(state)}"
+    cell = int(fact.cells[case]) + 1
+    notation = asking_of(facts.table).notation
+    place = notation.place(state, cell) if notation else f"cell {cell} in {shown(state)}"
+    text = f"{fact.text} One is {place}"
     if fact.values is not None:
         value = fact.values[case]
         text += ", with no value" if np.isnan(value) else f", at {facts.shown(value)}"
@@ -161,8 +166,10 @@ def _changes_the_result(audit: Audit, other: Audit) -> bool:
 
 
 def _explains(table: QTable, audit: Audit, facts: Facts, finding: Finding) -> bool:
-    """Whether a finding is gone in another reading's table, and not by turning its wins low."""
-    if finding.code not in OF_VALUES or not audit.has(facts.side):
+    """Whether another reading lacks the finding's side, or the finding without lowering wins."""
+    if not audit.has(facts.side):
+        return True
+    if finding.code not in OF_VALUES:
         return False
     other = Facts(table, audit, facts.side)
     still_holds = getattr(other, finding.code)()
@@ -192,7 +199,7 @@ def notes_on_occupied_cells(table: QTable, audit: Audit) -> list[str]:
     if not count:
         return []
     first = next(fact for fact in facts if len(fact.keys))
-    return [tempting_note(count, first.cells[0] + 1, _state_of(first, 0, table))]
+    return [tempting_note(count, f"{first.cells[0] + 1} in {shown(_state_of(first, 0, table))}")]
 
 
 def _next_step(table: QTable, findings: list[Finding]) -> str | None:

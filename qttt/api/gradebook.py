@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from qttt.api.verify import Terms, judge, with_ties_apart
 from qttt.errors import InputError, TooSlow
 from qttt.judge.report import Report
-from qttt.judge.screen import feedback_on
+from qttt.judge.screen import feedback_on, for_a_student
 from qttt.progress import within
 from qttt.sources.code import file_with_function
 from qttt.sources.kinds import Opening, Source, distinct_names, options_for
@@ -86,7 +86,7 @@ def row_of(name: str, found: Report | InputError, has_rule: bool) -> dict[str, A
 
 
 def _of_error(error: InputError) -> dict[str, Any]:
-    row: dict[str, Any] = {"error": str(error), "feedback": f"Not judged: {error}."}
+    row: dict[str, Any] = {"error": str(error), "feedback": for_a_student(f"Not judged: {error}.")}
     if isinstance(error, TooSlow):
         row |= dict.fromkeys(("perfect", "x_unbeatable", "o_unbeatable", "passed"), UNSETTLED)
         row["unsettled"] = str(error)

@@ -1,16 +1,19 @@
 """`replay`: check each line of a log of updates."""
 
+from dataclasses import replace
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from qttt.agents.evidence import ENOUGH
 from qttt.agents.layout import Layout
 from qttt.agents.replay.inference import checked
 from qttt.agents.replay.lines import LineReader
 from qttt.agents.replay.log import Log
-from qttt.agents.replay.report import Replay, replay_of
+from qttt.agents.replay.report import TWO_TABLES, Replay, replay_of
 from qttt.agents.replay.spelling import Spelled, best_layout
+from qttt.agents.replay.steps import BROKEN
 from qttt.arrays import without_collecting
 from qttt.checks import StrPath, named, path_of
 from qttt.errors import FileError, InputError, listed
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 LONGEST_LINE = 65_536  # characters
 PARTS = ("marks", "seat", "moves", "cells", "digits", "view")  # of a layout, which apply to a log
+MISFITS = (*BROKEN, "overwritten", "unknown_rule")
+AS_BOARDS = "The column move is ignored, as the log fits a value for each board, and not each move."
 
 
 def replay(log: "StrPath | pd.DataFrame", *, layout: str | None = None) -> Replay:
@@ -31,9 +36,24 @@ def replay(log: "StrPath | pd.DataFrame", *, layout: str | None = None) -> Repla
         with without_collecting():
             whole = Log(_reader_of(log), spool)
             spelled = Spelled.of(whole)
-        found = best_layout(spelled, given)
-        check = checked(whole, spelled.read(found), found)
-        return replay_of(whole, check, found)
+        found = _replayed(spelled, given)
+        may_ignore_moves = spelled.moves is not None and not (given.moves or given.cells)
+        if may_ignore_moves and _is_misfit(found):
+            as_boards = _replayed(replace(spelled, moves=None), given)
+            if not _is_misfit(as_boards) and as_boards.checked >= ENOUGH:
+                return replace(as_boards, notes=[AS_BOARDS, *as_boards.notes])
+        return found
+
+
+def _replayed(spelled: Spelled, given: Layout) -> Replay:
+    layout = best_layout(spelled, given)
+    return replay_of(spelled.log, checked(spelled.log, spelled.read(layout), layout), layout)
+
+
+def _is_misfit(found: Replay) -> bool:
+    """Whether the log does not even fit the kind of table that it was read as."""
+    has_misfits = any(fault.code in MISFITS for fault in found.faults)
+    return has_misfits or found.cannot_tell == TWO_TABLES
 
 
 def _parsed(layout: str | None) -> Layout:

@@ -129,6 +129,8 @@ class Folder:
 def container_of(path: Path) -> Container:
     """Find out what the file is. A kind that qttt does not read is refused by its name."""
     with readable(path):
+        if not path.exists():
+            raise FileError(f"{path} does not exist")
         if not path.is_file():
             raise FileError(f"{path} is not an ordinary file")
         with path.open("rb") as file:

@@ -22,6 +22,9 @@ class Notation(Protocol):
     def move(self, cell: int) -> str:
         """The cell as the code would return it."""
 
+    def place(self, state: str, cell: int) -> str:
+        """Name a move in a position, whether or not the code plays it."""
+
     def mark(self, side: int) -> str:
         """The side as the code is told it."""
 

@@ -1,5 +1,6 @@
 """A report in words and pictures: one screen, or in full."""
 
+import re
 from collections.abc import Iterator
 from textwrap import indent, wrap
 
@@ -12,6 +13,8 @@ from qttt.judge.results import Finding, Results, SideReport
 from qttt.table.saved import left_out_line
 
 WIDTH = 100
+HOW_MOVES_ARE_WRITTEN = "Here X is the side that opens, and cells count from 1, row by row."
+_LAYOUT_ADVICE = re.compile(r"--layout|layout=|the layout|To swap the marks|column= out")
 
 
 def screen(report: Results, in_full: bool = False) -> str:
@@ -66,10 +69,27 @@ def feedback_on(report: Results) -> str:
         sentences.append(f"First mistake: {report.first_mistake}.")
     if report.findings:
         sentences.append(report.findings[0].text)
-    sentences += report.notes
+    if report.layout:  # it is a saved table, and its other readings are for whoever grades it
+        sentences += [note for note in report.notes if not _LAYOUT_ADVICE.search(note)]
+        if report.first_mistake:
+            sentences.append(HOW_MOVES_ARE_WRITTEN)
+    else:
+        sentences += report.notes
     if report.next_step:
         sentences.append(report.next_step)
-    return " ".join(sentences)
+    return for_a_student(" ".join(sentences))
+
+
+def for_a_student(text: str) -> str:
+    """The text without its advice about layouts, which only the grader can follow."""
+    clauses = re.split(r"(?<=[.;:]) ", text)
+    kept: list[str] = []
+    for clause in clauses:
+        if not _LAYOUT_ADVICE.search(clause):
+            kept.append(clause)
+        elif kept and clause.endswith("."):
+            kept[-1] = kept[-1].rstrip(".;:") + "."
+    return " ".join(kept)
 
 
 def _headline(report: Results, board: Board) -> Iterator[str]:

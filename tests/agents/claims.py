@@ -119,7 +119,8 @@ def check(finding, rows):
     numbers = re.findall(r"-?\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[-+]\d+)?", fact)
     claims = Claims(rows, finding.side)
     getattr(claims, finding.code)(*(float(number.replace(",", "")) for number in numbers))
-    cell, state, value = re.match(r"cell (\d) in (\S{9})(?:, at (\S+)\.)?", example).groups()
-    assert state == finding.example.replace("-", "_") and turn(finding.example) == finding.side
+    place = r"(?:cell|the move) (\d) in (?:\S+\(')?(\S{9})(?:'\))?(?:, at (\S+)\.)?"
+    cell, state, value = re.match(place, example).groups()
+    assert state.replace("_", "-") == finding.example and turn(finding.example) == finding.side
     if value:
         assert abs(rows[finding.example][int(cell)]) == approx(abs(float(value)), rel=1e-5)

@@ -193,13 +193,15 @@ class Logger:
 class BoardLogger:
     """A learner with a value for each board, in the styles that people publish."""
 
-    style: str = "every board"  # or "own moves", "running reward", "monte carlo" or "negamax"
+    # Or "own moves", "backwards", "running reward", "monte carlo" or "negamax".
+    style: str = "every board"
     bug: str | None = None
     episodes: int = 800
     seed: int = 0
     presets: tuple = (1, 0.5, 0)  # of a won, a drawn and a lost board
     sides: str = "x"  # each of which has a table of its own
     symmetry: bool = False
+    logs_final_board: bool = False  # on the last update of a game, when it goes backwards
 
     def log(self):
         """Rows in the order of HEADER, and then the side whose table it is."""
@@ -227,7 +229,7 @@ class BoardLogger:
         return self.presets[1 if not won else 0 if won == side else 2]
 
     def value(self, board, side):
-        if GAME.over(board) and self.style != "running reward":
+        if GAME.over(board) and self.style not in ("running reward", "backwards"):
             return self.earned(board, side)
         return self.values.get(self.key(board, side), self.presets[1] or 0.25)
 
@@ -237,6 +239,14 @@ class BoardLogger:
             reward = self.earned(boards[-1], side)
             for board in reversed(own):
                 reward = self.update(board, side, reward, None, 0.9, 0.9 * reward)
+        elif self.style == "backwards":
+            reward, later = self.earned(boards[-1], side), self.logs_final_board and boards[-1]
+            if self.bug == "the first player is paid for any win" and GAME.won(boards[-1]):
+                reward = self.presets[0 if side == "x" else 2]
+            future = reward
+            for board in reversed(own):
+                future = self.update(board, side, reward, later, 0.9, 0.9 * future)
+                reward, later = 0, board
         elif self.style == "monte carlo":
             for board in boards[:-1]:
                 reward = self.earned(boards[-1], side)

@@ -5,8 +5,9 @@ A board is a string of x, o and -, and a move is a cell from 0. Nothing here use
 
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 LINES = ((0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6))
 TURNED = (6, 3, 0, 7, 4, 1, 8, 5, 2)
@@ -192,3 +193,75 @@ class Learner:
             key = tuple({"x": 1, "o": -1, "-": 0}[mark] for mark in board)
             table[key] = row if saves == "nine" else {cell: row[cell] for cell in cells}
         return table
+
+
+@cache
+def preset(loss: float, draw: float, start: float, win: float) -> dict:
+    """Every arrangement of marks, with the value that X gives it before it learns anything."""
+    values = {}
+    for marks in product("-xo", repeat=9):
+        board = "".join(marks)
+        has_line = [any(board[a] == board[b] == board[c] == m for a, b, c in LINES) for m in "xo"]
+        unfinished = start if "-" in board else draw
+        values[board] = win if has_line[0] else loss if has_line[1] else unfinished
+    return values
+
+
+def textbook(settings: Student, learns_replies: bool = False) -> dict:
+    """Sutton and Barto's learner of X's boards, which gives all 3^9 a value beforehand."""
+    rng = random.Random(settings.seed)
+    win, draw, loss = settings.rewards
+    values = dict(preset(loss, draw, settings.start or 0, win))
+    for _ in range(settings.episodes):
+        board, mark, earlier = START, "x", None
+        while legal(board) and not winner(board, LINES):
+            options = [played(board, cell, mark) for cell in legal(board)]
+            explores = mark == "x" and rng.random() < settings.epsilon
+            board = rng.choice(options) if mark == "o" or explores else max(options, key=values.get)
+            if mark == "x" or learns_replies or winner(board, LINES):
+                if earlier and not explores:
+                    values[earlier] += settings.alpha * (values[board] - values[earlier])
+                earlier = board
+            mark = "xo"[mark == "x"]
+    return values
+
+
+def sound_table(seed: int) -> tuple[Student, dict]:
+    """A sound learner of any kind, start, rewards and age, and the table that it saves."""
+    rng = random.Random(seed)
+    style = [*STYLES, "textbook", "textbook of every board"][seed % 8]
+    choices = [*REWARDS, (1, 0.5, -1), (1, -0.1, -1)]
+    if style not in STYLES[:5]:  # a learner of boards may value a draw as a loss, to aim for wins
+        choices.append((1, 0, 0))
+    win, draw, loss = rewards = rng.choice(choices)
+    settings = replace(
+        student(seed, style, None),
+        rewards=rewards,
+        start=rng.choice([0.0, 0.0, 0.5, None, win, (win + loss) / 2, draw, loss]),
+        episodes=rng.choice([1, 10, 30, 100, 300, 600, 1_000, 3_000]),
+    )
+    if style in STYLES:
+        return settings, Learner(settings).train()
+    return settings, textbook(settings, learns_replies=style != "textbook")
+
+
+def one_mark(settings: Student, marks: tuple, is_full: bool) -> dict:
+    """Q-learning of an agent that has the first of `marks` whoever opens, against random play.
+
+    With `is_full`, every arrangement of marks has a row.
+    """
+    learner = Learner(settings)
+    if is_full:
+        for board in preset(0, 0, 0, 0):
+            learner.rows[board]
+    for episode in range(settings.episodes):
+        board, mark, history, result = START, "xo"[episode % 2], [], None
+        while result is None:
+            cell = learner.choose(board, "x") if mark == "x" else learner.rng.choice(legal(board))
+            if mark == "x":
+                learner.before_move(history, board, cell, "x")
+            board, mark = played(board, cell, mark), "xo"[mark == "x"]
+            result = learner.result(board)
+        learner.finish(history, "x", learner.reward(result, "x"))
+    spelled = dict(zip("xo-", marks, strict=True))
+    return {tuple(map(spelled.get, b)): row for b, row in learner.rows.items()}

@@ -12,7 +12,16 @@ import qttt
 from qttt.judge.results import NO_BUGS
 from tests.agents.claims import check, kinds_of
 from tests.agents.learners import learned
-from tests.agents.students import BUGS, REWARDS, STYLES, Learner, student
+from tests.agents.students import (
+    BUGS,
+    REWARDS,
+    STYLES,
+    Learner,
+    one_mark,
+    sound_table,
+    student,
+    textbook,
+)
 from tests.helpers import DATA, rewrite_row, sampled, slow
 from tests.reference import GAME, STATES, legal, turn
 
@@ -98,6 +107,43 @@ def test_wins_that_grow_by_equal_steps_are_told_and_a_rate_that_decays_is_not():
 @pytest.mark.parametrize("seed", sampled(range(4), every=4))
 def test_a_sound_learner_is_not_accused(style, seed):
     assert codes(quick(seed, style, None, rewards=REWARDS[seed])) <= set(NO_BUGS)
+
+
+@pytest.mark.parametrize("seed", sampled(range(5_000, 5_160), every=13))
+def test_a_sound_learner_of_any_kind_start_rewards_and_age_has_no_likeliest_bug(seed):
+    settings, table = sound_table(seed)
+    try:
+        assert qttt.verify(table).likeliest_bug is None, settings
+    except qttt.InputError as refusal:  # a few games may not show how to read a table
+        assert re.search("cannot be told|one game", str(refusal)), settings
+
+
+def by_the_book(episodes, learns_replies=False):
+    settings = {"rewards": (1, 0, 0), "start": 0.5, "alpha": 0.2, "epsilon": 0.1}
+    learner = replace(student(0, "textbook", None), episodes=episodes, **settings)
+    return textbook(learner, learns_replies)
+
+
+def test_the_textbooks_table_reads_alike_however_its_marks_are_spelled():
+    values = by_the_book(600)
+    letters = qttt.verify(values)
+    assert letters.o is None and not letters.findings
+    for marks in [(1, -1, 0), (2, 1, 0), (0, 1, 2)]:
+        number_of = dict(zip("xo-", marks, strict=True))
+        report = qttt.verify({tuple(map(number_of.get, b)): v for b, v in values.items()})
+        assert (report.x, report.o) == (letters.x, None)
+
+
+def test_nothing_is_found_about_a_side_that_may_not_be_there():
+    report = qttt.verify(by_the_book(3_000, learns_replies=True))
+    assert any("side=x" in note for note in report.notes) and not report.findings
+
+
+@pytest.mark.parametrize("start, is_full", [(0.0, False), (None, False), (None, True)])
+def test_an_agent_that_is_always_the_second_mark_is_read_so(start, is_full):
+    settings = {"rewards": (0.1, 0, -0.1), "start": start, "episodes": 4_000}
+    saved = one_mark(replace(student(0, "against random", None), **settings), (2, 1, 0), is_full)
+    assert qttt.verify(saved).layout.startswith("marks=2/1/0,seat=mover,side=both")
 
 
 @pytest.mark.parametrize("start", [0.0, 0.5])

@@ -3,6 +3,7 @@
 import csv
 import json
 import pickle
+import re
 from pathlib import Path
 
 import pytest
@@ -57,3 +58,24 @@ def test_a_folder_is_one_student_and_the_library_gives_the_same_sheet(cli):
         == report.o.first_top.win
         == pytest.approx(float(rows[0]["o_first_top_win"]), abs=1e-6)
     )
+
+
+def test_feedback_has_the_students_own_moves_and_no_advice_about_layouts():
+    def first_free(board):
+        return next((r, c) for r in range(3) for c in range(3) if board[r][c] is None)
+
+    def from_zero(state):
+        return state.index("-")
+
+    layout = "board=rows,marks=X/O/None,moves=row-col"
+    (weak,) = qttt.verify_each(first_free, layout=layout).feedback
+    assert re.search(r"One is the move \(\d, \d\) in first_free\(\[\[", weak)
+    assert not re.search(r"cell \d|[xo_]{9}", weak)
+
+    sheet = qttt.verify_each(from_zero, learned())
+    assert (
+        "layout=" in f"{sheet.error[0]}{sheet.failure[0]}"
+        and "counted from 0." in sheet.feedback[0]
+    )
+    assert "layout=" in str(qttt.verify(learned())) and "cells count from 1" in sheet.feedback[1]
+    assert "layout" not in " ".join(sheet.feedback)

@@ -1,6 +1,7 @@
 """Every line, row or entry of a file is either used, or counted under "Left out"."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 import qttt
 from tests.agents.layouts import Q, V, as_csv, cells, matrix, nine, number, only, text, write
-from tests.agents.learners import START, counts, counts_in
+from tests.agents.learners import START, counts, counts_in, learned
 from tests.helpers import DATA, slow
 from tests.reference import GAME, STATES, turn
 
@@ -140,3 +141,31 @@ def test_a_side_that_never_learned_is_absent_unless_it_is_asked_for(table):
     both = qttt.verify(table, layout="side=both")
     is_random = len(np.unique(qttt.load(table, layout="side=o").to_frame("o"))) > 9
     assert both.o and ("untrained_side" in {each.code for each in both.findings}) != is_random
+
+
+def long_table(spell, header="board,action,q,visits"):
+    rows = [(s, cell, v) for s, row in learned().items() for cell, v in row.items()]
+    lines = [f"{s},{cell},{spell(at, v)},{at % 37}" for at, (s, cell, v) in enumerate(rows)]
+    Path("q.csv").write_text("\n".join([header, *lines, ""]))
+    return "q.csv"
+
+
+@pytest.mark.parametrize("header", ["board,action,q,visits", "a,b,c,visits"])
+@pytest.mark.parametrize(
+    "spell, named",
+    [
+        (lambda at, value: f"{value:.2%}", "%'"),
+        (lambda at, value: f"${abs(value):.3f}", "'$"),
+        (lambda at, value: "#NUM!" if at % 5 else value, "'#num!'"),
+    ],
+)
+def test_values_that_cannot_be_read_are_never_left_out(cli, spell, named, header):
+    path = long_table(spell, header)
+    assert cli("verify", path).refused(named, "stands where a value should be", "line ")
+
+
+def test_a_named_column_is_obeyed_or_refused(cli):
+    Path("q.csv").write_text("".join(f"{s},{c}\n" for s, row in learned().items() for c in row))
+    assert cli("verify", "q.csv", "--layout", "column=q").refused("no values in a column named 'q'")
+    path = long_table(lambda at, value: value)
+    assert "column visits" in qttt.verify(path, layout="column=q").left_out

@@ -14,10 +14,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import qttt
+from qttt.agents.replay.faults import WOULD_FIT
 from qttt.agents.replay.inference import TRIAL
 from qttt.agents.replay.lines import CHUNK
+from qttt.agents.replay.report import RULES as EVERY_RULE
+from qttt.agents.replay.rewards import TO_CHECK
+from qttt.agents.replay.steps import BROKEN
 from tests.agents.loggers import HEADER, STYLES, BoardLogger, Logger, text_of
 from tests.helpers import ROOT, posix, program, sampled, slow
+from tests.reference import GAME, legal, play
 
 RULES = dict.fromkeys(STYLES, "q_learning")
 RULES |= {"sarsa": "sarsa", "negamax": "negamax", "monte carlo": "monte_carlo"}
@@ -28,7 +33,7 @@ NUMBERS = {"x": 1, "o": -1, "-": 0}
 def replay(tmp_path):
     def replay(rows, layout=None, **spelling):
         text = rows if isinstance(rows, str) else text_of(rows, **spelling)
-        (tmp_path / "log.csv").write_text(text, encoding="utf-8")
+        (tmp_path / "log.csv").write_bytes(text.encode())
         return qttt.replay(tmp_path / "log.csv", layout=layout)
 
     return replay
@@ -290,6 +295,11 @@ def with_progress(lines):
     return "".join(line + prints[at % 5] * (at % 7 == 3) for at, line in enumerate(lines))
 
 
+def with_progress_on_the_same_line(lines):
+    prints = (f"\rEpisode {at}, 52% won, loss: 0.{at}" * (at % 9 == 1) for at in range(len(lines)))
+    return "".join(progress + line for progress, line in zip(prints, lines, strict=True))
+
+
 def only_new_rounded(lines):
     parts = (line.rpartition(",") for line in lines[1:])
     return lines[0] + "".join(f"{start},{float(new):.3f}\n" for start, _, new in parts)
@@ -301,10 +311,11 @@ def only_new_rounded(lines):
     [
         (with_progress, "lines are left out"),
         (lambda lines: "".join(lines) + lines[-1][:14], "is left out"),
-        (lambda lines: "".join(lines)[:-1], ""),
-        (only_new_rounded, ""),
-        (lambda lines: re.sub(r"(,\d),0,", r"\1,None,", "".join(lines)), ""),
-        (lambda lines: '"My agent,\nrun 2"\n' + "".join(lines), ""),
+        (lambda lines: "".join(lines)[:-1], None),
+        (only_new_rounded, None),
+        (lambda lines: re.sub(r"(,\d),0,", r"\1,None,", "".join(lines)), None),
+        (lambda lines: '"My agent,\nrun 2"\n' + "".join(lines), None),
+        (with_progress_on_the_same_line, None),
     ],
 )
 def test_a_log_as_it_is_saved_gives_the_clean_logs_verdict(replay, monkeypatch, saved, note, bug):
@@ -313,7 +324,8 @@ def test_a_log_as_it_is_saved_gives_the_clean_logs_verdict(replay, monkeypatch, 
     found, clean = replay(saved(text.splitlines(keepends=True))), replay(text)
     assert [fault.code for fault in found.faults] == [fault.code for fault in clean.faults]
     assert (found.rule, found.rewards, found.cannot_tell) == (clean.rule, clean.rewards, None)
-    assert note in " ".join(found.notes)
+    about_lines = [each for each in found.notes if "left out" in each]
+    assert [note in each for each in about_lines] == ([True] if note else [])
 
 
 def test_a_last_line_that_is_cut_anywhere_accuses_no_one(replay):
@@ -390,6 +402,7 @@ def as_tuple(board):
         {"board": lambda board: str(np.array([NUMBERS[mark] for mark in board]).reshape(3, 3))},
         {"board": lambda board: str(int(board[::-1].translate(str.maketrans("-xo", "012")), 3))},
         {"board": lambda board: "|".join(board), "move": "np.int64({})".format},
+        {"move": lambda cell: f"{cell // 3},{cell % 3}"},
         {"move": lambda cell: str((cell // 3 + 1, cell % 3 + 1))},
         {"number": lambda number: str(np.float32(number))},
         {"number": "tensor({:.4f}, dtype=torch.float64)".format},
@@ -471,6 +484,91 @@ def test_a_log_that_cannot_be_read_is_refused_with_its_line(cli, text, cause):
     assert cli("replay", "log.csv").refused(cause)
 
 
+def test_a_log_that_is_not_there_is_told_so(cli):
+    assert cli("replay", "gone.csv").refused("gone.csv does not exist")
+
+
+@pytest.mark.parametrize("board", [as_tuple, lambda board: as_tuple(board).replace(", ", "")[1:-1]])
+def test_a_progress_print_is_taken_off_a_board_of_numbers_too(replay, board):
+    text = text_of(Logger(episodes=300).log(), board=board)
+    assert replay(with_progress_on_the_same_line(text.splitlines(keepends=True))) == replay(text)
+
+
+def test_where_a_print_cannot_be_told_from_a_numbered_board_it_is_named(replay):
+    text = text_of(Logger(episodes=300).log(), board=lambda board: as_number(board)[:-2])
+    with pytest.raises(qttt.InputError, match="a progress print runs into it"):
+        replay(with_progress_on_the_same_line(text.splitlines(keepends=True)))
+
+
+def two_tables(bug=None, **settings):
+    return BoardLogger("backwards", bug, presets=(1, 0.5, 0), sides="xo", **settings).log()
+
+
+@pytest.mark.parametrize("logs_final_board", [False, True])
+def test_two_players_tables_are_each_judged_in_their_own_view(replay, logs_final_board):
+    found = replay(two_tables(logs_final_board=logs_final_board), names_tables=True)
+    assert not found.faults and found.rewards_checked and "the sums or the rewards" in str(found)
+    assert found.rewards == {"win": [1], "draw": [0.5], "loss": [0], "other": [0]}
+    assert "The table 'o' is judged in the view of player O." in found.notes
+
+    rows = two_tables("the first player is paid for any win", logs_final_board=logs_final_board)
+    for side in "xo":
+        fault = replay([row for row in rows if row[-1] == side]).faults[0]
+        assert fault.code.startswith("win_like") and f"For player {side.upper()}" in fault.text
+
+
+def test_where_no_loss_shows_the_rewards_are_not_called_checked(replay):
+    rows = [row for row in BoardLogger("running reward").log() if row[0].count("-") > 4]
+    words = " ".join(str(found := replay(rows)).split())
+    assert not found.faults and not found.rewards_checked
+    assert (
+        "or the sums." in words and "rewards were not checked" in words and "final board" in words
+    )
+
+
+@pytest.mark.parametrize("rows", [two_tables, lambda: Logger(episodes=300).log()])
+def test_a_game_that_cannot_be_over_must_have_a_future(replay, rows):
+    rows = rows()
+    at = next(at for at, row in enumerate(rows) if row[0].count("-") > 6)
+    rows[at] = (*rows[at][:3], None, *rows[at][4:])
+    fault = replay(rows, names_tables=len(rows[0]) > 8).faults[0]
+    assert (fault.code, fault.line, fault.count) == ("no_future", at + 2, 1)
+    assert "cannot be over" in fault.text
+
+
+def test_a_future_that_is_always_0_shows_no_rule(replay):
+    found = replay(Logger(bug="next state before the reply").log())
+    assert found.rule == "unshown" and "Negamax" not in str(found)
+
+
+@pytest.mark.parametrize("bug", ["unlogged write", "expected sarsa"])
+def test_what_a_sound_design_would_show_too_names_that_design(replay, bug):
+    assert "eligibility traces" in replay(Logger(bug=bug).log()).faults[0].text
+
+
+@pytest.mark.parametrize("bug", [None, "old is not subtracted"])
+def test_a_log_of_boards_is_read_so_though_it_has_a_move(replay, bug):
+    rows = BoardLogger(bug=bug).log()
+    moved = [next(c for c in range(9) if row[0][c] != row[3][c]) for row in rows]
+    found = replay([(row[0], cell, *row[2:]) for row, cell in zip(rows, moved, strict=True)])
+    assert (found.rule, found.faults) == ("boards", replay(rows).faults)
+    assert "move is ignored" in found.notes[0]
+
+
+@pytest.mark.parametrize("start, names_both", [(0, True), (0.5, False)])
+def test_a_max_that_starts_at_0_is_named_where_it_gives_the_same_numbers(replay, start, names_both):
+    (fault,) = replay(Logger("negamax", "occupied cells", start=start).log()).faults
+    assert "occupied cells" in fault.text and ("started at 0" in fault.text) == names_both
+    assert fault.text.count("would be the same") == names_both
+
+
+def test_the_manual_lists_every_code():
+    codes = {*BROKEN, *WOULD_FIT, *TO_CHECK, *EVERY_RULE, *(code for *_, code in BUGS)}
+    assert {
+        code for code in codes - {"", None, "max_from_zero"} if f"`{code}`" not in PAGE
+    } == set()
+
+
 def test_a_layout_settles_what_a_log_cannot(replay):
     rows = Logger("monte carlo", rewards=(-1, 0, 1), episodes=100).log()
     costs = Logger(bug="minimum", rewards=(-1, 0, 1)).log()
@@ -523,6 +621,22 @@ def test_so_is_its_learner_of_boards(cli, capsys):
     Path("log.csv").write_text(capsys.readouterr().out)
     result = cli("replay", "log.csv")
     assert result.status == 0 and "Values of boards" in result.out and "a win 1;" in result.out
+
+
+def test_and_so_is_its_learner_that_goes_backwards(replay, capsys):
+    code = re.findall(r"```python\n(.*?)```", PAGE.partition("### Values of boards")[2], re.S)[1]
+    exec(code, names := {"values": {}, "alpha": 0.2, "gamma": 0.9})
+    print(re.search(r"Its header is `(.*?)`", PAGE)[1])
+    rng = random.Random(0)
+    for _ in range(500):
+        boards = ["-" * 9]
+        while not GAME.over(boards[-1]):
+            boards.append(play(boards[-1], rng.choice(legal(boards[-1]))))
+        reward = (-1) ** len(boards) if GAME.won(boards[-1]) else 0
+        names["learn_backwards"](boards[1::2], boards[-1], reward)
+    found = replay(capsys.readouterr().out)
+    assert not found.faults and found.rewards_checked and not found.cannot_tell
+    assert found.rewards == {"win": [1], "draw": [0], "loss": [-1], "other": [0]}
 
 
 @posix

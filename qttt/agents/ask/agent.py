@@ -175,7 +175,7 @@ class Agent(BasePlayer):
             yield hint
         if self._asker.tempting:
             state, cell = next(iter(self._asker.tempting.items()))
-            yield tempting_note(len(self._asker.tempting), cell, state)
+            yield tempting_note(len(self._asker.tempting), self._asker.place(state, cell))
         if survey.uses_chance:
             yield (
                 f"The {self.noun} uses chance, so it was asked up to {survey.times.max()} times in "

@@ -121,6 +121,11 @@ class Asker:
     def move(self, cell: int) -> str:
         return self._numbering.name_of(cell - 1, self._board)
 
+    def place(self, state: str, cell: int) -> str:
+        if self._code.signature is None:  # a program is given our states, and gives our cells
+            return f"cell {cell} in {state}"
+        return f"the move {self.move(cell)} in {self._code.call(state)}"
+
     def mark(self, side: int) -> str:
         signature = self._code.signature or Signature()
         if signature.parts.get("seat") == "mover":  # then both sides are told the same mark

@@ -77,6 +77,11 @@ class Column:
     def words(self) -> frozenset[Token]:
         return frozenset(each for each in self.distinct if isinstance(each, str)) - BLANKS
 
+    @property
+    def is_mostly_numbers(self) -> bool:
+        words = sum(each in self.words for each in self.tokens) if self.words else 0
+        return not words or bool(2 * words < np.isfinite(self.numbers).sum())
+
     def is_whole(self, low: float = -np.inf, high: float = np.inf) -> bool:
         """Whether it has whole numbers in this range, and otherwise only blanks."""
         numbers = self.numbers[~np.isnan(self.numbers)]

@@ -39,6 +39,13 @@ _SPARE_NAME = re.compile(  # of a column that people save beside the values
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_SPOILED_NUMBER = re.compile(
+    r"""
+    \W* \d [\d.,]* \W*     # a number with signs around it, as in 12.5% or (0.2)
+    | \# .* | ERR: .*      # or the error that a spreadsheet has made of one
+    """,
+    re.VERBOSE,
+)
 FEW = 5  # distinct numbers: rewards have no more
 
 
@@ -164,13 +171,18 @@ def are_counts(values: Floats) -> bool:
 
 
 def may_be_values(column: Column) -> bool:
-    """Whether a column is mostly numbers and blanks. A few words in it are taken for damage."""
+    """Whether a column is meant to hold values, though some or all of them may be unreadable.
+
+    It is if its name says so, or if most of it is numbers, however they are spoiled.
+    """
     if column.field.is_key:
         return False
-    if not column.words:
+    if not column.words or _VALUE_NAME.fullmatch(column.field.name):
         return True
-    words = sum(each in column.words for each in column.tokens)
-    return bool(2 * words < np.isfinite(column.numbers).sum())
+    plain_words = {word for word in column.words if not _SPOILED_NUMBER.fullmatch(str(word))}
+    count = sum(each in plain_words for each in column.tokens)
+    numbers = sum(each not in BLANKS for each in column.tokens) - count
+    return 2 * count < numbers
 
 
 def matrix_of(group: Group) -> Floats:

@@ -24,6 +24,7 @@ from qttt.agents.columns.moves import (
     Group,
     Moves,
     choose_values,
+    label_of,
     matrix_of,
     may_be_values,
     moves_in,
@@ -35,6 +36,7 @@ from qttt.agents.evidence import ODD_SHARE, informative
 from qttt.agents.layout import Layout
 from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Floats, Ints
+from qttt.errors import quoted
 
 _NAMED_MOVE = re.compile(  # such as 4, q4, Q(s,4) or (1, 2)
     r"""
@@ -94,15 +96,25 @@ def shape_of(others: NonStateColumns) -> Shape:
     for recognise in RECOGNISERS:
         shape = recognise(others)
         if shape:
+            _require_the_given_column(shape, others)
             return shape
     count = len(others.numeric)
     described = f"{count} numbers beside each, which fits no known shape" if count else "no values"
     raise unrecognised(f"it has states, and {described}")
 
 
+def _require_the_given_column(shape: Shape, others: NonStateColumns) -> None:
+    """Refuse a shape whose values do not come from the column that the layout names."""
+    wanted = others.given.column
+    labels = [label_of(column, others.columns) for column in shape.columns]
+    if wanted is not None and (shape.only_moves or wanted not in labels):
+        cause = f"it has no values in a column named {quoted(wanted)}"
+        raise Unreadable(cause, "leave column= out")
+
+
 def _a_column_for_each_move(others: NonStateColumns) -> Shape | None:
     """Recognise nine columns that are named for their moves, such as q0 to q8, in any order."""
-    numeric = _whole_fields(others.numeric)
+    numeric = [column for column in _whole_fields(others.numeric) if column.is_mostly_numbers]
     families = []
     for family in _families(others.columns):
         odd = [column for column in family.values() if column not in numeric]

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from qttt.agents.columns.entries import Ledger
-from qttt.agents.evidence import ODD_SHARE, informative
+from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE, informative
 from qttt.agents.layout import Layout
 from qttt.arrays import Bools, Floats, Ints
 from qttt.game.board import EMPTY, Board, O, X, lead
 
 BOARD_3X3 = Board()
+# Times the span of the untouched random values. A normal start strays further in a bigger sample,
+# though not by this much.
+RANDOM_MARGIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -56,13 +59,28 @@ class DecodedTable:
         return np.asarray(informative(values).any(axis=1))
 
     @property
+    def within_a_random_start(self) -> Bools:
+        """Flag the values that are like any random numbers that are left at occupied cells."""
+        untouched = self.values[self.marks != EMPTY] if self.has_move_values else np.zeros(0)
+        untouched = untouched[np.isfinite(untouched)]
+        if len(untouched) < ENOUGH or len(np.unique(untouched)) < NEARLY_ALL * len(untouched):
+            return np.zeros(self.values.shape, dtype=bool)
+        margin = RANDOM_MARGIN * np.ptp(untouched)
+        is_high_enough = self.values >= untouched.min() - margin
+        return np.asarray(is_high_enough & (self.values <= untouched.max() + margin))
+
+    @property
     def rows_in_use(self) -> Bools:
         """(rows,): flag the rows that the agent has met, or all rows if none shows that.
 
         A table that was filled in advance has boards that no game reaches. There the value of a
-        finished board may be its start, given by rule, and shows nothing.
+        finished board may be its start, given by rule, and shows nothing. Nor does a random start.
         """
         rows = self.learned_rows
+        is_random = self.within_a_random_start
+        if is_random.any():
+            beyond_the_start = rows & (self.legal & ~is_random).any(axis=1)
+            rows = beyond_the_start if beyond_the_start.sum() >= ENOUGH else rows
         is_filled_in_advance = (abs(lead(self.marks)) > 1).mean() > ODD_SHARE
         is_going = ~self.is_won & ~self.marks.all(axis=1)
         if is_filled_in_advance and (rows & is_going).any():

@@ -64,14 +64,25 @@ def is_sound_as_mover(table: DecodedTable, used: Bools, mark: int) -> bool:
         return True  # for values of positions, the evidence was the finished boards themselves
     equal = table.select(used & (lead(table.marks) == 0))
     values = np.where(equal.legal, equal.values, np.nan)
-    steps = np.where(informative(values), values - filler_of(values), np.nan)
-    wins = steps[_completing_moves(equal)[mark] & ~np.isnan(steps)]
+    is_learned = informative(values) & ~equal.within_a_random_start
+    steps = np.where(is_learned, values - filler_of(values), np.nan)
+    wins = steps[_completing_moves(equal)[mark] & is_learned]
     if not len(wins):
         return False
     noise = RANDOM_START * np.nanquantile(abs(steps), 1 - FURTHEST)
     if (wins < -noise).mean() <= ODD_SHARE:
         return True
     return bool((wins > noise).mean() <= ODD_SHARE and _by_few_values(equal) == mark)
+
+
+def is_clearly_the_mover(table: DecodedTable, used: Bools, mark: int) -> bool:
+    """Whether the table values this mark's wins far more than the other's, so no doubt is left."""
+    if not table.has_move_values:
+        return True
+    equal = table.select(used & (lead(table.marks) == 0))
+    fits, moves = line_correlations(equal)
+    gap = abs(fits[mark]) - abs(fits[other(mark)])
+    return _by_few_values(equal) == mark or gap > SIGNIFICANT * np.sqrt(2 / max(1, moves))
 
 
 def _completing_moves(table: DecodedTable) -> dict[int, Bools]:

@@ -131,13 +131,15 @@ def _best_fitting(
     options: list[DecodedTable], misfits: list[float], slack: float
 ) -> list[DecodedTable]:
     """Keep the options whose misfit is within `slack` of the least."""
-    limit = min(misfits) + slack
+    limit = np.nanmin(misfits) + slack  # NaN is for an option with no evidence
     return [option for option, misfit in zip(options, misfits, strict=True) if misfit <= limit]
 
 
 def _out_of_turn(option: DecodedTable) -> float:
     """Return the share of the learned rows in which one side is two or more marks ahead."""
     is_learned = informative(option.values).any(axis=1)
+    if not option.has_move_values:  # finished boards may be preset, even those that no game has
+        is_learned &= option.rows_in_use
     marks = option.marks[is_learned] if is_learned.any() else option.marks
     return float((abs(lead(marks)) > 1).mean())
 

@@ -15,22 +15,19 @@ import numpy as np
 
 from qttt.agents.columns.entries import REPEATED, UNTRAINED
 from qttt.agents.columns.moves import FEW, are_counts
-from qttt.agents.evidence import ENOUGH, NEARLY_ALL, SIGNIFICANT, informative
+from qttt.agents.evidence import ENOUGH, SIGNIFICANT, informative
 from qttt.agents.layout import Layout
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
 from qttt.agents.orient.direction import just_moved
 from qttt.agents.orient.equal_counts import line_correlations
 from qttt.agents.refusals import unrecognised
-from qttt.arrays import Bools, Floats, Ints, correlation
+from qttt.arrays import Ints, correlation
 from qttt.game.board import EMPTY, SIDES, O, X, other, sides_to_move
 from qttt.game.keys import encode
 
 # Rows, before it is more than chance that all are their least image, or that no two are images.
 ALL_LEAST = 30
 NO_TWO_ALIKE = 150
-# Times the span of the untouched random values. A normal start strays further in a bigger sample,
-# though not by this much.
-RANDOM_MARGIN = 0.5
 SHORTEST_GAME = 5  # moves: every game passes through each depth below this
 SHORTEST_LOG = 3  # positions, which is one side's share of the shortest game
 
@@ -93,22 +90,12 @@ def without_an_untrained_side(table: DecodedTable) -> DecodedTable:
     if table.has_move_values:
         counts = counts & table.legal
     values = np.where(counts, table.values, np.nan)
-    is_learned = informative(values) & ~_within_a_random_start(table, values)
+    is_learned = informative(values) & ~table.within_a_random_start
     has_learned = {side: is_learned[sides == side].any() for side in SIDES.values()}
     for side in SIDES.values():
         if not has_learned[side] and has_learned[other(side)]:
             return table.drop(sides == side, UNTRAINED)
     return table
-
-
-def _within_a_random_start(table: DecodedTable, values: Floats) -> Bools:
-    """Flag the values that are like the random numbers left at occupied cells, if there are any."""
-    untouched = table.values[table.marks != EMPTY] if table.has_move_values else np.zeros(0)
-    untouched = untouched[np.isfinite(untouched)]
-    if len(untouched) < ENOUGH or len(np.unique(untouched)) < NEARLY_ALL * len(untouched):
-        return np.zeros(values.shape, dtype=bool)
-    margin = RANDOM_MARGIN * np.ptp(untouched)
-    return np.asarray((values >= untouched.min() - margin) & (values <= untouched.max() + margin))
 
 
 def require_an_agent(table: DecodedTable) -> None:

@@ -11,10 +11,14 @@ import numpy as np
 
 from qttt.agents.columns.entries import IMPOSSIBLE, OTHER_TURN
 from qttt.agents.columns.grid import ARRANGEMENTS
-from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE
+from qttt.agents.evidence import ENOUGH, NEARLY_ALL, ODD_SHARE, SIGNIFICANT
 from qttt.agents.layout import Layout, ambiguous, symbol_name
 from qttt.agents.orient.decoded import BOARD_3X3, DecodedTable, Doubt
-from qttt.agents.orient.equal_counts import is_sound_as_mover, mover_at_equal_counts
+from qttt.agents.orient.equal_counts import (
+    is_clearly_the_mover,
+    is_sound_as_mover,
+    mover_at_equal_counts,
+)
 from qttt.agents.refusals import unrecognised
 from qttt.arrays import Bools, Ints, correlation
 from qttt.game.board import EMPTY, O, X, lead, other, swapped
@@ -28,10 +32,12 @@ def settle_turns(table: DecodedTable, *, marks_given: bool) -> DecodedTable:
     to_move = _by_saved_turn(table)
     if not marks_given:
         _require_possible_games(table, to_move)
-        first = _by_the_rules(table, to_move) or _by_the_values(table)
+        first = _by_the_rules(table, to_move)
         if first == EMPTY:
-            table = table.with_doubt(_doubt_about_custom(table))
-        elif first == O:
+            first, is_clear = _by_the_values(table)
+            if not is_clear:
+                table = table.with_doubt(_doubt_about(table, first))
+        if first == O:
             layout = _with_marks_swapped(table.layout)
             table = replace(table, layout=layout, marks=swapped(table.marks))
             to_move = swapped(to_move)
@@ -110,48 +116,55 @@ def _by_the_rules(table: DecodedTable, to_move: Ints) -> int:
     leaders = _leaders(table, used)
     movers = set(to_move[used & (lead(table.marks) == 0)].tolist())
     if not table.has_move_values and len(leaders) == 2:
-        # Either mark opens, so take the one whose wins the table values.
-        x_wins = BOARD_3X3.has_line(table.marks == X)
-        o_wins = BOARD_3X3.has_line(table.marks == O)
-        values = table.values[:, 0]
-        return O if correlation(values, o_wins) > correlation(values, x_wins) else X
+        return EMPTY  # either mark opens
     if len(leaders) == 1 and (not table.has_move_values or not movers or table.layout.seat):
         trails = table.has_move_values and table.layout.seat == "mover"
         return other(leaders[0]) if trails else leaders[0]
     return int(max(movers, default=EMPTY))
 
 
-def _by_the_values(table: DecodedTable) -> int:
-    """Find the first mark from the agent's values, or return EMPTY to leave it to custom.
+def _by_the_values(table: DecodedTable) -> tuple[int, bool]:
+    """Find the first mark from the agent's values, or EMPTY for custom, and say if that is clear.
 
     By custom X moves before O, and 1 before 2 or -1. A buggy agent's values can point anywhere, so
     they overturn custom only if the other reading is that of a sound agent.
     """
     used = table.rows_in_use
+    if not table.has_move_values and len(_leaders(table, used)) == 2:
+        return _whose_won_boards_are_valued(table)
     mover = mover_at_equal_counts(table, used)
     if mover and table.layout.seat == "mover" and not table.has_move_values:
         mover = other(mover)  # such a table is for the side that has just moved
     first, second, _ = table.layout.marks or ()
     counts_say_otherwise = not mover and _leaders(table, used) == [O]
     has_a_custom = first == "X" or (first == 1 and second in (2, -1))
-    if has_a_custom and not counts_say_otherwise:
-        if mover == O and not is_sound_as_mover(table, used, O):
-            return EMPTY
-        return mover
+    is_unsound = mover == O and not is_sound_as_mover(table, used, O)
+    if has_a_custom and not counts_say_otherwise and (is_unsound or not mover):
+        return EMPTY, False
     if not mover:
         readings = [_reading_with_first(table, side) for side in (X, O)]
         raise ambiguous(
             "which mark moves when both have as many on the board cannot be told", readings
         )
-    return mover
+    return mover, is_clearly_the_mover(table, used, mover)
 
 
-def _doubt_about_custom(table: DecodedTable) -> Doubt:
-    first, second, _ = map(symbol_name, table.layout.marks or ())
-    reading = _reading_with_first(table, O)
+def _whose_won_boards_are_valued(table: DecodedTable) -> tuple[int, bool]:
+    """The mark whose wins a table of positions values the more, and whether that is clear."""
+    values = table.values[:, 0]
+    fits = {side: correlation(values, BOARD_3X3.has_line(table.marks == side)) for side in (X, O)}
+    is_clear = abs(fits[X] - fits[O]) > SIGNIFICANT * np.sqrt(2 / len(values))
+    return O if fits[O] > fits[X] else X, bool(is_clear)
+
+
+def _doubt_about(table: DecodedTable, first: int) -> Doubt:
+    """The doubt that the other mark may be the first. `first` is EMPTY if custom chose it."""
+    reading = _reading_with_first(table, other(first or X))
+    how = "By its values" if first else "By custom"
+    another, chosen, _ = map(symbol_name, reading.marks or ())
     return Doubt(
-        why=f"The file does not show which mark moves when both have as many. By custom it is "
-        f"{first}, but it may be {second}.",
+        why=f"The file does not clearly show which mark moves when both have as many. {how} "
+        f"it is {chosen}, but it may be {another}.",
         layout=Layout(marks=reading.marks, seat=reading.seat),
     )
 

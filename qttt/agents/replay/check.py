@@ -20,6 +20,7 @@ from qttt.agents.replay.rules import (
     best,
     best_tried,
     slips,
+    spoils,
     with_the_worst,
 )
 from qttt.agents.replay.steps import NO_NEXT, ONE_MOVE, OTHER, RESULTS, Steps
@@ -66,10 +67,21 @@ class Misses:
     first_sums: Sums | None = None  # of that line alone
     fits: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))  # by slip
 
+    spoilers: set[str] = field(default_factory=set)  # slips under which a right line would miss
+
+    @property
+    def slips(self) -> list[str]:
+        """Each must give the very number on some line, and not rest on unseen entries alone."""
+        return [name for name, fits in self.fits.items() if fits - {MAYBE} == {YES}]
+
     @property
     def slip(self) -> str | None:
-        """It must give the very number on some line, and not rest on unseen entries alone."""
-        return next((name for name, fits in self.fits.items() if fits - {MAYBE} == {YES}), None)
+        return next(iter(self.slips), None)
+
+    @property
+    def twins(self) -> list[str]:
+        """The other slips that give the same numbers as the first, on the right lines too."""
+        return [name for name in self.slips[1:] if name not in self.spoilers]
 
 
 @dataclass
@@ -124,6 +136,7 @@ class Check:
         self.blurred = 0  # of those, the ones on which rounding hides even the largest step
         self.changed = 0  # whose new value is not the old one
         self.in_part = 0  # whose future may be an unseen value
+        self.with_a_future = 0  # whose future is known, and clearly counts
 
         self._log = log
         self._memory = Memory(entries, restarts)
@@ -261,14 +274,24 @@ class Check:
             misses.first_sums = sums.select(np.arange(len(lines)) == lines.argmax())
         misses.count += int(lines.sum())
 
-        missed = sums.select(lines)
-        of_own_state = missed
-        if NO not in misses.fits.get("wrong_row", ()):
-            of_own_state = self._with_own_values(updates, sums, lines).select(lines)
-        for name, forms in slips(missed, of_own_state, self._starts).items():
+        for name, forms in self._slips(misses, updates, sums, lines).items():
             if NO not in misses.fits[name]:
                 fits = np.max([rule(form) for form in forms], axis=0)
                 misses.fits[name].update(np.unique(fits).tolist())
+        if misses.twins:
+            is_right = self._is_sound[updates.steps] & (rule(sums) == YES)
+            on_right_lines = self._slips(misses, updates, sums, is_right)
+            misses.spoilers |= {name for name in misses.twins if spoils(on_right_lines[name], rule)}
+
+    def _slips(
+        self, misses: Misses, updates: Updates, sums: Sums, lines: Bools
+    ) -> dict[str, list[Sums]]:
+        """For each slip, the sums that it would have made on these lines."""
+        chosen = sums.select(lines)
+        of_own_state = chosen
+        if NO not in misses.fits.get("wrong_row", ()):  # which takes long to work out
+            of_own_state = self._with_own_values(updates, sums, lines).select(lines)
+        return slips(chosen, of_own_state, self._starts)
 
     def _with_own_values(self, updates: Updates, sums: Sums, lines: Bools) -> Sums:
         """The sums of these lines, with the values of the state for those of the next state."""
@@ -280,9 +303,11 @@ class Check:
 
     def _count_evidence(self, updates: Updates, sums: Sums, fits: Ints, remembered: Bools) -> None:
         """A line is telling if its future, or else its step, is clearly more than the rounding."""
+        future_counts = (sums.sign != 0) & (abs(sums.from_future) > CLEAR * sums.slack)
+        self.with_a_future += int(((fits != MAYBE) & future_counts).sum())
         is_telling = (fits != MAYBE) & remembered
         if self._bootstraps:
-            is_telling &= (sums.sign != 0) & (abs(sums.from_future) > CLEAR * sums.slack)
+            is_telling &= future_counts
         if not (self._bootstraps and self.steps.has_moves):
             is_telling &= abs(sums.new - sums.old) > CLEAR * sums.slack
         largest_step = sums.alpha * self._log.precision.largest
@@ -296,6 +321,10 @@ class Check:
         earned = updates.numbers[REWARD]
         if not self.steps.has_moves:
             is_preset = (self.steps.results[at] != OTHER) & (self.steps.links[at] != NO_NEXT)
+            if self.steps.rewards.any():  # then a finished board may have just its logged reward
+                no_future = replace(sums, sign=0 * sums.sign)
+                discounted = replace(no_future, reward=sums.gamma * sums.reward)
+                is_preset &= (best(no_future) != YES) & (best(discounted) != YES)
             earned = np.where(is_preset, _targets(updates, sums), earned)
             is_full = is_preset & self.steps.next_marks[at].all(axis=1)
             self._tally(self._on_full_boards, updates, np.where(is_full, earned, np.nan))

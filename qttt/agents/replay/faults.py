@@ -23,9 +23,22 @@ BROKEN_RULES = {
     "impossible_state": "No game reaches its state with this side to move.",
     "plays_on": f"A move wins, yet the game goes on in next_state. {LOOK_FOR_LINES}",
 }
+ENDS_TOO_SOON = (
+    "It has no next_state, and so no future, but its game cannot be over, even after a reply. "
+    "Other lines do have a future. Pay the reward for a result only once the game has ended."
+)
+MAY_BE_TRACES = (
+    "A sound learner with eligibility traces looks the same, as each of its updates also changes "
+    "earlier entries."
+)
+MAY_BE_SOUND = (
+    "The rule may still be sound: eligibility traces, n-step returns, Expected SARSA and Double "
+    "Q-learning all look like this."
+)
 WOULD_FIT = {
     "future_after_end": "a finished game had a future. Make the future 0 once the game is over",
     "occupied_cells": "the maximum took in occupied cells too. Take it over the empty cells",
+    "max_from_zero": "the maximum started at 0, and so could never be negative",
     "no_future": "the future were left out. Check how the next state is looked up, and when",
     "no_reward": "the reward were left out",
     "no_gamma": "gamma were left out",
@@ -38,6 +51,7 @@ WOULD_FIT = {
     "target_subtracted": "the target, reward + gamma * future, were subtracted, and not added",
     "whole_numbers": "values were rounded to whole numbers, as in an array of integers",
     "wrong_sign": "the future had the other sign. What the opponent gains, the mover loses",
+    "minimum": "the future were the worst of the next values, and not the best",
     "wrong_row": "the future came from the row of state, and not of next_state",
 }
 
@@ -93,6 +107,15 @@ def of_the_game(log: Log, words: Words) -> Iterator[LogFault]:
         yield words.fault(code, int(log.first_lines[first]), first, count, text)
 
 
+def of_early_ends(log: Log, words: Words) -> Iterator[LogFault]:
+    """Yield a fault if some line has no future though its game must go on."""
+    steps = words.steps
+    if steps.ends_too_soon.any():
+        first = int(steps.ends_too_soon.argmax())
+        count = int(steps.counts[steps.ends_too_soon].sum())
+        yield words.fault("no_future", int(log.first_lines[first]), first, count, ENDS_TOO_SOON)
+
+
 def _why_no_next_state(steps: Steps) -> str:
     if not steps.has_moves:
         return "Its next_state does not follow from its state by one move or two."
@@ -110,7 +133,8 @@ def of_the_memory(check: Check, words: Words) -> Iterator[LogFault]:
         text = (
             f"Its old is {line.numbers[OLD]:.7g}, but line {forgotten.left_by:,} left "
             f"{forgotten.left:.7g} there. Something else wrote to it, or that value was never "
-            "stored. Log every write, and check that rows are not shared or made anew."
+            "stored. Log every write, and check that rows are not shared or made anew. "
+            f"{MAY_BE_TRACES}"
         )
         yield words.fault("overwritten", line.number, line.step, forgotten.count, text)
 
@@ -136,7 +160,12 @@ def of_the_sums(check: Check, misses: Misses | None, words: Words) -> Iterator[L
     elif misses.slip:
         sentences.append(f"Every wrong line would fit if {WOULD_FIT[misses.slip]}.")
     else:
-        sentences.append("No known rule fits, and no one slip explains every wrong line.")
+        sentences += [
+            "No known rule fits, and no one slip explains every wrong line.",
+            MAY_BE_SOUND,
+        ]
+    for twin in misses.twins:
+        sentences.append(f"The numbers would be the same if {WOULD_FIT[twin]}.")
     code = misses.slip or "unknown_rule"
     yield words.fault(code, line.number, line.step, misses.count, " ".join(sentences))
 

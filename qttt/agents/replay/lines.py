@@ -1,24 +1,26 @@
 """The text of a log as chunks of updates. It is never held whole.
 
 A log is often a program's whole output, so there may be titles, progress prints and repeats of the
-header among the updates. Each chunk is first offered to pandas, which is quick. If it has any odd
-line, it is read again line by line.
+header among the updates. Each line is split into fields, and then each column is read as a whole.
 """
 
 import csv
-import io
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from math import nan
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from qttt.agents.columns.tokens import of_text
 from qttt.arrays import Floats, Ints
 from qttt.errors import FileError, counted, listed, quoted
+from qttt.files.sheets import Fields
 
 HEADER = "state,move,reward,next_state,alpha,gamma,old,new"
 NUMBERS = ("reward", "alpha", "gamma", "old", "new")
@@ -29,6 +31,8 @@ SEPARATORS = ",;\t"
 CHUNK = 25_000  # lines
 MAX_TITLES = 100  # lines above the header
 ARRAY_LINES = 8  # that an update may go on for, as numpy prints each of two boards on several
+LONGEST_PRINT = 200  # characters of progress before an update, which is more than a terminal shows
+_PAIR = re.compile(r" ?[0-3], ?[0-3]")
 NOTHING = {"", "none", "null", "nil", "undefined", "nan", "na", "<na>"}
 _NUMBER = re.compile(
     r"""
@@ -57,6 +61,24 @@ class Chunk:
     numbers: Floats  # (5, updates) in the order of NUMBERS
 
 
+@dataclass(frozen=True)
+class Starts:
+    """What the first field of an update looks like, going by some that are known."""
+
+    fields: set[str]
+    first_letters: set[str]
+    letters: set[str]
+    shapes: set[tuple[int, int]]  # the number of characters, and of tokens
+
+    @classmethod
+    def of(cls, fields: set[str]) -> "Starts":
+        shapes = {(len(field), len(of_text(field))) for field in fields}
+        return cls(fields, {field[:1] for field in fields}, set("".join(fields)), shapes)
+
+    def may_include(self, field: str) -> bool:
+        return set(field) <= self.letters and (len(field), len(of_text(field))) in self.shapes
+
+
 def is_nothing(text: str) -> bool:
     """Whether a field says that there is no value. Nine spaces do not: they are an empty board."""
     return text != " " * 9 and text.strip().lower() in NOTHING
@@ -73,6 +95,8 @@ class LineReader:
         self.cut_line = 0  # a last line that has no line end, and so may have lost its last digits
         self._lines = lines
         self._done = 0  # lines that have been read
+        self._last_text = ""
+        self._texts: dict[tuple[str, ...], Texts] = {}  # by the fields as they were split
 
         self._header_text, self._separator = self._find_header()
         header = next(csv.reader([self._header_text], delimiter=self._separator))
@@ -84,12 +108,13 @@ class LineReader:
 
     def chunks(self) -> Iterator[Chunk]:
         while texts := list(islice(self._lines, CHUNK)):
-            is_long = len(texts) == CHUNK  # a short log need not wait for pandas to load
-            chunk = self._by_pandas(texts) if is_long else None
-            chunk = chunk or self._line_by_line(texts)
+            self._take_off_progress(texts)
+            lines, fields = self._fields_of(texts)
             self._done += len(texts)
+            chunk = self._chunk_of(lines, fields)
             if chunk:
                 yield chunk
+        self.headers.sort()
 
     def _find_header(self) -> tuple[str, str]:
         """Read up to the header. Return its line, and the separator that it has."""
@@ -107,89 +132,99 @@ class LineReader:
         cause = "no header" if "state" in lacking else f"no column {listed(lacking, 'or')}"
         raise FileError(f"{self.name} has {cause}; a log starts with a line of {HEADER}")
 
-    def _by_pandas(self, texts: list[str]) -> Chunk | None:
-        """Read lines that are all plain updates or headers. Return None if any is not."""
-        import pandas as pd  # slow to import, so only for a long log
+    def _take_off_progress(self, texts: list[str]) -> None:
+        """Mend each update that follows a print such as "\\rEpisode 100" on the same line."""
+        follows_a_print = [text[-1:] == "\r" for text in (self._last_text, *texts[:-1])]
+        self._last_text = texts[-1]
+        if not any(follows_a_print) or self._header_text.endswith("\r"):  # as every line then does
+            return
+        others = (text for text, follows in zip(texts, follows_a_print, strict=True) if not follows)
+        updates = filter(self._is_whole, map(self._fields, others))
+        starts = Starts.of({fields[0] for fields in updates})
+        for at in np.flatnonzero(follows_a_print).tolist():
+            texts[at] = self._without_progress(texts[at], self._done + 1 + at, starts)
 
-        lines = self._done + 1 + np.arange(len(texts))
-        is_header = np.zeros(len(texts), dtype=bool)
-        if self._header_text in texts:
-            is_header = np.array([text == self._header_text for text in texts])
-            texts = [text for text in texts if text != self._header_text]
-        columns = self._columns_of(texts)
-        if columns is None:
-            return None
+    def _without_progress(self, text: str, line: int, starts: Starts) -> str:
+        """The end of the line that is an update. A line with no such end stays as it is."""
+        first_fields = {}  # by the end of the line that starts with each
+        for skipped in range(min(len(text), LONGEST_PRINT)):
+            if text[skipped] in starts.first_letters:
+                fields = self._fields(text[skipped:])
+                if self._is_whole(fields) and starts.may_include(fields[0]):
+                    first_fields[text[skipped:]] = fields[0]
+        known = [end for end, field in first_fields.items() if field in starts.fields]
+        ends = known or list(first_fields)
+        if text in first_fields or not ends:
+            return text
+        # A board has nine marks, so the longest is whole. A number could start at any digit.
+        if len(ends) > 1 and len(of_text(first_fields[ends[0]])) == 1:
+            raise self.error(line, "a progress print runs into it; print progress to stderr")
+        return ends[0]
 
-        numbers = []
-        for name in NUMBERS[:OLD]:  # these have few different spellings, so each is read once
-            codes, spellings = pd.factorize(columns[name])
-            values = [_number(name, spelling) for spelling in spellings]
-            if None in values:
-                return None
-            numbers.append(np.array(values)[codes])
-        numbers += [columns["old"], columns["new"]]
+    def _fields_of(self, texts: list[str]) -> tuple[list[int], Fields]:
+        """The line of each update, and all their fields one after another.
 
-        which = np.zeros(len(texts), dtype=int)
-        for name in Texts._fields:
-            codes, spellings = pd.factorize(columns[name])
-            which = pd.factorize(which * len(spellings) + codes)[0]
-        firsts = np.unique(which, return_index=True)[1]
-        distinct = [self._unpadded(name, columns[name][firsts].tolist()) for name in Texts._fields]
-
-        self.headers += lines[is_header].tolist()
-        return Chunk(lines[~is_header], list(map(Texts, *distinct)), which, np.array(numbers))
-
-    def _columns_of(self, texts: list[str]) -> dict[str, Any] | None:
-        """Each column as an array: numbers for old and new, else text. None if a line is odd."""
-        import pandas as pd
-
-        if not texts or not _has_line_end(texts[-1]):
-            return None
-        types = [float if name in ("old", "new") else object for name in self._names]
-        options: dict[str, Any] = {"sep": self._separator, "dtype": dict(enumerate(types))}
-        options |= {"header": None, "na_filter": False, "skip_blank_lines": False}
-        try:
-            frame = pd.read_csv(io.BytesIO("".join(texts).encode()), low_memory=False, **options)
-        except ValueError:
-            return None
-        if frame.shape != (len(texts), len(self._names)):
-            return None
-
-        columns = {}
-        for name in (*Texts._fields, *NUMBERS):
-            if name in self._names:
-                columns[name] = frame[self._names.index(name)].to_numpy()
-            else:
-                columns[name] = np.full(len(texts), ABSENT[name], dtype=object)
-        return columns
-
-    def _line_by_line(self, texts: list[str]) -> Chunk | None:
-        """Read any lines. If the last update goes on past them, its lines are added to `texts`."""
-        lines = []
-        rows = []
-        numbers = []
+        The plain lines between two odd ones are split together, which is far quicker. If the last
+        update goes on past `texts`, its lines are added to them.
+        """
+        first = self._done + 1
+        odd_places = self._odd_places(texts)
+        lines: list[int] = []
+        fields: Fields = []
+        end = len(texts)
         at = 0
         while at < len(texts):
-            line = self._done + 1 + at
-            length = self._length_of_update(texts, at)
-            text = " ".join(each.rstrip("\r\n") for each in texts[at : at + length])
-            fields = self._fields(text)
-            found = self._numbers(fields)
-            if found is None:
-                self._pass_over(line, fields, is_cut=not _has_line_end(texts[at + length - 1]))
-                at += 1
+            later = bisect_left(odd_places, at)
+            next_odd = odd_places[later] if later < len(odd_places) else max(end, at)
+            if at < next_odd:
+                lines += range(first + at, first + next_odd)
+                fields += self._separator.join(texts[at:next_odd]).split(self._separator)
+                at = next_odd
                 continue
-
+            update, length = self._odd_update(texts, at)
+            if update:
+                lines.append(first + at)
+                fields += update
             at += length
-            if not _has_line_end(texts[at - 1]):
-                if self._names[-1] != "new":  # then no check could tell whether it is whole
-                    self._leave_out(line)
-                    continue
-                self.cut_line = line
-            lines.append(line)
-            rows.append(fields)
-            numbers.append(found)
-        return self._chunk_of(lines, rows, numbers) if lines else None
+        return lines, fields
+
+    def _odd_places(self, texts: list[str]) -> list[int]:
+        """The lines that need a closer look than a split at each separator."""
+        separator = self._separator
+        usual = len(self._names) - 1
+        may_go_on = self._names[-1] not in NUMBERS  # as an array does that is printed in rows
+        return [
+            at
+            for at, text in enumerate(texts)
+            if text.count(separator) != usual
+            or '"' in text
+            or text == self._header_text
+            or text[-1] not in "\r\n"
+            or (may_go_on and _depth(text) > 0)
+        ]
+
+    def _odd_update(self, texts: list[str], at: int) -> tuple[Fields, int]:
+        """The fields of an odd line, or none if it is no update, and how many lines it takes."""
+        line = self._done + 1 + at
+        if texts[at] == self._header_text:
+            self.headers.append(line)
+            return [], 1
+        length = self._length_of_update(texts, at)
+        fields = self._fields(" ".join(map(_without_line_end, texts[at : at + length])))
+        is_cut = not _has_line_end(texts[at + length - 1])
+        return (fields, length) if self._is_kept(line, fields, is_cut) else ([], 1)
+
+    def _is_kept(self, line: int, fields: Fields, is_cut: bool) -> bool:
+        """Whether a line that needed a closer look is an update. Any other is dealt with."""
+        if not self._is_whole(fields):
+            self._pass_over(line, fields, is_cut)
+            return False
+        if is_cut and self._names[-1] != "new":  # then no check could tell whether it is whole
+            self._leave_out(line)
+            return False
+        if is_cut:
+            self.cut_line = line
+        return True
 
     def _length_of_update(self, texts: list[str], at: int) -> int:
         """How many lines it takes to close the brackets and quotes of line `at`; 1 if none does."""
@@ -220,14 +255,24 @@ class LineReader:
                 fields.append(piece)
             depth += _depth_of_piece(piece)
         has_spare_fields = "".join(fields[len(self._names) :]).strip()
-        return fields if has_spare_fields else fields[: len(self._names)]
+        if has_spare_fields:
+            return self._with_a_pair_for_the_move(fields)
+        return fields[: len(self._names)]
 
-    def _numbers(self, fields: list[str]) -> list[float] | None:
-        """The numbers of an update, or None if these fields are no update."""
+    def _with_a_pair_for_the_move(self, fields: Fields) -> Fields:
+        """The fields, with a move that was printed as `1,2` made one, if that mends the line."""
+        if len(fields) != len(self._names) + 1 or "move" not in self._names:
+            return fields
+        at = self._names.index("move")
+        pair = ",".join(fields[at : at + 2])
+        joined = [*fields[:at], pair, *fields[at + 2 :]]
+        return joined if _PAIR.fullmatch(pair) and self._is_whole(joined) else fields
+
+    def _is_whole(self, fields: Fields) -> bool:
+        """Whether these are the fields of an update."""
         if len(fields) != len(self._names):
-            return None
-        numbers = [_number(name, self._field(fields, name)) for name in NUMBERS]
-        return None if None in numbers else numbers  # type: ignore[return-value]
+            return False
+        return all(_number(name, self._field(fields, name)) is not None for name in NUMBERS)
 
     def _field(self, fields: list[str], name: str) -> str:
         return fields[self._names.index(name)] if name in self._names else ABSENT[name]
@@ -260,21 +305,49 @@ class LineReader:
 
     def _leave_out(self, line: int) -> None:
         self.left_out += 1
-        self.first_left_out = self.first_left_out or line
+        self.first_left_out = min(self.first_left_out or line, line)
 
-    def _chunk_of(self, lines: list[int], rows: list[list[str]], numbers: Any) -> Chunk:
-        columns = [
-            self._unpadded(name, [self._field(row, name) for row in rows]) for name in Texts._fields
-        ]
-        places: dict[Texts, int] = {}
-        which = [places.setdefault(texts, len(places)) for texts in map(Texts, *columns)]
-        return Chunk(np.array(lines), list(places), np.array(which), np.array(numbers).T)
+    def _chunk_of(self, lines: list[int], fields: Fields) -> Chunk | None:
+        """Read the columns. A line that turns out not to have its numbers is no update."""
+        if not lines:
+            return None
 
-    def _unpadded(self, name: str, fields: Sequence[str]) -> Sequence[str]:
-        """Drop the space that follows each separator, if the header has such spaces."""
-        if self._is_padded and name != self._names[0]:
-            return [field.removeprefix(" ") for field in fields]
-        return fields
+        def column(name: str) -> Fields:
+            if name not in self._names:
+                return [ABSENT[name]] * len(lines)
+            return fields[self._names.index(name) :: len(self._names)]
+
+        try:
+            numbers = np.array([_numbers(name, column(name)) for name in NUMBERS])
+        except ValueError:
+            return self._chunk_of(*self._only_whole(lines, fields))
+
+        place_of: dict[tuple[str, ...], int] = {}
+        steps = zip(*map(column, Texts._fields), strict=True)
+        which = [place_of.setdefault(step, len(place_of)) for step in steps]
+        return Chunk(np.array(lines), list(map(self._texts_of, place_of)), np.array(which), numbers)
+
+    def _only_whole(self, lines: list[int], fields: Fields) -> tuple[list[int], Fields]:
+        """The same lines and fields, without those that are no updates."""
+        width = len(self._names)
+        kept_lines = []
+        kept_fields = []
+        for row, line in enumerate(lines):
+            own = list(map(_without_line_end, fields[row * width : (row + 1) * width]))
+            if self._is_kept(line, own, is_cut=False):
+                kept_lines.append(line)
+                kept_fields += own
+        return kept_lines, kept_fields
+
+    def _texts_of(self, step: tuple[str, ...]) -> Texts:
+        if step not in self._texts:
+            self._texts[step] = Texts(*map(self._unpadded, Texts._fields, step))
+        return self._texts[step]
+
+    def _unpadded(self, name: str, field: str) -> str:
+        """Drop any line end, and the space that follows a separator if the header has such."""
+        field = _without_line_end(field)
+        return field.removeprefix(" ") if self._is_padded and name != self._names[0] else field
 
 
 def _name(field: str) -> str:
@@ -286,12 +359,26 @@ def _has_line_end(text: str) -> bool:
     return text.endswith(("\n", "\r"))
 
 
+def _without_line_end(text: str) -> str:
+    return text.rstrip("\r\n")
+
+
 def _depth(text: str) -> int:
     """How many more brackets the text opens than it closes."""
     return text.count("(") + text.count("[") - text.count(")") - text.count("]")
 
 
 _depth_of_piece = lru_cache(maxsize=1_024)(_depth)
+
+
+def _numbers(name: str, texts: Sequence[str]) -> Floats:
+    """(updates,): the numbers of a column. Raise ValueError if some field has none."""
+    with suppress(ValueError):
+        return np.fromiter(map(float, texts), float)
+    number_of = {text: _number(name, text) for text in set(texts)}
+    if None in number_of.values():
+        raise ValueError(name)
+    return np.fromiter(map(number_of.__getitem__, texts), float)
 
 
 def _number(name: str, text: str) -> float | None:

@@ -8,16 +8,25 @@ from textwrap import fill
 from qttt.agents.evidence import ENOUGH
 from qttt.agents.layout import Layout
 from qttt.agents.replay.check import Check
-from qttt.agents.replay.faults import LogFault, Words, of_the_game, of_the_memory, of_the_sums
+from qttt.agents.replay.faults import (
+    LogFault,
+    Words,
+    of_early_ends,
+    of_the_game,
+    of_the_memory,
+    of_the_sums,
+)
 from qttt.agents.replay.gaps import CHANCES, always_replies_alike, of_what_never_happens
 from qttt.agents.replay.inference import Followed, has_two_tables, rule_followed
 from qttt.agents.replay.log import FADED, Log
 from qttt.agents.replay.rewards import (
     CALLED,
+    are_checked,
     notes_on_rewards,
     of_the_rewards,
     payments_in,
     rewards_by_result,
+    views_in_words,
 )
 from qttt.agents.replay.steps import RESULTS
 from qttt.errors import counted, listed, printable
@@ -34,8 +43,13 @@ RULES = {
     "monte_carlo": "No line has a future, as in Monte Carlo.",
     "boards": "Values of boards. The future is the value of the next state.",
     "negamax_boards": "Values of boards. The future is the opposite of the opponent's value.",
+    "unshown": "No line shows which, as no future is seen to count.",
     None: "No known rule fits.",
 }
+LOG_THE_ENDS = (
+    "The rewards were not checked, as the log does not show what both a win and a loss earn. On a "
+    "game's last update, log the final board as next_state, whoever moved last."
+)
 TWO_TABLES = (
     "Entries have two values in turn, as if the log mixed two tables. Add a column named table, "
     "which says on each line whose table it updates."
@@ -54,6 +68,7 @@ class Replay(HasScreen):
     notes: list[str]  # facts that are no faults
     checked: int  # the lines that could have shown a fault in their sum
     cannot_tell: str | None  # why, if no fault was found and the log could not have shown one
+    rewards_checked: bool = False  # whether wins could be compared with the other results
 
     def __str__(self) -> str:
         return self.screen()
@@ -70,8 +85,20 @@ class Replay(HasScreen):
         if self.cannot_tell:
             paragraphs.append(fill(f"qttt cannot tell if it is sound. {self.cannot_tell}", WIDTH))
         elif not self.faults:
-            paragraphs.append(f"No fault was found. {self.checked:,} lines could have shown one.")
+            paragraphs.append(fill(self._what_was_checked(), WIDTH))
         return "\n\n".join(paragraphs)
+
+    def _what_was_checked(self) -> str:
+        parts = ["the rules of the game", "the old values", "the sums"]
+        if self.rewards_checked:
+            parts.append("the rewards")
+        sentences = [
+            f"No fault was found in {listed(parts, 'or')}.",
+            f"{self.checked:,} lines could have shown a wrong sum.",
+        ]
+        if not self.rewards_checked:
+            sentences.append(LOG_THE_ENDS)
+        return " ".join([*sentences, "A log cannot show how the agent chooses its moves."])
 
     def _summary(self) -> Iterator[str]:
         yield f"Replayed {counted(self.updates, 'update')}, as {printable(self.layout)}"
@@ -95,7 +122,7 @@ def _some(rewards: list[float]) -> str:
 def replay_of(log: Log, check: Check, layout: Layout) -> Replay:
     """Put what a check has found into words."""
     words = Words(layout, check.steps)
-    broken = list(of_the_game(log, words))
+    broken = list(of_the_game(log, words)) or list(of_early_ends(log, words))
     updates = int(log.counts.sum()) - check.is_last_line_cut
     notes = list(_notes_on_lines(log, check))
 
@@ -106,10 +133,16 @@ def replay_of(log: Log, check: Check, layout: Layout) -> Replay:
         return Replay(updates, None, rewards, _in_order(broken), str(layout), notes, 0, cannot_tell)
 
     followed = rule_followed(check)
-    payments = payments_in(check)
+    # Where games end too soon, a line with no next state shows no result.
+    payments = [] if any(fault.code == "no_future" for fault in broken) else payments_in(check)
     faults = _faults(check, followed, words, broken)
     # The values of finished boards are worked out from the sums, which must be right for that.
-    if check.steps.has_moves or (followed == Followed("boards") or followed.rule == "monte_carlo"):
+    are_sums_right = followed == Followed("boards") or followed.rule == "monte_carlo"
+    judges_rewards = check.steps.has_moves or are_sums_right
+    if not check.steps.has_moves:
+        tables = list(dict.fromkeys(step.table for step in log.steps))
+        notes += views_in_words(payments, tables, words)
+    if judges_rewards:
         faults += of_the_rewards(payments, words)
         notes += notes_on_rewards(payments, check.steps.has_moves)
     notes += _notes_on_design(log, check, followed, words)
@@ -119,14 +152,22 @@ def replay_of(log: Log, check: Check, layout: Layout) -> Replay:
 
     return Replay(
         updates=updates,
-        rule=followed.rule,
+        rule=_rule_shown(followed, check),
         rewards=rewards_by_result(payments),
         faults=_in_order(faults),
         layout=str(layout),
         notes=list(dict.fromkeys(notes)),
         checked=check.telling,
         cannot_tell=None if faults else _why_too_few(log, check),
+        rewards_checked=judges_rewards and are_checked(payments, check.steps),
     )
+
+
+def _rule_shown(followed: Followed, check: Check) -> str | None:
+    """A future of 0 fits every rule that has a future, so it shows none of them."""
+    if followed.rule in (None, "monte_carlo") or check.with_a_future:
+        return followed.rule
+    return "unshown"
 
 
 def _faults(

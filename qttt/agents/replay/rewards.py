@@ -9,10 +9,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qttt.agents.evidence import ODD_SHARE
-from qttt.agents.replay.check import Check, Earnings
+from qttt.agents.replay.check import Check, Earnings, groups_of
 from qttt.agents.replay.faults import LogFault, Words
-from qttt.agents.replay.steps import DRAW, LOSS, OTHER, RESULTS, WIN
-from qttt.game.board import O, X
+from qttt.agents.replay.steps import (
+    DRAW,
+    LOSS,
+    ONE_MOVE,
+    OTHER,
+    RESULTS,
+    TWO_MOVES,
+    WIN,
+    Steps,
+    is_over,
+)
+from qttt.errors import quoted
+from qttt.game.board import EMPTY, O, X
 
 CALLED = {WIN: "a win", DRAW: "a draw", LOSS: "a loss", OTHER: "any other move"}
 TO_CHECK = {
@@ -31,6 +42,7 @@ DRAW_IS_LOSS = "A drawn board is worth what a lost one is, as in the textbook: t
 class Payments:
     """What each result earns for one side in one table."""
 
+    table: int
     side: int
     sign: int  # -1 if the side takes the lowest value
     earnings: dict[int, Earnings]  # by result
@@ -66,18 +78,27 @@ def payments_in(check: Check) -> list[Payments]:
         side = O if group % 2 else X
         sign = check.design.signs[group % 2]
         if not check.steps.has_moves:
-            side = _side_of_boards(earnings)
+            side = _side_of_boards(earnings) or _owner(check.steps, group)
             if side == O:
                 earnings[WIN], earnings[LOSS] = earnings[LOSS], earnings[WIN]
-        found.append(Payments(side, sign, earnings, bool(check.steps.broken.any())))
+        found.append(Payments(group // 2, side, sign, earnings, bool(check.steps.broken.any())))
     return found
 
 
 def _side_of_boards(earnings: dict[int, Earnings]) -> int:
-    """The side that these boards are valued for. The results are given for X."""
+    """The side that these boards are valued for, or EMPTY. The results are given for X."""
     seen = [result for result in (WIN, DRAW, LOSS) if earnings[result].counts]
     usual = [earnings[result].counts.most_common(1)[0][0] for result in seen]
-    return O if usual and usual[0] < usual[-1] else X
+    if len(set(usual[:1] + usual[-1:])) < 2:
+        return EMPTY
+    return O if usual[0] < usual[-1] else X
+
+
+def _owner(steps: Steps, group: int) -> int:
+    """The side whose own moves lead to the group's boards, so that it wins on them."""
+    is_own_board = (groups_of(steps) == group) & (is_over(steps.marks) | (steps.links == TWO_MOVES))
+    results = steps.results[is_own_board]
+    return O if (results == LOSS).sum() > (results == WIN).sum() else X
 
 
 def rewards_by_result(all_payments: list[Payments]) -> dict[str, list[float]]:
@@ -109,6 +130,28 @@ def notes_on_rewards(all_payments: list[Payments], has_moves: bool) -> Iterator[
             yield DRAW_IS_WIN
         elif draws and draws == losses and not has_moves:
             yield DRAW_IS_LOSS
+
+
+def are_checked(all_payments: list[Payments], steps: Steps) -> bool:
+    """Whether each table's wins could be compared with what its other results earn.
+
+    A learner of moves that updates after every move sees no loss, and needs none.
+    """
+    sees_no_loss = steps.has_moves and (steps.links[steps.has_future] == ONE_MOVE).any()
+    needed = (WIN,) if sees_no_loss else (WIN, LOSS)
+    is_seen = [payments.of(result) for payments in all_payments for result in needed]
+    return bool(is_seen) and all(is_seen)
+
+
+def views_in_words(all_payments: list[Payments], names: list[str], words: Words) -> Iterator[str]:
+    """For a log of boards, say in whose view each table was judged. `names` are the tables'."""
+    for payments in all_payments:
+        name = names[payments.table]
+        which = f"The table {quoted(name)} is" if name else "Its values are"
+        if not name and len(all_payments) > 1:
+            which = "Some of its values are"
+        if any(payments.of(result) for result in (WIN, LOSS)):
+            yield f"{which} judged in the view of player {words.marks[payments.side]}."
 
 
 def _clashes(payments: Payments, has_moves: bool) -> list[Clash]:

@@ -106,8 +106,9 @@ def slips(sums: Sums, of_own_state: Sums, starts: set[float]) -> dict[str, list[
     return {
         "future_after_end": after_the_end,
         "occupied_cells": [sums.with_next_value(s, where=s > sums.best_next) for s in starts],
+        "max_from_zero": [sums.with_next_value(0, where=sums.best_next < 0)],  # a twin of that
         "no_future": [replace(sums, sign=0 * sign)],
-        "whole_numbers": [replace(sums, slack=sums.slack + are_whole)],
+        "whole_numbers": [replace(sums, slack=np.where(are_whole, sums.slack + 1, -1))],
         "no_reward": [replace(sums, reward=0 * reward)],
         "no_gamma": [replace(sums, gamma=np.ones_like(reward))],
         "no_alpha": [replace(sums, alpha=np.ones_like(reward))],
@@ -121,3 +122,9 @@ def slips(sums: Sums, of_own_state: Sums, starts: set[float]) -> dict[str, list[
         "minimum": [with_the_worst(sums)],
         "wrong_row": [replace(of_own_state, sign=each) for each in signs],
     }
+
+
+def spoils(forms: list[Sums], rule: Rule) -> bool:
+    """Whether a slip would change a line that is right. It leaves those with a NaN alone."""
+    is_kept = [np.isnan(form.new) | (rule(form) != NO) for form in forms]
+    return not np.any(is_kept, axis=0).all()

@@ -16,8 +16,8 @@ from qttt.game.board import EMPTY, O, X, lead, other, swapped
 
 # How a next state follows from the state: by one move, by two, or as the end of a longer game.
 NO_NEXT, ONE_MOVE, TWO_MOVES, GAME_END, UNRELATED = range(5)
-RESULTS = ("other", "win", "draw", "loss")
-OTHER, WIN, DRAW, LOSS = range(len(RESULTS))
+RESULTS = ("other", "win", "draw", "loss", "unshown")  # the last is an end that could be several
+OTHER, WIN, DRAW, LOSS, UNSHOWN = range(len(RESULTS))
 # The rules of the game that a step may break. It is said to break only the first that it does.
 BROKEN = ("", "finished_state", "illegal_move", "impossible_state", "plays_on", "wrong_next_state")
 RARE = 0.2  # of the lines: even of two learners in one log, each has about half
@@ -77,6 +77,11 @@ class Steps(Logged):
     def bootstraps(self) -> bool:
         """Whether any value is learned from that of an unfinished game, unlike in Monte Carlo."""
         return bool((self.has_future & (self.results == OTHER)).any())
+
+    @property
+    def ends_too_soon(self) -> Bools:
+        """Whether the step has no future though its game cannot be over, outside Monte Carlo."""
+        return np.asarray(self.is_sound & ~self.has_next & ~self.may_end & self.bootstraps)
 
     @property
     def next_movers(self) -> Ints:
@@ -259,16 +264,40 @@ def steps_of_boards(logged: Logged) -> Steps:
     nowhere = np.zeros(len(marks), dtype=bool)
     faults = (is_over(marks) & ~ends_here, nowhere, abs(lead(marks)) > 1, both_have_won)
     last_board = np.where(ends_here[:, None], marks, next_marks)
-    return Steps(
+    endings = _endings_after_one_move(marks)
+    steps = Steps(
         **vars(logged),
         movers=np.where(lead(marks) > 0, O, X),
         links=links,
         results=_results(last_board, np.full(len(marks), X)),
-        may_end=ends_here | is_over(next_marks),
+        may_end=is_over(last_board) | (ends_here & (endings != OTHER)),
         broken=np.select((*faults, links == UNRELATED), range(1, len(BROKEN)), 0),
         is_punished=nowhere,
         is_unsure=nowhere,
     )
+    if not steps.bootstraps:  # in Monte Carlo, any board may go without a next state
+        return replace(steps, may_end=ends_here | steps.may_end)
+    if steps.ends_too_soon.any():
+        return steps
+    # Every game ends where a next state is left out, so the opponent's move must have ended it.
+    is_ended_by_a_reply = ends_here & ~is_over(marks)
+    return replace(steps, results=np.where(is_ended_by_a_reply, endings, steps.results))
+
+
+def _endings_after_one_move(marks: Ints) -> Ints:
+    """(steps,): X's result if the next move ends the game, or OTHER if no move can.
+
+    With as many of each mark, either side may be next. The result may then be UNSHOWN.
+    """
+    ahead = lead(marks)
+    x_may_win = (ahead <= 0) & can_win(marks, np.full(len(marks), X))
+    o_may_win = (ahead >= 0) & can_win(marks, np.full(len(marks), O))
+    has_one_cell_left = (marks == EMPTY).sum(axis=1) == 1
+    may_draw = has_one_cell_left & ~(x_may_win & o_may_win)
+
+    endings = np.array([x_may_win, o_may_win, may_draw])
+    has_several = endings.sum(axis=0) > 1
+    return np.select([has_several, *endings], [UNSHOWN, WIN, LOSS, DRAW], OTHER)
 
 
 def _is_within(marks: Ints, later: Ints) -> Bools:
