@@ -18,6 +18,8 @@ def chromium():
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for argument in ["--headless", *QUIET.split(), *["--no-sandbox"] * as_root]:
         options.add_argument(argument)
+    # Tests change the address faster than a browser otherwise allows.
+    options.add_argument("--disable-ipc-flooding-protection")
     return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
 
 
@@ -25,6 +27,8 @@ def firefox():
     options = webdriver.FirefoxOptions()
     options.binary_location = program("firefox-esr", "firefox")
     options.add_argument("--headless")
+    for limit in ("locationChangeRateLimit", "navigationRateLimit"):  # its old and its new name
+        options.set_preference(f"dom.navigation.{limit}.count", 0)
     return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver")))
 
 

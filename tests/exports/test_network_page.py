@@ -75,7 +75,7 @@ def test_as_o_it_meets_the_centre_and_a_careless_game_is_lost_with_the_line_mark
         page.find(control).click()
         assert 225 - page.state().count("-") == marks and "Undo brings" in page.status()
         page.find("#undo").click()
-        assert page.state() == final and "You lost" in page.status()
+        assert page.state() == final and "You lost. The earlier game is back." in page.status()
 
 
 @pytest.mark.parametrize("level", ["easy", "medium", "best"])
@@ -184,6 +184,40 @@ def test_a_hint_and_an_aiming_tap_keep_each_other(page):
 def test_the_address_takes_the_moves_that_the_command_line_takes(page, moves):
     page.open(f"#moves={moves}")
     assert page.state() == state_after(moves.rstrip("."), BOARD) and "link" not in page.status()
+
+
+def test_a_link_that_is_cut_anywhere_has_no_stone_that_nobody_played(page):
+    played = [f"{letter}{row}" for letter in "acegi" for row in (2, 4, 6, 8)]
+    pairs = zip(played[::2], played[1::2], strict=True)
+    game = "%20".join(f"{n}.%20{x}%20{o}" for n, (x, o) in enumerate(pairs, 1))
+    script = """return arguments[0].map((fragment) => {
+        history.replaceState(null, "", fragment);
+        return movesIn(readAddress(DEFAULTS, ALLOWED).settings.moves).cells.map((c) => squares[c]);
+    })"""
+    read = page.run(script, [f"#moves={game[:end]}" for end in range(len(game) + 1)])
+    assert all(moves == played[: len(moves)] for moves in read) and read[-1] == played
+    page.open("#moves=1. h8 i9 2.")
+    assert page.state() == state_after("h8 i9", BOARD) and '"2" could not' in page.status()
+
+
+def test_letters_typed_in_the_menu_choose_a_level_and_nothing_else(page):
+    page.open("#moves=h8i9&level=easy")
+    page.find("#level").send_keys("medium")
+    assert page.find("#level").get_attribute("value") == "medium"
+    assert page.state() == state_after("h8 i9", BOARD)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_square_that_space_would_play_and_the_aimed_one_stand_out(page, scheme):
+    with page.on_a_phone(500, fragment="#moves=h8i9", scheme=scheme):
+        page.find("#hint").click()
+        page.run("aimed = 0; draw()")
+        style, ring, frame = page.run("""
+            const { outlineStyle, outlineColor } = getComputedStyle(document.activeElement);
+            return [outlineStyle, outlineColor, getComputedStyle(buttons[0]).boxShadow]""")
+        ((_, board),) = page.lightness("#board")
+        assert page.run("return document.activeElement.matches('.hint')") and style == "solid"
+    assert contrast([luminance(ring), board]) >= 3 and contrast([luminance(frame), board]) >= 3
 
 
 def test_the_whole_board_fits_a_small_phone_that_is_held_sideways(page):

@@ -278,3 +278,11 @@ def test_on_3x4_no_text_is_under_12_pixels_or_leaves_its_cell(browser, table_3x4
     })"""
     with page.on_a_phone(screen):
         assert set(page.run(script)) == {True}
+
+
+@pytest.mark.parametrize("first, side", [("#opener", "o"), ("[value=o]", "x")])
+def test_taking_the_side_that_the_table_has_just_opened_for_starts_that_game(page, first, side):
+    page.find(first).click()
+    assert page.state().count(side) == 1
+    page.find(f"[value={side}]").click()
+    assert page.state() == "-" * 9 and page.status().startswith(f"Your move, as {side.upper()}.")

@@ -188,3 +188,34 @@ def test_a_double_click_presses_only_the_button_that_was_there(page):
     assert page.find("#accept").text == "Go on with O first"
     ActionChains(page.browser).double_click(page.find("#accept")).perform()
     assert page.find("#pose").is_displayed() and "puzzle" not in link(page)
+
+
+def test_back_never_leaves_a_puzzle_for_the_position_that_shows_its_answer(page):
+    page.set_up(CORNERS)
+    page.find("#pose").click()
+    page.click(2)
+    for _ in range(2):
+        page.run("news = ''; draw()")
+        page.browser.back()
+        WebDriverWait(page.browser, 10).until(lambda _: "Leave the puzzle" in page.status())
+        assert page.state() == "xo--o--xx" and link(page) == f"#puzzle={CORNERS}"
+    page.find("#leave").click()
+    assert page.state() == CORNERS and "pose" in controls(page)
+
+
+@pytest.mark.parametrize("start", ["xo-------", "x---o----"])
+def test_a_link_that_is_read_in_part_says_so(page, start):
+    page.open(f"#first=0&puzzle={start}")
+    assert 'The link\'s "first=0" could not be read.' in page.status() and page.state() == start
+
+
+def test_a_slow_win_is_not_called_the_quicker_one(page):
+    page.open("#puzzle=-----xxoo")
+    page.click(1)
+    assert page.status().startswith("Right: cell 1 wins in 3 moves, but another cell wins sooner.")
+
+
+def test_arrows_work_at_once_and_a_wrong_answer_says_how_to_go_on(page):
+    page.open(f"#puzzle={CORNERS}")
+    page.press(Keys.RIGHT, Keys.RIGHT, Keys.RIGHT, Keys.ENTER)
+    assert page.state() == "x-o-o---x" and page.status().endswith('Press "Try again".')

@@ -18,7 +18,8 @@ function readAddress(defaults, allowed) {
   // Mail and chat programs escape a link, add to it, or take in the end of the sentence around it.
   const fragment = location.hash.slice(1).toLowerCase().replace(/&(amp;)+|\?/g, "&");
   for (const [name, typed] of new URLSearchParams(fragment)) {
-    const text = typed.replace(/[^a-z0-9_-]+$/, "");
+    const uncut = typed.replace(/%\w?$/, ""); // less the start of an escape, such as %20
+    const text = uncut.replace(/[^a-z0-9_-]+$/, "");
     if (Object.hasOwn(allowed, name) && allowed[name](text)) settings[name] = text;
     else unread.push(typed ? `${name}=${typed}` : name);
   }
@@ -52,6 +53,5 @@ function remarkOn(unread) {
   const shown = text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
   return `The link's "${shown}" could not be read.`;
 }
-
 
 if (IS_A_FILE) byId("local").textContent = SEND_THE_FILE;

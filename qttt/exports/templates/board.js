@@ -33,14 +33,32 @@ function layOutBoard(choose) {
   return buttons;
 }
 
-/** An arrow key within `area` brings the focus to the board, unless a control has a use for it. */
-function leadArrowsToBoard(area) {
-  area.addEventListener("keydown", (event) => {
+/** An arrow key brings the focus to the board, unless a control has a use for it. */
+function leadArrowsToBoard() {
+  document.addEventListener("keydown", (event) => {
     const isTaken = event.target.matches(".cell, input, select") || isShortcut(event);
     if (isTaken || !event.key.startsWith("Arrow")) return;
     byId("board").querySelector(".cell:not([tabindex='-1'])").focus();
     event.preventDefault();
   });
+}
+
+/**
+ * A double click on a control is one click, whatever lies under the pointer by the second.
+ * A cell takes every click, as in Set up the second one turns X into O.
+ */
+function ignoreSecondClicks() {
+  let beganOnAControl = false;
+  const stopASecondClick = (event) => {
+    if (event.detail <= 1) {
+      beganOnAControl = event.target.closest("button:not(.cell), label") !== null;
+    } else if (beganOnAControl) {
+      event.stopPropagation();
+      event.preventDefault();
+    }
+  };
+  document.addEventListener("mousedown", stopASecondClick, { capture: true }); // it moves the focus
+  document.addEventListener("click", stopASecondClick, { capture: true });
 }
 
 /** A button that is really disabled would drop the focus. */

@@ -9,6 +9,7 @@ let news = ""; // what has just happened, in words
 const turn = () => turnIn(state, opener);
 const tablesTurn = () => mode !== "setup" && turn() !== mode && !obstacle();
 const isPlayable = (cell) => state[cell] === "-" && turn() === mode && !obstacle();
+const hasOnlyTheTableMoved = () => lastBy === "table" && count(state, "-") === state.length - 1;
 
 /** Why nobody can move here, or null. */
 function obstacle() {
@@ -157,13 +158,19 @@ function letTheTableMove(reply = true) {
   }
 }
 
+/** A person who takes the side that the table has just opened for wants to open the game. */
+function changeMode(newMode, reply) {
+  mode = newMode;
+  if (mode === opener && hasOnlyTheTableMoved()) change(EMPTY_BOARD);
+  else letTheTableMove(reply);
+}
+
 /** Let the other side move first. The position stays, unless a game cannot go on from it. */
 function changeOpener() {
   const first = OTHER[opener];
-  const hasOnlyTheTableMoved = lastBy === "table" && emptyCells(state).length === state.length - 1;
   if (mode === "setup" || !impossibility(state, first)) {
     change(state, { first, reply: state === EMPTY_BOARD });
-  } else if (hasOnlyTheTableMoved) {
+  } else if (hasOnlyTheTableMoved()) {
     change(EMPTY_BOARD, { first });
   } else {
     const cause = `That position cannot arise when ${first.toUpperCase()} moves first`;

@@ -36,9 +36,19 @@ function unnumbered(text) {
   return countsUp ? text.replace(MOVE_NUMBER, " ") : text;
 }
 
+/** What may be left of a move's number in a link that is cut short, as the 2 of "1. h8 i9 2". */
+function cutNumberIn(text) {
+  const words = text.trim().split(/[\s,]+/);
+  const numbered = [...text.matchAll(MOVE_NUMBER)].length;
+  if (numbered === 0 && words.length > 1) return ""; // the moves have no numbers
+  const nextNumber = String(numbered + 1);
+  return nextNumber.startsWith(words.at(-1)) ? words.at(-1) : "";
+}
+
 /** The cells of moves such as "h8i9", and the text from the first that is no legal move. */
 function movesIn(typed) {
-  const text = unnumbered(typed);
+  const cutNumber = cutNumberIn(typed);
+  const text = unnumbered(typed.slice(0, typed.length - cutNumber.length));
   const cells = [];
   for (const match of text.matchAll(MOVE)) {
     const [name] = match;
@@ -49,7 +59,7 @@ function movesIn(typed) {
     }
     cells.push(cell);
   }
-  return { cells, rest: [] };
+  return { cells, rest: cutNumber ? [cutNumber] : [] };
 }
 
 function situation(state) {
@@ -156,7 +166,7 @@ function undo() {
     change(moves.slice(0, lastOwnMove()));
   } else if (shelved.length) {
     [moves, side] = shelved.pop();
-    change(moves);
+    change(moves, "The earlier game is back.");
   }
 }
 
@@ -173,7 +183,7 @@ function showHint() {
 }
 
 function useLetterKey(event) {
-  if (isShortcut(event)) return;
+  if (isShortcut(event) || event.target.matches("select")) return; // a menu finds by letters
   const key = event.key.toLowerCase();
   if (key === "h") showHint();
   if (key === "u") undo();
@@ -196,7 +206,8 @@ const buttons = layOutBoard(choose);
 for (const name of data.levels) byId("level").add(new Option(name));
 labelEdges();
 tabTo(buttons[data.opening]);
-leadArrowsToBoard(document);
+leadArrowsToBoard();
+ignoreSecondClicks();
 byId("board").addEventListener("focusin", (event) => tabTo(event.target));
 byId("board").addEventListener("pointerdown", (event) => (isTouch = event.pointerType === "touch"));
 byId("board").addEventListener("keydown", () => (isTouch = false));

@@ -33,23 +33,27 @@ function choose(cell) {
 function recall() {
   const { settings, unread, isRetracing } = readAddress(DEFAULTS, ALLOWED);
   const kept = keptWithAddress();
-  puzzle = null;
   if (settings.puzzle) {
-    recallPuzzle(settings, kept, isRetracing);
-    return;
+    recallPuzzle(settings, kept, isRetracing, remarkOn(unread));
+  } else if (puzzle && isRetracing) {
+    // Behind a puzzle lies the position that it was made from, with its answer on show.
+    showPuzzle({ remark: 'Only "Leave the puzzle" ends it.' });
+  } else {
+    puzzle = null;
+    takeUpGame(settings, kept, isRetracing);
+    show(state, location.hash === "", remarkOn(unread));
+    rememberGame(false);
   }
-  takeUpGame(settings, kept, isRetracing);
-  show(state, location.hash === "", remarkOn(unread));
-  rememberGame(false);
 }
 
-function recallPuzzle(settings, kept, isRetracing) {
+function recallPuzzle(settings, kept, isRetracing, remark) {
   const start = settings.puzzle.replaceAll("_", "-");
   const first = needsOtherOpener(start, settings.first) ? OTHER[settings.first] : settings.first;
   const cause = whyNoPuzzle(start, first);
   if (cause) {
+    puzzle = null;
     takeUpGame({ ...DEFAULTS, position: start, side: "setup", first }, null, false);
-    show(state, false, `This is no puzzle: ${cause}.`);
+    show(state, false, `${remark} This is no puzzle: ${cause}.`);
     rememberGame(false);
     return;
   }
@@ -59,7 +63,7 @@ function recallPuzzle(settings, kept, isRetracing) {
   if (kept?.waiting) takeUpGame(kept.waiting, kept, isRetracing);
   else if (isFreshPage) takeUpGame(DEFAULTS, null, false);
   puzzle = kept?.puzzle ?? newPuzzle(start, first);
-  showPuzzle();
+  showPuzzle({ remark });
 }
 
 function listLevels() {
@@ -76,12 +80,11 @@ function tellOfAMissingSide() {
     `It has rows only for the side that moves ${has}; moving ${lacks}, it plays at random.`;
 }
 
-/** Each of these buttons may give its place to another, so a second click must do nothing. */
+/** Each of these buttons may give its place to another, so the focus leaves it for the status. */
 function listenToOffers() {
   const offers = { go: letTheTableMove, accept: changeOpener, pose };
   for (const [id, act] of Object.entries(offers)) {
-    byId(id).addEventListener("click", (event) => {
-      if (event.detail > 1) return;
+    byId(id).addEventListener("click", () => {
       act();
       byId("status").focus({ preventScroll: true });
     });
@@ -98,10 +101,7 @@ function listenToModes() {
     isArrowing = event.key.startsWith("Arrow");
     if (event.key === "Enter" || event.key === " ") letTheTableMove();
   });
-  modes.addEventListener("change", (event) => {
-    mode = event.target.value;
-    letTheTableMove(!isArrowing);
-  });
+  modes.addEventListener("change", (event) => changeMode(event.target.value, !isArrowing));
 }
 
 const buttons = layOutBoard(choose);
@@ -111,7 +111,8 @@ tellOfAMissingSide();
 
 listenToOffers();
 listenToModes();
-leadArrowsToBoard(byId("situation"));
+leadArrowsToBoard();
+ignoreSecondClicks();
 byId("board").addEventListener("keydown", (event) => {
   if (!puzzle) typeMark(event);
 });

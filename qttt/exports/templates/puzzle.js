@@ -54,8 +54,8 @@ function does(move) {
 }
 
 function praise(move, moves) {
-  const right = bestOf(moves).includes(move) ? "Right" : "Right, though there is a quicker win";
-  return `${right}: ${cellsOf([move])} ${does(move)}.`;
+  const right = `Right: ${cellsOf([move])} ${does(move)}`;
+  return bestOf(moves).includes(move) ? `${right}.` : `${right}, but another cell wins sooner.`;
 }
 
 /** Say why a move fails. A reply is named only if its cell is not a right answer. */
@@ -75,6 +75,7 @@ function drawPuzzle() {
   const { state, wrong, words } = progress();
   const side = turnIn(puzzle.start, puzzle.opener);
   const isOpen = (cell) => state[cell] === "-" && !isOver(state);
+  let status = words;
   if (puzzle.isRevealed) {
     const moves = movesOf(state, puzzle.opener);
     const sound = soundOf(moves);
@@ -83,14 +84,14 @@ function drawPuzzle() {
     });
     drawBoard(state, outcomes, OTHER[side], isOpen);
     const bests = bestOf(moves);
-    byId("status").textContent = `The answer: ${cellsOf(bests, "or")} ${does(bests[0])}.`;
+    status = `The answer: ${cellsOf(bests, "or")} ${does(bests[0])}.`;
   } else if (wrong === null) {
     drawBoard(state, [], OTHER[side], isOpen);
-    byId("status").textContent = words;
   } else {
     drawBoard(withMark(state, wrong, side), [], OTHER[side], () => false);
-    byId("status").textContent = words;
+    status = `${words} Press "Try again".`;
   }
+  byId("status").textContent = `${status} ${news}`.trim();
   enable("retry", puzzle.answers.length > 0 || puzzle.isRevealed);
   enable("reveal", wrong !== null && !puzzle.isRevealed);
 }
@@ -102,7 +103,8 @@ function puzzleSettings() {
 }
 
 /** Show the puzzle. A reload finds its answers, and the game that waits, beside the address. */
-function showPuzzle(isStep = false) {
+function showPuzzle({ isStep = false, remark = "" } = {}) {
+  news = remark;
   draw();
   writeAddress(puzzleSettings(), { puzzle, waiting: gameSettings(), earlier, lastBy }, isStep);
 }
@@ -119,7 +121,7 @@ function pose() {
     return;
   }
   puzzle = newPuzzle(state, opener);
-  showPuzzle(true);
+  showPuzzle({ isStep: true });
 }
 
 function chooseInPuzzle(cell) {
