@@ -65,7 +65,6 @@ def in_order(work: Callable[[T], U], items: Iterable[T], threads: int = 2) -> It
 
     `Executor.map` would take in all the items at once, and keep all their results in memory.
     """
-    keep_freed_memory()
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[U]] = deque()
         for item in items:

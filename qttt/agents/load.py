@@ -24,6 +24,7 @@ from qttt.agents.unpickle import Pairs, fraction, unpickle
 from qttt.errors import FileError, quoted, readable
 from qttt.files.kinds import HEAD, Container, Folder, Kind, container_of, literal_in
 from qttt.files.sheets import Sheet, text_sheet, unpacked_size, workbook_sheets
+from qttt.files.text import text_of
 
 # What can be parsed in a few seconds, or less. A binary file has room for a replay memory.
 MEBIBYTES = {Kind.ROWS: 16, Kind.LITERAL: 16, Kind.WORKBOOK: 8}
@@ -92,7 +93,7 @@ def _contents_of_file(file: Container) -> Contents:
     with file.open() as opened:
         data = opened.read(file.size)
     if file.kind is Kind.LITERAL:
-        return [("", _literal(data.decode(file.encoding, errors="replace")))]
+        return [("", _literal(text_of(data, file.encoding)))]
     if file.kind is Kind.PICKLE:
         return [(f"pickle {n}", each) for n, each in enumerate(unpickle(data), 1)]
     if file.kind is Kind.NPY:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Unpack
 from qttt.checks import StrPath, named, one_of, path_of
 from qttt.errors import InputError, listed, printable, require_extra
 from qttt.exports.onnx_file import write_onnx
-from qttt.exports.pages import write_network_page, write_page
+from qttt.exports.pages import arrays_of, write_network_page, write_page
 from qttt.exports.sqlite_file import require_no_log, write_sqlite
 from qttt.exports.subject import Subject
 from qttt.exports.text import write_c, write_joined_csv, write_json, write_moves
@@ -132,7 +132,7 @@ def _writer_for(format: str, player: BasePlayer) -> Callable[[Subject, Path], No
         if player.is_search or not player.is_network:
             raise InputError(f"onnx holds a network, not a {player.noun}; `qttt train` makes one")
         return write_onnx
-    if format == "html" and player.page_arrays() and not board.is_tiny:
+    if format == "html" and not board.is_tiny and arrays_of(player):
         return write_network_page
     if format == "html" and player.is_network and not board.fits_table:
         raise InputError(f"on {board.size}, a page can run only a q network, with no search")

@@ -112,23 +112,18 @@ def run_method(board: Board, name: str, given: Settings, files: Files) -> Genera
     outputs = Outputs.checked(files.extras, files.force, table_folder=files.out)
 
     graph = build_graph(board, symmetry=settings.get("symmetry", True))
-    memory = Memory.blank(graph)
     with outputs.writing() as drafts:
-        if files.trace:
-            with tracing(files.trace, board, dialect, drafts) as trace:
-                _train(replace(memory, trace=trace.write), method, settings, files.curves, drafts)
-        else:
+        with tracing(files.trace, board, dialect, drafts) as trace:
+            memory = replace(Memory.blank(graph), trace=trace)
             _train(memory, method, settings, files.curves, drafts)
-
         q = [rounded(values) for values in memory.q]
-        info = _info_of(method, settings)
+        table = table_from_graph(graph, q, _info_of(method, settings))
+
+        paths = []
         if files.out:
-            style = Style.of_rows(*rows_of_graph(graph, q), dialect)  # an eighth of the table
-            table = table_from_graph(graph, q, info)
+            # Mirror images have the same values, so the graph's rows are enough to choose a style.
+            style = Style.of_rows(*rows_of_graph(graph, q), dialect)
             paths = draft_tables(table, files.out, style, drafts)
-        else:
-            table = table_from_graph(graph, q, info)
-            paths = []
     return Generated(table, paths + files.extras, method, settings, memory)
 
 

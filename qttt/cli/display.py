@@ -102,7 +102,3 @@ def arrivals() -> Iterator[list[bytes]]:
         yield lines
     if unfinished:
         yield [unfinished]
-
-
-def text_of(line: bytes) -> str:
-    return line.decode("utf-8-sig", errors="replace").rstrip("\r")

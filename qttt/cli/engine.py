@@ -5,8 +5,9 @@ from itertools import chain
 import click
 
 from qttt.arrays import without_collecting
-from qttt.cli.display import MAX_LINE, arrivals, current_display, echo, text_of
+from qttt.cli.display import MAX_LINE, arrivals, current_display, echo
 from qttt.cli.options import StrictCommand
+from qttt.files.text import text_of
 from qttt.sources.kinds import FIVE
 from qttt.sources.open import open_sources
 
@@ -38,7 +39,7 @@ def engine(source: str) -> None:
     player = Engine(open_sources([source]))
     with without_collecting():  # a collection can outlast a move, and the search leaves no cycles
         for line in chain.from_iterable(arrivals()):
-            reply = player.answer(text_of(line[:MAX_LINE]))
+            reply = player.answer(text_of(line[:MAX_LINE]).rstrip("\r"))
             if reply is not None:
                 echo(reply)
             if player.has_ended:

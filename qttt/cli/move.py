@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from qttt.api.move import Lookup
-from qttt.cli.display import MAX_LINE, arrivals, echo, text_of
+from qttt.cli.display import MAX_LINE, arrivals, echo
 from qttt.cli.options import (
     Count,
     TakesStates,
@@ -17,6 +17,7 @@ from qttt.cli.options import (
     turn_option,
 )
 from qttt.errors import InputError
+from qttt.files.text import text_of
 from qttt.game.board import Board
 from qttt.game.notation import draw, draw_lettered, square_name, state_after
 from qttt.judge.answers import Answer, advice
@@ -76,7 +77,7 @@ def _replies(lookup: Lookup, lines: list[bytes], turn: str | None, as_json: bool
     too_long = InputError(f"the line is longer than {MAX_LINE:,} bytes")
     reply_to = dict.fromkeys(lines, _refusal(too_long, as_json))  # until it is answered
     asked = [line for line in reply_to if len(line.removesuffix(b"\r")) <= MAX_LINE]
-    states = [text_of(line) for line in asked]
+    states = [text_of(line).rstrip("\r") for line in asked]
 
     found: Sequence[Answer | InputError | int]
     if as_json:

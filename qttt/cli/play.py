@@ -16,6 +16,7 @@ from qttt.cli.display import current_display, echo
 from qttt.cli.options import Count, StrictCommand, source_option, source_options
 from qttt.errors import InputError, listed
 from qttt.files.folder import has_tables
+from qttt.files.text import text_of
 from qttt.game.board import EMPTY, LETTERS, SIDES, O, X, other, side_after, swapped
 from qttt.game.keys import encode
 from qttt.game.levels import LEVELS, among_the_best, odds_of_moves
@@ -177,7 +178,7 @@ def _ask(question: str) -> str:
     if not line:
         echo()
     current_display().restart()
-    reply = line.decode(errors="replace").strip().lower()
+    reply = text_of(line).strip().lower()
     if not line or reply in ("q", "quit", "exit"):
         raise EOFError
     return reply

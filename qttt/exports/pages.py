@@ -29,7 +29,7 @@ from qttt.game.notation import square_name
 from qttt.game.state import to_states
 from qttt.judge.answers import Answers, choose, equal_cells
 from qttt.judge.solver import Oracle, outcome_of
-from qttt.table.qtable import rows_of
+from qttt.table.qtable import BasePlayer, rows_of
 from qttt.table.values import DECIMALS, NO_MOVE
 
 # Of a move: its value, its outcome in words, its grade, how many replies to it lose, and whether
@@ -91,6 +91,13 @@ def _with_verdicts(
         yield state, int(answers.cells[row]), verdicts
 
 
+def arrays_of(player: BasePlayer) -> dict[str, np.ndarray]:
+    """The arrays with which a page can run the player. There are none if no page can."""
+    from qttt.five.network import Network  # an export of a table need not wait for it
+
+    return player.page_arrays() if isinstance(player, Network) else {}
+
+
 def write_network_page(subject: Subject, draft: Path) -> None:
     network = subject.player
     board = network.board
@@ -110,7 +117,7 @@ def write_network_page(subject: Subject, draft: Path) -> None:
         },
         "symmetries": board.symmetries.tolist(),
         "seconds": THINKING if searches else 0,
-        "arrays": {name: _encoded(each) for name, each in (network.page_arrays() or {}).items()},
+        "arrays": {name: _encoded(each) for name, each in arrays_of(network).items()},
     }
     has_longer_lines = max(board.rows, board.cols) > board.win
     words = {

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from qttt.errors import FileError, readable
+from qttt.files.text import text_of
 
 HEAD = 1 << 16  # bytes that say what a file is
 MAX_GZIP_MEBIBYTES = 64  # unpacked: the most that any foreign file may hold
@@ -209,7 +210,7 @@ def _kind_by_signature(head: bytes) -> Kind | str | None:
 
 
 def _kind_of_text(head: bytes, encoding: str) -> Kind | str:
-    text = head.decode(encoding, errors="replace")
+    text = text_of(head, encoding)
     control_code = re.search(r"[\x00-\x08]", text)
     if control_code:
         line = text.count("\n", 0, control_code.start()) + 1

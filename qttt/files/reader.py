@@ -13,6 +13,7 @@ from qttt.arrays import Bools, Floats, Ints
 from qttt.checks import named
 from qttt.errors import InputError, quoted
 from qttt.files.sheets import SEPARATOR_LINE, Fields, Sheet
+from qttt.files.text import number_pattern
 from qttt.game.board import EMPTY, Board
 from qttt.game.state import plain_state, to_marks
 
@@ -32,24 +33,17 @@ _STATE = re.compile(
 )
 _STATE_WRAPPING = re.compile(
     r"""
-    ^ \ufeff? (\s* (=? ["'\u2018\u2019]+ | =))?    # quotes or an equals sign before a state
-    | ["'\u2018\u2019]+ \s* $                      # and quotes after it
+    ^ \s* (=? ["'\u2018\u2019]+ | =)    # quotes or an equals sign before a state
+    | ["'\u2018\u2019]+ \s* $           # and quotes after it
     """,
     re.VERBOSE,
 )
 _VALUE_NAME = re.compile(r"(?:a|action)[ _]*(\d{1,3})")  # such as a3 or action_3
-_NUMBER = re.compile(
-    r"""
-    [-+]?
-    (?: \d+ [.,]? \d* | [.,] \d+ )    # with a decimal point, a decimal comma or neither
-    (?: e [-+]? \d+ )?                # and perhaps an exponent
-    """,
-    re.ASCII | re.VERBOSE,
-)
+_NUMBER = re.compile(number_pattern(".,"), re.ASCII)
 _OUR_NUMBER = re.compile(r"-?\d+[.,]\d{6,}", re.ASCII)  # with six decimals or more
 _OUR_FILLER = re.compile(r"-99+([.,]0+)?")  # with no decimals up to version 2.0.0
 _DASHES = str.maketrans("\u2212\u2013\u2014\u2010\u2011", "-----")
-_WRAPPING = " \t\r\n\u00a0\u202f\u200b\ufeff\x1a\"'\u2018\u2019\u201c\u201d"
+_WRAPPING = " \t\r\n\u00a0\u202f\u200b\x1a\"'\u2018\u2019\u201c\u201d"
 
 
 @dataclass(frozen=True)

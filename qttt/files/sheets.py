@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from qttt.errors import FileError, QtttError, readable, require_extra
 from qttt.files.kinds import HEAD, Container, Kind
+from qttt.files.text import blocks_of, text_of, without_boms
 from qttt.progress import report
 
 if TYPE_CHECKING:
@@ -21,11 +22,10 @@ if TYPE_CHECKING:
 Fields = list[str]  # of one row
 SEPARATORS = "\t;|,"  # the comma comes last, as it may be a decimal mark
 SAMPLE_LINES = 200  # in which the separator is looked for
-BLOCK = 1 << 18  # characters that are split into lines at a time
 SEPARATOR_LINE = re.compile(
     r"""
-    \ufeff? "? sep= (.?) "?    # Excel's way to name the separator, as in sep=;
-    [,;\t]* \s*                # and the empty fields that it adds when it saves the line again
+    "? sep= (.?) "?    # Excel's way to name the separator, as in sep=;
+    [,;\t]* \s*        # and the empty fields that it adds when it saves the line again
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -62,10 +62,10 @@ def text_sheet(container: Container, cells: int, longest_line: int) -> Sheet:
     `cells` is the size of the board: a row with a value for each has as many separators.
     """
     with readable(container.path), container.open() as file:
-        sample = file.read(HEAD).decode(container.encoding, errors="replace")
+        sample = text_of(file.read(HEAD), container.encoding)
         file.seek(max(0, container.size - 4))
         ends_mid_line = not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
-    separator = _separator(sample, cells)
+    separator = separator_of(sample, cells)
     padded_quotes = bool(re.search(re.escape(separator) + _PADDED_QUOTE, sample, re.VERBOSE))
 
     def rows() -> Iterator[tuple[int, Fields]]:
@@ -90,18 +90,13 @@ def lines_in(container: Container, longest: int) -> Iterator[str]:
     """Yield the lines of a text file, with their ends. One that is too long is refused."""
     path = container.path
     done = 0
-    # Marks and numbers are ASCII, so a byte of some legacy encoding can only be in a note.
-    with (
-        readable(path),
-        io.TextIOWrapper(container.open(), container.encoding, "replace", newline="") as file,
-    ):
-        while block := file.read(BLOCK):
-            block += file.readline(longest + len("\r\n"))  # the rest of its last line
+    with readable(path), container.open() as file:
+        for block in blocks_of(file, container.encoding, longest):
             lines = io.StringIO(block, newline="").readlines()
-            if max(map(len, lines)) > longest:
+            if max(map(len, lines), default=0) > longest:
                 _refuse_long_lines(lines, done + 1, longest, path)
             if done:  # a file of one block is read in a moment
-                report(f"Reading {path.name}", file.buffer.tell() / container.size)
+                report(f"Reading {path.name}", file.tell() / container.size)
             yield from lines
             done += len(lines)
 
@@ -121,8 +116,8 @@ def _swallows_rows(row: Fields, separator: str, cells: int) -> bool:
     return False
 
 
-def _separator(sample: str, cells: int) -> str:
-    """The separator that the file declares, or else the one that gives most lines enough fields."""
+def separator_of(sample: str, needed: int) -> str:
+    """The separator that the text declares, or else the one that most lines have `needed` times."""
     first_line = next(iter(sample.splitlines()), "")
     declared = SEPARATOR_LINE.fullmatch(first_line)
     if declared and declared[1] in list(SEPARATORS):
@@ -130,7 +125,7 @@ def _separator(sample: str, cells: int) -> str:
 
     lines = _ENCLOSED.sub("", sample).splitlines()[:SAMPLE_LINES]
     without_bars = SEPARATORS.replace("|", "")  # a few bars may be a state's own
-    return _commonest(SEPARATORS, lines, cells) or _commonest(without_bars, lines, 1) or ","
+    return _commonest(SEPARATORS, lines, needed) or _commonest(without_bars, lines, 1) or ","
 
 
 def _commonest(separators: str, lines: list[str], needed: int) -> str | None:
@@ -173,7 +168,7 @@ def _rows(
         for line, row in enumerate(sheet.iter_rows(max_col=columns, values_only=True), 1):
             if line % 4_096 == 0:
                 report(f"Reading sheet {sheet.title}", min(1, line / count))
-            yield line, ["" if value is None else str(value) for value in row]
+            yield line, ["" if value is None else without_boms(str(value)) for value in row]
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """The `--trace` of a run: a CSV with a row for each update."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -50,7 +50,12 @@ class Trace:
 
 
 @contextmanager
-def tracing(path: Path, board: Board, dialect: Dialect, drafts: Drafts) -> Iterator[Trace]:
-    """Draft a trace while the block runs."""
+def tracing(
+    path: Path | None, board: Board, dialect: Dialect, drafts: Drafts
+) -> Iterator[Callable[..., None] | None]:
+    """Draft a trace while the block runs. Give the function that adds a line, or None."""
+    if path is None:
+        yield None
+        return
     with drafts.of(path) as draft, open_text(draft) as file:
-        yield Trace(file, board, dialect)
+        yield Trace(file, board, dialect).write

@@ -57,6 +57,10 @@ class Network(BasePlayer):
     def new_search(self) -> Searcher:
         return TreeSearch(Tree(self.board, self.quick_score, self.discount))
 
+    def page_arrays(self) -> dict[str, np.ndarray]:
+        """The arrays that a page needs to run it. There are none if no page can."""
+        return {}
+
 
 class LineNetwork(Network):
     def __init__(self, weights: Weights, board: Board, discount: float) -> None:
@@ -94,7 +98,11 @@ class LineNetwork(Network):
         return np.where(marks == EMPTY, values, np.nan)
 
     def line_weights(self) -> dict[str, Floats]:
+        """Its layers, by name."""
         return dict(self._weights)
+
+    def page_arrays(self) -> dict[str, np.ndarray]:
+        return {name: layer.astype(np.float32) for name, layer in self._weights.items()}
 
     def on_board(self, board: Board) -> "LineNetwork":
         board.require_playable_size()

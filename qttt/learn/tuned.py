@@ -23,12 +23,10 @@ from qttt.progress import track
 LEAST_ALPHA = 0.5  # which halves a move's error at each visit, so that a few dozen visits settle it
 
 
-def update(
-    q: Floats, visits: Floats, reward: Floats, next_best: Floats, alpha: float, gamma: float
-) -> Floats:
-    """The rule, applied `visits` times to each move while its target stands still."""
+def update(q: Floats, visits: Floats, target: Floats, alpha: float) -> Floats:
+    """Move each value towards its target, `visits` times, while the target stands still."""
     step: Floats = 1 - (1 - alpha) ** visits  # alpha for one visit, 0 for none
-    return (1 - step) * q + step * (reward + gamma * -next_best)
+    return (1 - step) * q + step * target
 
 
 def learn(
@@ -42,10 +40,9 @@ def learn(
         # Each of these is (rows, moves).
         visits = layer.share(batch[depth].counts, rows)
         reward = np.where(layer.wins[rows], rewards.win, rewards.penalty)
-        next_best = memory.best[depth + 1][layer.child[rows]]
-        if rewards.sign > 0:  # the minus is switched off
-            next_best = -next_best
-        values = update(memory.q[depth][rows], visits, reward, next_best, alpha, gamma)
+        next_max = memory.best[depth + 1][layer.child[rows]]
+        target = reward + gamma * rewards.sign * next_max
+        values = update(memory.q[depth][rows], visits, target, alpha)
         is_tried = memory.tried[depth][rows] | (visits > 0)
 
         memory.q[depth][rows] = values

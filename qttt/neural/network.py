@@ -56,10 +56,11 @@ def learner_of(network: Network) -> Learner:
     cpu = torch.device("cpu")
     if isinstance(network, TorchNetwork):
         return network.learner.copy(network.board, cpu)
+    assert isinstance(network, LineNetwork)  # the only other kind that `train` makes
     # A learner gets this kind of model only on a board that is not tiny.
     side = max(network.board.win, 4)
     learner = Q(Board(side, side, network.board.win), cpu, seed=0)
-    weights = {name: torch.tensor(each) for name, each in (network.line_weights() or {}).items()}
+    weights = {name: torch.tensor(each) for name, each in network.line_weights().items()}
     learner.model.load_state_dict(weights)
     learner.move_to(network.board)
     return learner

@@ -19,9 +19,6 @@ from qttt.game.rollout import Games, Mover, pick_any, play_games
 from qttt.neural.learner import Learner
 
 DEFAULT_MINUTES = 10  # of a run on a board that is not tiny, unless told otherwise
-# A network that fits any size starts on smaller boards, where games are quick and marks meet.
-# Each stage is how much longer than a winning line the sides are, and the progress it lasts to.
-STAGES = ((2, 0.1), (4, 0.3), (6, 0.85))
 FEWEST_PAIRS = 20  # of games in a contest
 MOST_PAIRS = 100
 GAMES_A_PAIR = 40  # of training, so that contests take a small part of the time
@@ -29,6 +26,18 @@ ROUT = 0.7  # the share of a contest by which the latest weights lose only if th
 LARGEST_WEIGHT = 1_000  # those of sound runs stay well under 100
 KEPT = "the best weights so far are the ones that play"
 Weights = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A part of the run that is played on a smaller board, where games are quick and marks meet."""
+
+    room: int  # a side has this many more cells than a winning line: 2 makes 7x7 for five in a row
+    until: float  # the share of the run that is done when the stage ends
+
+
+# A network that fits any size goes through these, and spends the rest of the run on its own board.
+STAGES = (Stage(room=2, until=0.1), Stage(room=4, until=0.3), Stage(room=6, until=0.85))
 
 
 @dataclass
@@ -127,9 +136,9 @@ class Training:
 
 def stage_board(board: Board, progress: float) -> Board:
     """The board to train on at this point of the run."""
-    for room, until in STAGES:
-        if progress < until:
-            side = board.win + room
+    for stage in STAGES:
+        if progress < stage.until:
+            side = board.win + stage.room
             return Board(min(board.rows, side), min(board.cols, side), board.win)
     return board
 

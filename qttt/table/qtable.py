@@ -133,17 +133,6 @@ class BasePlayer(ABC):
         """(positions,): the first top-valued cell, or NO_MOVE."""
         return first_top(self.score(marks))
 
-    def line_weights(self) -> dict[str, Floats] | None:
-        """Its layers by name, if it is the network that convolves along lines."""
-        return None
-
-    def page_arrays(self) -> dict[str, np.ndarray] | None:
-        """The arrays that a page needs to run it, or None if no page can."""
-        weights = self.line_weights()
-        if weights is None:
-            return None
-        return {name: layer.astype(np.float32) for name, layer in weights.items()}
-
 
 class OutsidePlayer(BasePlayer):
     """Someone's own Player, whose scores are checked."""

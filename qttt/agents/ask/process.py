@@ -18,6 +18,7 @@ from typing import cast
 
 from qttt.agents.ask.asking import OutOfTime
 from qttt.errors import InputError, quoted
+from qttt.files.text import text_of
 
 MAX_LINE = 1 << 16  # bytes: room for a value of every cell of the biggest board
 TICK = 0.2  # seconds: on Windows, Ctrl-C is not seen during a wait
@@ -71,10 +72,10 @@ class Process:
                 *lines, unfinished = unfinished.split(b"\n")
                 surplus = b"".join(lines[due:]).strip()
                 if surplus or len(unfinished) > MAX_LINE:
-                    shown = repr(data[:30].decode(errors="replace"))
+                    shown = repr(text_of(data[:30]))
                     raise Stopped(f"flooded its output with more than it was asked for: {shown}")
                 for line in lines[:due]:
-                    yield line.decode(errors="replace").strip().removeprefix("\ufeff")
+                    yield text_of(line).strip()
                 due -= len(lines[:due])
         except BaseException:  # after Ctrl-C too, its next answer would be to these questions
             self.stop()
@@ -107,7 +108,7 @@ class Process:
         else:
             ended = f"exited with code {code}"
 
-        lines = self._complaints.decode(errors="replace").strip().splitlines()
+        lines = text_of(self._complaints).strip().splitlines()
         if not lines:
             return ended
         errors = [line for line in lines if ERROR.match(line)]
@@ -198,7 +199,7 @@ def _cause(program: str, error: OSError) -> str:
             if first_line.endswith(b"\r\n"):
                 return "it has Windows line ends (CRLF); save it with LF"
             if first_line.startswith(b"#!"):
-                interpreter = first_line[2:].decode(errors="replace").strip()
+                interpreter = text_of(first_line[2:]).strip()
                 return f"its first line names {quoted(interpreter)}, which does not exist"
     if isinstance(error, PermissionError) and Path(program).is_file():
         return "it is not executable; use chmod +x, or name its interpreter before it"

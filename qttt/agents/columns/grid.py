@@ -237,7 +237,7 @@ def _by_place(rows: Sequence[Any], header: list[str], tokeniser: Tokeniser) -> l
     tokeniser.spend(width * len(rows) // 4)
     fields = []
     for place, things in enumerate(zip_longest(*rows, fillvalue="")):
-        name = header[place].strip(" #\ufeff") if place < len(header) else ""
+        name = header[place].strip(" #") if place < len(header) else ""
         fields.append(Field(name, name or str(place + 1), False, things))
     return fields
 

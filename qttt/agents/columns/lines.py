@@ -12,10 +12,11 @@ from itertools import zip_longest
 from qttt.agents.columns.tokens import CELLS, MAX_TEXT, is_number, of_text
 from qttt.agents.refusals import MAX_ENTRIES, MAX_ITEMS, require_at_most
 from qttt.files.sheets import SEPARATOR_LINE, Fields, Sheet
+from qttt.files.text import number_pattern
 
 MAX_TITLES = 6  # lines above the body, the header among them
 MAX_FIELDS = 64  # in a row: more, and the table has a column for each state
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+(e[-+]?\d+)?", re.IGNORECASE)  # such as -0,25
+_WITH_A_COMMA = re.compile(number_pattern(","), re.IGNORECASE)
 _RULE = re.compile(  # the line under the header of a Markdown table
     r"""
     [|\s]*
@@ -65,7 +66,7 @@ def _is_rule(row: Fields) -> bool:
 def _has_decimal_commas(body: list[Fields]) -> bool:
     """Whether any field is like 0,25. One like 1,2 does not count, as it may be a move."""
     fields = (field for row in _sample(body) for field in row)
-    return any(len(field) > len("1,2") and _DECIMAL_COMMA.fullmatch(field) for field in fields)
+    return any(len(field) > len("1,2") and _has_decimal_comma(field) for field in fields)
 
 
 def _rows_with_content(sheet: Sheet) -> tuple[list[int], list[Fields]]:
@@ -167,4 +168,9 @@ def _sample(rows: list[Fields]) -> list[Fields]:
 
 
 def _with_point(field: str) -> str:
-    return field.replace(",", ".") if "," in field and _DECIMAL_COMMA.fullmatch(field) else field
+    return field.replace(",", ".") if _has_decimal_comma(field) else field
+
+
+def _has_decimal_comma(field: str) -> bool:
+    """Whether it is a number such as -0,25."""
+    return "," in field.strip(",") and bool(_WITH_A_COMMA.fullmatch(field))

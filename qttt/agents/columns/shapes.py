@@ -37,6 +37,7 @@ from qttt.agents.layout import Layout
 from qttt.agents.refusals import Unreadable, unrecognised
 from qttt.arrays import Bools, Floats, Ints
 from qttt.errors import quoted
+from qttt.files.text import number_pattern
 
 _NAMED_MOVE = re.compile(  # such as 4, q4, Q(s,4) or (1, 2)
     r"""
@@ -46,7 +47,7 @@ _NAMED_MOVE = re.compile(  # such as 4, q4, Q(s,4) or (1, 2)
     """,
     re.VERBOSE,
 )
-_PLAIN_NUMBER = re.compile(r"\s*(-?[\d.,]+(e[-+]?\d+)?)?\s*")  # or a blank
+_PLAIN_NUMBER = re.compile(rf"\s*+(?:{number_pattern('.,')})?\s*+")  # or a blank
 REPEATS = 1.1  # entries for each state, above which a move is part of what an entry is for
 
 

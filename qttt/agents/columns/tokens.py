@@ -21,6 +21,7 @@ import numpy as np
 
 from qttt.agents.refusals import MAX_ITEMS, deeper, require_at_most
 from qttt.agents.unpickle import Opaque, Pairs, StandIn, rebuilt
+from qttt.files.text import NOT_FINITE, number_pattern
 
 CELLS = 9
 MAX_TEXT = 2_000  # characters: anything longer is prose
@@ -29,18 +30,9 @@ HUGE = 1e300
 Token = float | str
 Tokens = Sequence[Token]
 
-# In these patterns ++ and *+ never give back what they have matched, so no text can make them slow.
-_NUMBER = re.compile(
-    r"""
-    \s*+ [-+]?
-    (?: (?: \d++ (?:\.\d*+)? | \.\d++ ) (?: e[-+]?\d++ )?
-      | inf(?:inity)?
-      | nan
-    ) \s*+
-    """,
-    re.IGNORECASE | re.ASCII | re.VERBOSE,
-)
+_NUMBER = re.compile(rf"\s*+(?:{number_pattern('.')}|{NOT_FINITE})\s*+", re.IGNORECASE | re.ASCII)
 is_number = _NUMBER.fullmatch
+# In these patterns ++ and *+ never give back what they have matched, so no text can make them slow.
 _WORD = r"""[^\s,:;|=\[\](){}'"]++"""  # anything up to a space or punctuation
 _PIECE = re.compile(
     rf"""

@@ -54,14 +54,22 @@ def _may_start_midway(values: Floats) -> bool:
 def _start_of(moves: SavedMoves) -> float | None:
     """A round number that the wins lead back to, or else that fills the table's other moves."""
     start = _before_the_first_update(moves.saved(moves.wins & ~moves.is_last))
-    risks = moves.saved(moves.risks)
+    risky = moves.saved(moves.risks)
     safe = moves.saved(~moves.risks & ~moves.wins)
-    filler = filler_of(np.append(risks, safe))
-    if filler in risks and filler in safe and (start is None or filler in moves.saved(moves.wins)):
+    other_moves = np.append(risky, safe)
+
+    # Learning sets risky moves apart from safe ones, so a value that fills both was not learned.
+    filler = filler_of(other_moves)
+    is_unlearned = filler in risky and filler in safe
+    # It outweighs a start that was worked back from the wins only if some wins still have it too.
+    outweighs_the_wins = start is None or filler in moves.saved(moves.wins)
+    if is_unlearned and outweighs_the_wins:
         start = filler
-    if start is None and _has_left_midway_both_ways(np.append(risks, safe)):
+
+    if start is None and _has_left_midway_both_ways(other_moves):
         start = MIDWAY
-    return start if start is not None and start == round(start, 2) else None
+    is_round = start is not None and start == round(start, 2)
+    return start if is_round else None
 
 
 def _has_left_midway_both_ways(values: Floats) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from qttt.agents.layout import Layout, symbol_name
-from qttt.agents.replay.check import Check, Misses
+from qttt.agents.replay.check import Check
+from qttt.agents.replay.fitting import Misses
 from qttt.agents.replay.lines import OLD
 from qttt.agents.replay.log import Log
 from qttt.agents.replay.rules import Sums

@@ -11,7 +11,9 @@ import numpy as np
 
 from qttt.agents.layout import Layout
 from qttt.agents.orient.direction import SIGNS
-from qttt.agents.replay.check import Check, Design, Misses
+from qttt.agents.replay.check import Check
+from qttt.agents.replay.design import Design
+from qttt.agents.replay.fitting import Misses
 from qttt.agents.replay.log import Log, Updates
 from qttt.agents.replay.memory import (
     SHARINGS_OF_BOARDS,
@@ -57,16 +59,17 @@ def has_two_tables(log: Log, check: Check) -> bool:
 
 def rule_followed(check: Check) -> Followed:
     steps = check.steps
-    best_misses = check.best_misses
-    any_misses = check.any_misses
+    fitting = check.fitting
+    best_misses = fitting.best_misses
+    any_misses = fitting.any_misses
     if not (steps.broken == 0).any():
         return Followed(None)
     rule = _plain_rule(check)
     if not best_misses.count:
-        is_best_tried = steps.has_moves and check.fits_best_tried and check.passes_over_unseen
+        is_best_tried = steps.has_moves and fitting.fits_best_tried and fitting.passes_over_unseen
         return Followed("best_tried" if is_best_tried else rule)
     if not any_misses.count:
-        for misses in check.takes_the_worst.values():
+        for misses in fitting.takes_the_worst.values():
             if misses.count >= WORST_LINES:
                 return Followed(rule, replace(misses, fits={"minimum": {YES}}))
         return Followed("sarsa")
@@ -97,7 +100,7 @@ def _best_design(log: Log, steps: Steps, layout: Layout) -> Design:
             checks.append(Check(log, first_steps, design, entries, restarts).run([first_lines]))
         leader = min(checks, key=_misfit)
         # In few lines, a slip may be only a shared value that has not yet shown as forgotten.
-        has_sure_slip = len(first_lines.lines) == TRIAL and leader.best_misses.slip
+        has_sure_slip = len(first_lines.lines) == TRIAL and leader.fitting.best_misses.slip
         if not any(_misfit(leader)) or (has_sure_slip and not leader.forgotten.count):
             break
     return leader.design

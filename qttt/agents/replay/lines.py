@@ -20,14 +20,15 @@ import numpy as np
 from qttt.agents.columns.tokens import of_text
 from qttt.arrays import Floats, Ints
 from qttt.errors import FileError, counted, listed, quoted
-from qttt.files.sheets import Fields
+from qttt.files.sheets import Fields, separator_of
+from qttt.files.text import NOT_FINITE, number_pattern
 
 HEADER = "state,move,reward,next_state,alpha,gamma,old,new"
 NUMBERS = ("reward", "alpha", "gamma", "old", "new")
 REWARD, ALPHA, GAMMA, OLD, NEW = range(len(NUMBERS))
 # What stands for a column that is not there. Only a log with no moves may lack the numbers.
 ABSENT = {"move": "", "table": "", "reward": "0", "gamma": "1"}
-SEPARATORS = ",;\t"
+FEWEST_COLUMNS = len(HEADER.split(",")) - len(("move", "reward", "gamma"))
 CHUNK = 25_000  # lines
 MAX_TITLES = 100  # lines above the header
 ARRAY_LINES = 8  # that an update may go on for, as numpy prints each of two boards on several
@@ -35,10 +36,10 @@ LONGEST_PRINT = 200  # characters of progress before an update, which is more th
 _PAIR = re.compile(r" ?[0-3], ?[0-3]")
 NOTHING = {"", "none", "null", "nil", "undefined", "nan", "na", "<na>"}
 _NUMBER = re.compile(
-    r"""
-    \s* (?:[\w.]+\()? \[*              # a wrapper, as in np.float64(0.5) or [0.5]
-    ( -? (?: (?:\d++ (?:[.,]\d*+)? | \.\d++) (?:e[-+]?\d+)? | inf(?:inity)? | nan ) )
-    \]* (?: (?:,\ ?[a-z].*)? \) )? \s*   # its end, as in tensor(0.5, dtype=torch.float64)
+    rf"""
+    \s* (?:[\w.]+\()? \[*                   # a wrapper, as in np.float64(0.5) or [0.5]
+    ( {number_pattern(".,")} | {NOT_FINITE} )
+    \]* (?: (?:,\ ?[a-z].*)? \) )? \s*      # its end, as in tensor(0.5, dtype=torch.float64)
     """,
     re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
@@ -121,14 +122,14 @@ class LineReader:
         lacking = HEADER.split(",")
         for text in islice(self._lines, MAX_TITLES):
             self._done += 1
-            for separator in SEPARATORS:
-                names = {_name(field) for field in text.split(separator)}
-                optional = () if "move" in names else ABSENT
-                missing = [name for name in HEADER.split(",") if name not in {*names, *optional}]
-                if not missing:
-                    return text, separator
-                if "state" in names and len(missing) < len(lacking):
-                    lacking = missing
+            separator = separator_of(text, needed=FEWEST_COLUMNS - 1)
+            names = {_name(field) for field in text.split(separator)}
+            optional = () if "move" in names else ABSENT
+            missing = [name for name in HEADER.split(",") if name not in {*names, *optional}]
+            if not missing:
+                return text, separator
+            if "state" in names and len(missing) < len(lacking):
+                lacking = missing
         cause = "no header" if "state" in lacking else f"no column {listed(lacking, 'or')}"
         raise FileError(f"{self.name} has {cause}; a log starts with a line of {HEADER}")
 
@@ -352,7 +353,7 @@ class LineReader:
 
 def _name(field: str) -> str:
     """A field of the header as the name of its column."""
-    return field.strip(' #"\ufeff\r\n').lower().replace(" ", "_")
+    return field.strip(' #"\r\n').lower().replace(" ", "_")
 
 
 def _has_line_end(text: str) -> bool:

@@ -30,6 +30,13 @@ FADED = 0.001  # an alpha or a gamma below this moves no value far
 
 
 @dataclass(frozen=True)
+class Line:
+    number: int
+    step: int
+    numbers: list[float]  # the reward, alpha, gamma, old and new, as logged
+
+
+@dataclass(frozen=True)
 class Updates:
     """Some lines of the log, ready to check."""
 
@@ -38,6 +45,9 @@ class Updates:
     numbers: Floats  # (5, updates) the reward, alpha, gamma, old and new
     drift: Floats  # (updates,) how far rounding can put `old` from the `new` that it repeats
     slack: Floats  # (updates,) how far it can put the sum from `new`
+
+    def line(self, at: int) -> Line:
+        return Line(int(self.lines[at]), int(self.steps[at]), self.numbers[:, at].tolist())
 
 
 @dataclass

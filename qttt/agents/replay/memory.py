@@ -18,6 +18,7 @@ from qttt.game.keys import encode, place_values
 NO_ENTRY = 0  # an entry that is never written: for a move off the board, or one that is in doubt
 NAMES = 2 * ARRANGEMENTS * BOARD.cells  # more than any way to name one side's moves gives
 IN_DOUBT = -1  # in place of a name
+BEFORE_ALL = -1  # a write to no entry, so that a search always finds an earlier one
 
 
 def _by_move(marks: Ints, movers: Ints) -> Ints:
@@ -135,32 +136,37 @@ class Memory:
     """The latest value of each entry, and the line that left it.
 
     A chunk of lines is taken in at once. Each line then sees only the writes before its own.
+    For that, a write is one number, which sorts by its entry and then by its place in the chunk.
+    The latest write to an entry before some place is then found by a binary search.
     """
 
     def __init__(self, entries: Entries, restarts: Iterable[int] = ()) -> None:
         """`restarts` are the lines from which on all earlier values are forgotten."""
-        self._entries = entries
+        self.entries = entries
         self._restarts = np.array([0, *restarts])
         # The first places hold each entry as it was before the chunk, and the rest its lines.
         self._values = np.full(entries.count, np.nan)
         self._lines = np.zeros(entries.count, dtype=int)
-        self._writes = np.array([-1])  # sorted: entry * span + the line's place in the chunk
-        self._span = 1
+        self._writes = np.array([BEFORE_ALL])  # in order
+        self._span = 1  # more than any place in the chunk
         self._run_starts = self._restarts  # (updates,) the restart before each line
 
     def take_in(self, updates: Updates) -> None:
-        count = self._entries.count
+        """Keep the latest value of each entry, and go on to the next chunk."""
+        count = self.entries.count
         latest = self._places(np.arange(count), self._span - 1)
-        written = self._entries.written[updates.steps]
-        also_written = self._entries.also_written[updates.steps]
+        written = self.entries.written[updates.steps]
+        also_written = self.entries.also_written[updates.steps]
         new = np.where(also_written == NO_ENTRY, updates.numbers[NEW], np.nan)
         self._values = np.append(self._values[latest], new)
         self._lines = np.append(self._lines[latest], updates.lines)
 
         self._span = len(written) + 1
-        both = np.array([written, also_written])
-        writes = (both * self._span + np.arange(len(written)))[both != NO_ENTRY]
-        self._writes = np.sort(np.concatenate([[-1], writes]))
+        writes = [np.array([BEFORE_ALL])]
+        for entries in (written, also_written):
+            places = np.flatnonzero(entries != NO_ENTRY)
+            writes.append(self._write(entries[places], places))
+        self._writes = np.sort(np.concatenate(writes))
         self._run_starts = self._restarts[np.searchsorted(self._restarts, updates.lines) - 1]
 
     def recall(self, entries: Ints, before: Ints) -> tuple[Floats, Ints]:
@@ -178,9 +184,14 @@ class Memory:
 
     def _places(self, entries: Ints, before: Ints | int) -> Ints:
         """Where each entry's latest value is, before that place in the chunk."""
-        found = np.searchsorted(self._writes, entries * self._span + before) - 1
+        found = np.searchsorted(self._writes, self._write(entries, before)) - 1
         entry, place = np.divmod(self._writes[found], self._span)
-        return np.where(entry == entries, self._entries.count + place, entries)
+        is_written_in_the_chunk = entry == entries
+        return np.where(is_written_in_the_chunk, self.entries.count + place, entries)
+
+    def _write(self, entries: Ints, places: Ints | int) -> Ints:
+        """The number of a write to each of these entries, at that place in the chunk."""
+        return np.asarray(entries * self._span + places)
 
 
 def restarts_in(chunks: Iterable[Updates], entries: Entries, headers: list[int]) -> list[int]:

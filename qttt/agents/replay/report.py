@@ -123,7 +123,7 @@ def replay_of(log: Log, check: Check, layout: Layout) -> Replay:
     """Put what a check has found into words."""
     words = Words(layout, check.steps)
     broken = list(of_the_game(log, words)) or list(of_early_ends(log, words))
-    updates = int(log.counts.sum()) - check.is_last_line_cut
+    updates = int(log.counts.sum()) - check.fitting.is_last_line_cut
     notes = list(_notes_on_lines(log, check))
 
     if has_two_tables(log, check):  # then only the game can be judged
@@ -146,8 +146,8 @@ def replay_of(log: Log, check: Check, layout: Layout) -> Replay:
         faults += of_the_rewards(payments, words)
         notes += notes_on_rewards(payments, check.steps.has_moves)
     notes += _notes_on_design(log, check, followed, words)
-    if check.in_part and not faults:
-        lines = counted(check.in_part, "line")
+    if check.fitting.in_part and not faults:
+        lines = counted(check.fitting.in_part, "line")
         notes.append(f"On {lines}, the future is an entry that the log had not yet shown.")
 
     return Replay(
@@ -157,7 +157,7 @@ def replay_of(log: Log, check: Check, layout: Layout) -> Replay:
         faults=_in_order(faults),
         layout=str(layout),
         notes=list(dict.fromkeys(notes)),
-        checked=check.telling,
+        checked=check.evidence.telling,
         cannot_tell=None if faults else _why_too_few(log, check),
         rewards_checked=judges_rewards and are_checked(payments, check.steps),
     )
@@ -165,7 +165,7 @@ def replay_of(log: Log, check: Check, layout: Layout) -> Replay:
 
 def _rule_shown(followed: Followed, check: Check) -> str | None:
     """A future of 0 fits every rule that has a future, so it shows none of them."""
-    if followed.rule in (None, "monte_carlo") or check.with_a_future:
+    if followed.rule in (None, "monte_carlo") or check.evidence.with_a_future:
         return followed.rule
     return "unshown"
 
@@ -187,18 +187,19 @@ def _in_order(faults: list[LogFault]) -> list[LogFault]:
 
 def _why_too_few(log: Log, check: Check) -> str | None:
     """Why the log is no evidence that its learner is sound. None if it is."""
-    if check.telling >= ENOUGH:
+    if check.evidence.telling >= ENOUGH:
         return None
-    if check.remembered < ENOUGH and check.restarts:
+    if check.evidence.remembered < ENOUGH and check.restarts:
         cause = "The values start again after its headers. Print the header only once."
-    elif check.remembered < ENOUGH:
+    elif check.evidence.remembered < ENOUGH:
         cause = "Few lines update an entry for a second time. Log more episodes."
-    elif check.changed and check.blurred > check.remembered / 2:
+    elif check.evidence.changed and check.evidence.blurred > check.evidence.remembered / 2:
         decimals = counted(log.precision.decimals, "decimal")
         cause = f"Its values have {decimals}, too few to show its steps. Print them unrounded."
     else:
         cause = "Few of its values have begun to change. Log more episodes."
-    lines = f"Only {counted(check.telling, 'line')}" if check.telling else "No line"
+    telling = check.evidence.telling
+    lines = f"Only {counted(telling, 'line')}" if telling else "No line"
     return f"{lines} could have shown a fault. {cause}"
 
 
@@ -209,7 +210,7 @@ def _notes_on_lines(log: Log, check: Check) -> Iterator[str]:
     elif reader.left_out:
         lines = f"{reader.left_out:,} lines are left out, as they are no whole updates."
         yield f"{lines} The first is line {reader.first_left_out:,}."
-    if check.is_last_line_cut:
+    if check.fitting.is_last_line_cut:
         yield f"Line {reader.cut_line:,} is left out, as it is the last and may be cut off."
     if check.restarts:
         headers = counted(len(check.restarts), "repeated header")
@@ -227,7 +228,7 @@ def _notes_on_design(log: Log, check: Check, followed: Followed, words: Words) -
         lines = counted(int(steps.counts[steps.is_punished].sum()), "line")
         yield f"Illegal moves are allowed and punished by design, on {lines}."
     if followed.rule:
-        yield from (note for note, count in check.designs.items() if note and count)
+        yield from (note for note, count in check.fitting.designs.items() if note and count)
     if always_replies_alike(steps):
         yield "The opponent always gives the same reply to a position, so no other is learned."
     for name, fading in log.fading.items():

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qttt.agents.evidence import ODD_SHARE
-from qttt.agents.replay.check import Check, Earnings, groups_of
+from qttt.agents.replay.check import Check
+from qttt.agents.replay.earnings import Earnings, groups_of
 from qttt.agents.replay.faults import LogFault, Words
 from qttt.agents.replay.steps import (
     DRAW,
@@ -73,8 +74,8 @@ class Clash:
 
 def payments_in(check: Check) -> list[Payments]:
     found = []
-    for group in sorted({group for group, _ in check.earnings}):
-        earnings = {result: check.earnings[group, result] for result in range(len(RESULTS))}
+    for group in sorted({group for group, _ in check.ledger.earnings}):
+        earnings = {result: check.ledger.earnings[group, result] for result in range(len(RESULTS))}
         side = O if group % 2 else X
         sign = check.design.signs[group % 2]
         if not check.steps.has_moves:

@@ -5,6 +5,7 @@ next state may be logged as any of its rotations and reflections.
 """
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -61,19 +62,19 @@ class Steps(Logged):
     def has_moves(self) -> bool:
         return self.cells is not None
 
-    @property
+    @cached_property
     def is_sound(self) -> Bools:
         """Whether the step is a move of a real game, by a known side."""
         return np.asarray((self.broken == 0) & ~self.is_punished & ~self.is_unsure)
 
-    @property
+    @cached_property
     def has_future(self) -> Bools:
         """Whether the value of the next state belongs in the sum."""
         is_near = np.isin(self.links, (ONE_MOVE, TWO_MOVES)) & (self.broken == 0)
         # A log of boards may have given finished boards their values beforehand.
         return np.asarray(is_near & (self.results == OTHER) if self.has_moves else is_near)
 
-    @property
+    @cached_property
     def bootstraps(self) -> bool:
         """Whether any value is learned from that of an unfinished game, unlike in Monte Carlo."""
         return bool((self.has_future & (self.results == OTHER)).any())
