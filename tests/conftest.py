@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import shutil
@@ -36,7 +37,7 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out of `make test`, as slow or heavy")
     if config.getoption("--quick"):
         config.option.markexpr = "not slow"
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run two at a time
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # each core has a test of its own
     # A shell starts background jobs with Ctrl-C ignored, which the tested commands would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -62,6 +63,12 @@ def pytest_collection_modifyitems(items):
     items[:] = [
         item for item in items if all(os.name in only.args for only in item.iter_markers("only_on"))
     ]
+
+
+def pytest_collection_finish():
+    """The tests keep millions of objects, which the collector would walk again and again."""
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 def pytest_sessionfinish(session):

@@ -71,14 +71,17 @@ class Reference:
         return [[cell for row in g for cell in row] for g in grids]
 
 
+@cache
 def legal(state):
     return [cell for cell, mark in enumerate(state, 1) if mark == "-"]
 
 
+@cache
 def turn(state):
     return "x" if state.count("x") == state.count("o") else "o"
 
 
+@cache
 def play(state, cell):
     assert state[cell - 1] == "-"
     return state[: cell - 1] + turn(state) + state[cell:]

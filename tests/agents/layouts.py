@@ -16,7 +16,7 @@ from tests.agents.learners import learned, values_after
 from tests.helpers import HEADER
 from tests.reference import STATES, SWAP, legal, play, turn
 
-Q = learned()
+Q = learned(1_200)
 V = values_after(Q)
 MOVES = [(state, cell, value) for state, row in Q.items() for cell, value in row.items()]
 AFTER = {

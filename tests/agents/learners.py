@@ -47,15 +47,21 @@ def values_after(q):
     return {play(s, c + 1): signs[turn(s)] * v for s, row in q.items() for c, v in row.items()}
 
 
+@cache
+def mistakes(state):
+    """The cells that give up the best result."""
+    results = {cell: GAME.outcome(state, cell)[0] for cell in legal(state)}
+    return {cell for cell in results if results[cell] < max(results.values())}
+
+
 def counts(rows, sides="xo", absent=0):
     """For each side, its positions with a value and the wrong ones among them, or None."""
     found = dict.fromkeys("xo") | dict.fromkeys(sides, (0, 0))
     for state in (s for s in STATES if turn(s) in sides and rows.get(s)):
         row = {cell: rows[state].get(cell - 1, absent) for cell in legal(state)}
         row = {cell: value for cell, value in row.items() if value is not None}
-        best = max(GAME.outcome(state, cell)[0] for cell in legal(state))
-        top = [cell for cell in row if row[cell] == max(row.values())]
-        is_wrong = any(GAME.outcome(state, cell)[0] < best for cell in top)
+        highest = max(row.values(), default=None)
+        is_wrong = any(row.get(cell) == highest for cell in mistakes(state) if cell in row)
         found[turn(state)] = found[turn(state)][0] + 1, found[turn(state)][1] + is_wrong
     return found
 

@@ -2,7 +2,8 @@
 
 import random
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import cache
 from itertools import pairwise
 
 from tests.agents.students import LINES, START, legal, played, winner
@@ -13,11 +14,24 @@ STYLES = ("against random", "two agents", "sarsa", "negamax", "monte carlo", "af
 SYMMETRIES = GAME.symmetries()
 
 
+@cache
+def least_image(board):
+    """The least of a board's rotations and reflections, and the order of cells that gives it."""
+    order = min(SYMMETRIES, key=lambda order: [board[cell] for cell in order])
+    return "".join(board[cell] for cell in order), order
+
+
+@cache
+def log_of(kind, settings):
+    """Many tests ask for the same log, which is made once."""
+    return kind(*settings).run()
+
+
 @dataclass
 class Logger:
     style: str = "against random"
     bug: str | None = None
-    episodes: int = 1_500
+    episodes: int = 600
     seed: int = 0
     side: str = "x"  # against random play
     rewards: tuple = (1, 0.5, -1)  # a win, a draw and a loss
@@ -39,6 +53,9 @@ class Logger:
 
     def log(self):
         """Rows in the order of HEADER. A board is a string of x, o and -."""
+        return list(log_of(type(self), astuple(self)))
+
+    def run(self):
         self.rng, self.rows, self.visits = random.Random(self.seed), [], defaultdict(int)
         self.q, self.second = defaultdict(self.first_value), defaultdict(self.first_value)
         for _ in range(self.episodes):
@@ -51,15 +68,11 @@ class Logger:
     def sign(self, mark):
         return -1 if self.for_x and mark == "o" else 1
 
-    def image(self, board):
-        order = min(SYMMETRIES, key=lambda order: [board[cell] for cell in order])
-        return "".join(board[cell] for cell in order), order
-
     def entry(self, board, cell, mark):
         if self.style == "afterstates":
             return played(board, cell, mark), mark
         if self.symmetry:
-            board, order = self.image(board)
+            board, order = least_image(board)
             cell = order.index(cell)
         return (None if self.bug == "rows are one list" else board), cell, mark
 
@@ -184,7 +197,7 @@ class Logger:
             if after and GAME.over(after) and mark == "o":
                 after = after.translate(SWAP)
         if self.symmetry == "image":
-            (board, order), after = self.image(board), after and self.image(after)[0]
+            (board, order), after = least_image(board), after and least_image(after)[0]
             cell = order.index(cell)
         self.rows.append((board, cell, reward, after, alpha, gamma, old, new))
 
@@ -196,7 +209,7 @@ class BoardLogger:
     # Or "own moves", "backwards", "running reward", "monte carlo" or "negamax".
     style: str = "every board"
     bug: str | None = None
-    episodes: int = 800
+    episodes: int = 400
     seed: int = 0
     presets: tuple = (1, 0.5, 0)  # of a won, a drawn and a lost board
     sides: str = "x"  # each of which has a table of its own
@@ -205,6 +218,9 @@ class BoardLogger:
 
     def log(self):
         """Rows in the order of HEADER, and then the side whose table it is."""
+        return list(log_of(type(self), astuple(self)))
+
+    def run(self):
         self.rng, self.rows, self.values = random.Random(self.seed), [], {}
         for _ in range(self.episodes):
             boards, explored = [START], [False]
@@ -220,8 +236,7 @@ class BoardLogger:
         return self.rows
 
     def key(self, board, side):
-        images = ["".join(board[cell] for cell in order) for order in SYMMETRIES]
-        return (min(images) if self.symmetry else board), side
+        return (least_image(board)[0] if self.symmetry else board), side
 
     def earned(self, board, side):
         won = None if self.bug == "full board first" and "-" not in board else winner(board, LINES)

@@ -75,6 +75,7 @@ def legal(board: str) -> list[int]:
     return [cell for cell in range(9) if board[cell] == "-"]
 
 
+@cache
 def played(board: str, cell: int, mark: str) -> str:
     return board[:cell] + mark + board[cell + 1 :]
 

@@ -194,7 +194,9 @@ def test_objects_in_python_are_sources(table, tmp_path):
         assert counts_in(qttt.verify(source)) == counts(Q)
     assert counts_in(qttt.verify(matrix(number))) == counts(EVERY)
     assert same(qttt.load(table.to_frame()), table)
-    assert qttt.move(Q, "xx-oo----").move == 3 and qttt.match(Q, Q, games=10).games == 10
+    whole = learned()  # with a row for every position that these games reach
+    assert qttt.move(whole, "xx-oo----").move == 3
+    assert qttt.match(whole, whole, games=10).games == 10
     assert qttt.verify({text(s): GAME.best(s)[0] - 1 for s in STATES}).perfect
 
 

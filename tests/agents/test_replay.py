@@ -111,7 +111,7 @@ BUGS = [
     ("full board first", {"style": "negamax"}, "win_like_draw"),
     ("the winner is not updated", {}, "no_win"),
     ("the loser is not updated", {"style": "two agents"}, "no_loss"),
-    ("the loser is not updated", {"style": "monte carlo"}, "no_loss"),
+    ("the loser is not updated", {"style": "monte carlo", "episodes": 1_500}, "no_loss"),
     ("only the last move", {"style": "monte carlo"}, "no_early_move"),
     ("next state before the reply", {}, "no_next_update"),
     ("expected sarsa", {}, "unknown_rule"),
@@ -220,7 +220,7 @@ def test_a_log_of_boards_needs_no_move_reward_or_gamma_and_is_judged_by_its_pres
     ],
 )
 def test_a_bug_in_a_learner_of_boards_is_named(replay, settings, code):
-    found = replay(BoardLogger(**settings).log())
+    found = replay(BoardLogger(episodes=800, **settings).log())  # enough to have some draws
     assert [fault.code for fault in found.faults] == [code], found
 
 

@@ -88,14 +88,21 @@ def test_a_side_with_no_table_is_absent(cli, tables):
     assert cli("verify", "q-table-x.csv", "q-table-o.csv").out == cli("verify").out
 
 
+def best_cells(table):
+    """For each state, the cells with the highest value."""
+    rows = zip(STATES, table.to_frame().loc[STATES].to_numpy().tolist(), strict=True)
+    highest = {state: (row, max(row[cell - 1] for cell in legal(state))) for state, row in rows}
+    return {s: [c for c in legal(s) if row[c - 1] == top] for s, (row, top) in highest.items()}
+
+
 @pytest.mark.parametrize("settings", [{"episodes": 300}, {"method": "classic"}])
 def test_a_weak_table_is_judged_as_the_reference_judges_it(settings):
     weak = qttt.generate(**settings)
-    report = qttt.verify(weak)
+    report, best = qttt.verify(weak), best_cells(weak)
 
     def is_wrong(state):
         results = {cell: GAME.outcome(state, cell)[0] for cell in legal(state)}
-        return any(results[cell] < max(results.values()) for cell in qttt.move(weak, state).best)
+        return any(results[cell] < max(results.values()) for cell in best[state])
 
     assert report.wrong == sum(map(is_wrong, STATES)) > 0
     for state, cell in replay(report.o.losing_line):
@@ -144,7 +151,7 @@ def test_only_a_side_with_no_wrong_position_gets_the_tie_break(tables, table):
 
 
 def test_faults_are_counted_by_kind_and_by_whether_play_reaches_them(poor):
-    best = {state: qttt.move(poor, state).best for state in STATES}
+    best = best_cells(poor)
     report = qttt.verify(poor)
     for side in "xo":
         met, layer, counts = set(), {"-" * 9}, Counter()

@@ -167,7 +167,8 @@ def test_a_bad_agent_costs_only_its_own_row(cli):
 )
 def test_a_bad_program_gets_one_line_with_the_state(cli, monkeypatch, code, cause):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
-    result = cli("verify", run_python("bot.py", code), "--timeout", 3)
+    timeout = 0.5 if "flush" in cause else 3  # only that program makes the test wait it out
+    result = cli("verify", run_python("bot.py", code), "--timeout", timeout)
     assert result.refused("in _________ the program", cause)
 
 
