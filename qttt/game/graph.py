@@ -10,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from qttt.arrays import A, Bools, Floats, Ints
+from qttt.arrays import A, Bools, Floats, Ints, keep_freed_memory
 from qttt.game.board import EMPTY, Board, O, X, side_after
 from qttt.game.keys import decode, place_values
 from qttt.progress import track
@@ -67,6 +67,8 @@ def build_graph(board: Board, *, symmetry: bool = False, by_columns: bool = Fals
     With `by_columns` the arrays are in Fortran order, in which sums over a row are quicker.
     """
     board.require_table_size()
+    if not board.is_small:
+        keep_freed_memory()  # for this work and all that follows, which goes a few MB at a time
     symmetries = board.symmetries if symmetry else board.symmetries[:1]
     # (symmetries, cells): what a mark in each cell adds to the key of each image
     places = place_values(board.cells)[np.argsort(symmetries, axis=1)]
