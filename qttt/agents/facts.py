@@ -377,7 +377,10 @@ def _are_falling(values: Floats) -> bool:
     Each update goes a share of the way that is left, so values bunch where they are heading.
     """
     distinct = np.unique(values)
-    return len(distinct) >= FEW and bool(np.median(distinct) < (distinct[0] + distinct[-1]) / 2)
+    if len(distinct) < FEW:
+        return False
+    midway = (distinct[0] + distinct[-1]) / 2
+    return bool(np.median(distinct) < midway)
 
 
 def _recur(values: Floats) -> bool:

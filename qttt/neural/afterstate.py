@@ -108,7 +108,8 @@ class Conv(AfterstateLearner):
         cols = (self.board.cols + 1) // 2
         # The last convolution is unpadded, except along a side too short for its kernel.
         padding = (int(rows < 3), int(cols < 3))
-        left = (rows + 2 * padding[0] - 2) * (cols + 2 * padding[1] - 2)
+        # Where it is unpadded, it takes a cell off each end of the side.
+        left = (rows if padding[0] else rows - 2) * (cols if padding[1] else cols - 2)
         model = nn.Sequential(
             Planes(self.board, (1, -1)),
             *(nn.Conv2d(2, 128, 3, padding=1), nn.ReLU()),

@@ -316,6 +316,7 @@ def only_new_rounded(lines):
         (lambda lines: re.sub(r"(,\d),0,", r"\1,None,", "".join(lines)), None),
         (lambda lines: '"My agent,\nrun 2"\n' + "".join(lines), None),
         (with_progress_on_the_same_line, None),
+        (lambda lines: "\ufeff".join(lines), None),  # as in files that were joined
     ],
 )
 def test_a_log_as_it_is_saved_gives_the_clean_logs_verdict(replay, monkeypatch, saved, note, bug):

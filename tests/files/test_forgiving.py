@@ -176,3 +176,10 @@ def test_a_poor_table_is_known_as_ours_by_either_filler(tmp_path, poor, filler):
     (path,) = qttt.export(poor, "csv", tmp_path / "both.csv")
     path.write_text(path.read_text().replace("-99.000000", filler))
     assert same(qttt.load(path), poor) and qttt.verify(path).layout is None
+
+
+def test_a_byte_order_mark_before_each_line_changes_nothing(tmp_path, table):
+    """As in files that were joined, with or without their headers."""
+    lines = JOINED.splitlines(keepends=True)
+    (tmp_path / "t.csv").write_bytes("".join(f"\ufeff{line}" for line in lines).encode())
+    assert same(qttt.load(tmp_path / "t.csv"), table)

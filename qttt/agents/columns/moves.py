@@ -148,7 +148,8 @@ def _single_bit(run: list[Column], states: States) -> Moves | None:
 def _label(run: list[Column], states: States) -> Moves | None:
     """Recognise nine labels, such as top-left or b2. The rules must later say which is which."""
     labels = sorted(run[0].distinct, key=str)
-    if len(labels) != CELLS or not (run[0].words or run[0].is_whole(0, 33)) or _is_cell(run[0]):
+    may_be_labels = run[0].words or run[0].is_whole(0, 33)  # 33 is the third row and column
+    if len(labels) != CELLS or not may_be_labels or _is_cell(run[0]):
         return None
     numbers = np.array([labels.index(each) for each in run[0].tokens], dtype=float)
     return Moves(numbers[:, None], run, are_words=True)

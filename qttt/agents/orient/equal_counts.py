@@ -144,7 +144,8 @@ def _by_extremes(table: DecodedTable) -> int:
     distances = abs(values - np.nanmedian(values))
     is_far = distances > np.nanquantile(distances, 1 - FURTHEST)
     counts = {side: int((moves & is_far).sum()) for side, moves in _completing_moves(table).items()}
-    if abs(counts[X] - counts[O]) <= SIGNIFICANT * np.sqrt(counts[X] + counts[O]):
+    noise = np.sqrt(counts[X] + counts[O])  # by which two such counts differ by chance
+    if abs(counts[X] - counts[O]) <= SIGNIFICANT * noise:
         return EMPTY
     return X if counts[X] > counts[O] else O
 

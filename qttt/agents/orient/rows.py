@@ -120,8 +120,10 @@ def _is_one_game(table: DecodedTable) -> bool:
     if not SHORTEST_LOG <= len(table.marks) <= BOARD_3X3.cells + 1:
         return False
     marks = table.marks[np.argsort(np.count_nonzero(table.marks, axis=1))]
-    follows = ((marks[:-1] == marks[1:]) | (marks[:-1] == EMPTY)).all()
-    return bool(follows and ((~np.isnan(table.values)).sum(axis=1) == 1).all())
+    earlier, later = marks[:-1], marks[1:]
+    keeps_every_mark = ((earlier == later) | (earlier == EMPTY)).all()
+    moves_in_each_row = (~np.isnan(table.values)).sum(axis=1)
+    return bool(keeps_every_mark and (moves_in_each_row == 1).all())
 
 
 def _counts_every_game(table: DecodedTable) -> bool:

@@ -134,7 +134,9 @@ def _with_learners(sides: list[int], logged: Logged, cells: Ints, is_relative: b
     # With as many of each mark, only the next state shows who moved.
     links_if = {side: _links_of_move(logged, cells, side, is_relative) for side in (X, O)}
     fits = {side: may_move[side] & (links_if[side] != UNRELATED) for side in (X, O)}
-    is_o = may_move[O] & (~may_move[X] | (fits[O] & ~fits[X]))
+    only_o_may_move = may_move[O] & ~may_move[X]
+    only_o_fits = fits[O] & ~fits[X]
+    is_o = only_o_may_move | only_o_fits
     movers = np.where(is_o, O, X)
     links = np.where(is_o, links_if[O], links_if[X])
 
