@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import qttt
@@ -55,6 +55,14 @@ def test_every_line_is_used_or_counted(tmp_path, examples):
             max_size=4,
         ),
         damage=st.sampled_from([None, None, None, "oops", "#N/A"]),
+    )
+    @example(
+        spell=number,
+        in_one_field=True,
+        titles=[],
+        has_header=True,
+        odd=[("with no value", 0)],
+        damage=None,
     )
     def check(spell, in_one_field, titles, has_header, odd, damage):
         rows = [(state, nine(row)) for state, row in FEW.items()]

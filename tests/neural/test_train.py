@@ -162,6 +162,7 @@ def test_a_refused_checkpoint_does_not_end_the_run(cli, monkeypatch):
         return real(draft, target)
 
     monkeypatch.setattr("qttt.api.train.CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr("qttt.files.safe.QUIET_WAIT", 0)  # so that a refusal outlasts the wait
     monkeypatch.setattr(Path, "replace", replace)
     result = train(cli, "--games", "100")
     assert result.status == 0 and "training goes on" in result.err and "100 games" in result.out

@@ -98,7 +98,11 @@ def _start_of_body(rows: list[Fields]) -> int:
         kinds = _kinds(row[:MAX_FIELDS])
         is_as_wide = "number" in kinds and _width(row) in usual_widths
         is_damaged_entry = is_as_wide or _has_fraction(row[1:])
-        if frozenset(kinds) in usual_kinds or "state" in kinds or is_damaged_entry:
+        # An entry with no values has only its state, which may be a number, and blank fields.
+        has_only_a_state = kinds == ["number"] and row[0].isdecimal() and len(row) == len(rows[-1])
+        if frozenset(kinds) in usual_kinds or "state" in kinds:
+            return at
+        if is_damaged_entry or has_only_a_state:
             return at
     return 0
 
