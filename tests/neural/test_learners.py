@@ -102,10 +102,12 @@ def test_on_a_big_board_five_moves_get_targets_that_blend_in_the_mean_reply(weig
 
 def test_a_round_leaves_nothing_for_the_garbage_collector_which_the_command_seldom_runs():
     learner = fresh("q", Board(5, 5, 4))
+    gc.collect()  # what earlier tests have left
     gc.disable()
     try:
         learner.train_round(2, 0)
-        assert not [kept for kept in gc.get_objects() if type(kept) is Lookahead]
+        lookaheads = [kept for kept in gc.get_objects() if type(kept) is Lookahead]
+        assert not [each for each in lookaheads if each.board == learner.board]
     finally:
         gc.enable()
 
