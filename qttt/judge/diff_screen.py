@@ -7,9 +7,9 @@ from qttt.errors import aligned, counted, listed, printable
 from qttt.game.board import SIDES, Board
 from qttt.game.notation import draw
 from qttt.game.state import shown
+from qttt.judge.screen import WIDTH
 from qttt.table.values import as_in_a_csv
 
-WIDTH = 100
 GAP = "    "  # between two boards
 PLAY_IN_WORDS = {
     "better": "Play got better.",

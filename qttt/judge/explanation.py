@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from textwrap import wrap
 
 from qttt.game.state import shown
+from qttt.judge.screen import WIDTH
 from qttt.notebook import HasScreen
 from qttt.table.values import as_in_a_csv
-
-WIDTH = 100
 
 
 @dataclass(frozen=True)

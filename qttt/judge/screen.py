@@ -12,7 +12,7 @@ from qttt.judge.chances import Rates
 from qttt.judge.results import Finding, Results, SideReport
 from qttt.table.saved import left_out_line
 
-WIDTH = 100
+WIDTH = 100  # characters, at which every command's screen wraps
 HOW_MOVES_ARE_WRITTEN = "Here X is the side that opens, and cells count from 1, row by row."
 _LAYOUT_ADVICE = re.compile(r"--layout|layout=|the layout|To swap the marks|column= out")
 

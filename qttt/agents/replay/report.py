@@ -31,9 +31,9 @@ from qttt.agents.replay.rewards import (
 from qttt.agents.replay.steps import RESULTS
 from qttt.errors import counted, listed, printable
 from qttt.game.board import O, X
+from qttt.judge.screen import WIDTH
 from qttt.notebook import HasScreen
 
-WIDTH = 100
 SHOWN = 4  # rewards of one result
 RULES = {
     "q_learning": "Q-learning. The future is the best legal value of the next state.",
